@@ -1,0 +1,41 @@
+"""Checks on single arguments. Each error names the value and what is allowed."""
+
+import math
+from numbers import Integral, Real
+
+MAX_ROUNDS = 10**9
+MAX_ARMS = 10_000
+MAX_CELLS = 50_000_000  # numbers in one array: 400 MB
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def number(name: str, value: float, low: float = 0.0, high: float = math.inf) -> float:
+    """Return `value` as a finite float in [low, high]."""
+    if not (_is_number(value) and low <= value <= high and abs(value) < 1e300):
+        allowed = f"of at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+        raise ValueError(f"{name} must be a finite number {allowed}, not {show(value)}.")
+    return float(value)
+
+
+def whole(name: str, value: float, low: int = 1, high: float = math.inf) -> int:
+    """Return `value` as an int in [low, high]. People write 1e6 for a million, so that passes."""
+    is_whole = _is_number(value) and (isinstance(value, Integral) or float(value).is_integer())
+    if not (is_whole and low <= value <= high):
+        allowed = f"of at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
+        raise ValueError(f"{name} must be a whole number {allowed}, not {show(value)}.")
+    return int(value)
+
+
+def fits_in_memory(what: str, cells: int) -> None:
+    """Refuse an array of `cells` numbers before it is allocated."""
+    if cells > MAX_CELLS:
+        raise ValueError(f"{what} needs {cells:,} numbers in memory; the limit is {MAX_CELLS:,}.")
+
+
+def show(value: object) -> str:
+    """A value as a message quotes it: short, and without NumPy's wrapping."""
+    text = str(value) if isinstance(value, Real) else repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
