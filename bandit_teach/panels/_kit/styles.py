@@ -1,0 +1,53 @@
+"""An arm keeps its style through the course, and so does a learner.
+
+The colours come from Okabe and Ito's and Paul Tol's colour-blind-safe palettes, and show on light
+and dark pages. A dash pattern and a symbol go with each, so that colour never stands alone.
+"""
+
+from typing import NamedTuple
+
+
+class Style(NamedTuple):
+    colour: str
+    dash: str = "solid"
+    symbol: str = "circle"
+
+    def tint(self, opacity: float) -> str:
+        red, green, blue = bytes.fromhex(self.colour[1:])
+        return f"rgba({red},{green},{blue},{opacity})"
+
+
+INK = Style("#222223")  # view.js swaps this exact value for the theme's text colour
+BOUND = INK._replace(dash="dash")
+FAINT = Style("#909090", "dot", "x")
+PLAIN = Style("#7A8CA3", "solid", "square")
+GOOD = Style("#009988", "solid", "circle")
+BAD = Style("#CC3311", "dashdot", "x")
+
+_ARM_COLOURS = "#0072B2 #E69F00 #009E73 #CC79A7 #56B4E9 #D55E00 #999933 #8866CC #AA4466 #888888"
+_DASHES = ["solid", "dash", "dot", "dashdot", "longdash"]
+_SYMBOLS = ["circle", "square", "diamond", "triangle-up", "triangle-down", "star", "cross"]
+
+_LEARNERS = {
+    "you": INK._replace(symbol="star"),
+    "Hedge": Style("#6F63D9", "solid", "square"),
+    "follow the leader": Style("#CC3311", "dashdot", "x"),
+    "EXP3": Style("#EE3377", "solid", "diamond"),
+    "UCB": Style("#009988", "longdash", "circle"),
+    "greedy": Style("#A6761D", "dot", "x"),
+    "ε-greedy": Style("#EE7733", "dashdot", "cross"),
+    "explore-then-commit": Style("#999933", "dot", "square"),
+    "Thompson": Style("#0077BB", "solid", "triangle-up"),
+    "KL-UCB": Style("#33BBEE", "dash", "triangle-down"),
+    "Tsallis-INF": Style("#AA4499", "longdashdot", "pentagon"),
+}
+
+
+def arm_style(k: int) -> Style:
+    colours = _ARM_COLOURS.split()
+    return Style(colours[k % len(colours)], _DASHES[k % len(_DASHES)], _SYMBOLS[k % len(_SYMBOLS)])
+
+
+def learner_style(name: str) -> Style:
+    """A learner's style, by its name in the prose. The reader's own learners are drawn in ink."""
+    return _LEARNERS.get(name, _LEARNERS["you"])

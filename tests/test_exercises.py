@@ -1,0 +1,86 @@
+"""What holds for every exercise of every lesson."""
+
+import inspect
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bandit_teach import exercises
+from bandit_teach.exercises._checking import Construction, Function, Number
+
+ALL = exercises._all()
+SOURCES = sorted((Path(__file__).parent.parent / "notebooks" / "src").glob("*.md"))
+MISTAKES = [(name, message) for name in ALL for message in getattr(ALL[name], "mistakes", ())]
+
+
+def right_answer(exercise):
+    return exercise.solution() if isinstance(exercise, Construction) else exercise.solution
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_the_solution_passes(name):
+    assert exercises.check(name, right_answer(ALL[name])).passed is True
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_another_form_of_the_solution_passes(name):
+    exercise = ALL[name]
+    answer = right_answer(exercise)
+    if isinstance(exercise, Function):
+        assert exercises.check(name, lambda *case: np.asarray(answer(*case)).tolist())
+    elif isinstance(exercise, Number) and exercise.tolerance:
+        assert exercises.check(name, [float(f"{x:.3g}") for x in np.ravel(answer)])
+    else:
+        assert exercises.check(name, answer.tolist() if hasattr(answer, "tolist") else answer)
+
+
+@pytest.mark.parametrize(("name", "message"), MISTAKES)
+def test_each_mistake_gets_its_own_message(name, message):
+    reply = exercises.check(name, ALL[name].mistakes[message])
+    assert reply.passed is False
+    assert reply.text.startswith(message)
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_an_empty_or_constant_answer_never_passes(name):
+    exercise = ALL[name]
+    answers = [..., None, [], "", {}, 0, 1, True, float("nan"), [0, 0], [[0, 0], [0, 0]], print]
+    if isinstance(exercise, Function):
+        answers += [exercise.solution(*case) for case in exercise.cases]
+    elif isinstance(exercise, Construction) and np.ndim(right_answer(exercise)):
+        answers += [np.full(np.shape(right_answer(exercise)), value) for value in (0, 0.5, 1)]
+    for answer in answers:
+        assert not exercises.check(name, answer), answer
+        assert not exercises.check(name, lambda *case, answer=answer: answer), answer
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_hints_come_one_at_a_time_and_then_point_to_the_solution(name):
+    exercises._hints_given.pop(name, None)
+    hints = ALL[name].hints
+    assert len(hints) >= 2
+    for hint in hints:
+        text = exercises.hint(name).text
+        assert [other for other in hints if other in text] == [hint]
+    assert "solution" in exercises.hint(name).text
+    assert ALL[name].why in exercises.solution(name).text
+
+
+@pytest.mark.parametrize(
+    "source", [s for s in SOURCES if s.name[:2] != "00"], ids=lambda path: path.stem
+)
+def test_a_lesson_has_three_kinds_of_exercise_and_shows_no_solution(source):
+    text = source.read_text(encoding="utf-8")
+    section = re.search(r"^## Exercises$(.*?)^## ", text, re.S | re.M)[1]
+    names = re.findall(r'exercises\.check\("(\w+)"', section)
+    assert {type(ALL[name]) for name in names} == {Function, Number, Construction}
+    for name in names:
+        if callable(ALL[name].solution):
+            assert inspect.getsource(ALL[name].solution).split(":\n", 1)[1] not in text
+
+
+def test_every_exercise_is_set_in_exactly_one_lesson():
+    text = "".join(source.read_text(encoding="utf-8") for source in SOURCES)
+    assert sorted(re.findall(r'exercises\.check\("(\w+)"', text)) == sorted(ALL)
