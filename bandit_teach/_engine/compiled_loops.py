@@ -25,7 +25,9 @@ for _function in _arrays.COMPILABLE:
 
 # numba notices edits to this file only. Naming the rules' sources in each loop's closure, which
 # is part of its cache key, makes an edited or upgraded rule compile afresh.
-_FILES = sorted({inspect.getfile(item) for item in [State.fresh, _arrays.exp, *_arrays.COMPILABLE]})
+_FILES = sorted(
+    {*map(inspect.getfile, _arrays.COMPILABLE), _arrays.__file__, inspect.getfile(State)}
+)
 _SOURCES = hashlib.sha256(b"".join(Path(file).read_bytes() for file in _FILES)).hexdigest()
 
 

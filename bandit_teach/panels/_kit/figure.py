@@ -46,7 +46,7 @@ class Figure:
             "height": height,
             "margin": {"l": 60, "r": 20, "t": 34, "b": 45},
             "font": {"size": 14, "color": INK.colour},
-            "legend": {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"},
+            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
             "paper_bgcolor": "rgba(0,0,0,0)",
             "plot_bgcolor": "rgba(0,0,0,0)",
             "dragmode": False,
@@ -71,6 +71,7 @@ class Figure:
         self.plots.append(plot)
         if title:
             plot.caption(title, x=0.5, y=1, yanchor="bottom")
+            self.layout["legend"]["y"] = 1.11  # clear of the titles
         return plot
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

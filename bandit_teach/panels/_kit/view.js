@@ -41,6 +41,7 @@ function fit(layout, box) {
   const ids = ["", "2", "3", "4"].filter((id) => layout[`xaxis${id}`]);
   if (layout.width >= NARROW || ids.length < 2) return;
   layout.height = 290 * ids.length + 50;
+  layout.legend.y = 1 + 30 / layout.height;
   const share = (1 + 100 / layout.height) / ids.length;
   ids.forEach((id, i) => {
     const top = 1 - i * share;
