@@ -1,0 +1,23 @@
+"""Tests that need a program from outside Python skip without it, except in CI, where they fail."""
+
+import os
+import shutil
+
+import pytest
+from lab import CHROMIUM
+
+# marker: (the program, if it is here; how to get it)
+NEEDS = {
+    "browser": (CHROMIUM, "Chromium: put it on PATH, or set CHROMIUM to its path"),
+    "site": (shutil.which("npm"), "npm, which comes with Node.js"),
+    "wheel": (shutil.which("uv") and shutil.which("git"), "uv and git"),
+}
+
+
+@pytest.hookimpl(tryfirst=True)  # before a fixture tries to start the program
+def pytest_runtest_setup(item):
+    for marker, (found, program) in NEEDS.items():
+        if item.get_closest_marker(marker) and not found:
+            if os.environ.get("CI") == "true":
+                pytest.fail(f"needs {program}", pytrace=False)
+            pytest.skip(f"needs {program}")
