@@ -27,10 +27,21 @@ def change_of_leader(T: int, K: int) -> LossTable:
     return LossTable(np.where(np.arange(K) == leader, 0.1, 0.9))
 
 
+def change_of_heart(T: int) -> LossTable:
+    """Two arms. Arm 1 is perfect for the first quarter, and arm 2 for the rest."""
+    late = np.arange(T) >= T / 4
+    return LossTable(np.column_stack([late, ~late]))
+
+
 def waves(T: int, K: int) -> LossTable:
     """The arms take turns at being best, smoothly. Arm 1 has a small edge."""
     phase = 2 * np.arange(T)[:, None] / T + np.arange(K) / K
     return LossTable(0.55 + 0.4 * np.sin(2 * np.pi * phase) - 0.1 * (np.arange(K) == 0))
+
+
+def steady_losses(T: int, K: int) -> LossTable:
+    """The same losses in every round, from 0.6 to 0.9."""
+    return LossTable(np.tile(np.linspace(0.6, 0.9, K), (T, 1)))
 
 
 def fair_coins(T: int, K: int) -> LossTable:
@@ -60,6 +71,7 @@ TABLES: dict[str, Callable[[int, int], LossTable]] = {
     "one good arm": one_good_arm,
     "change of leader": change_of_leader,
     "waves": waves,
+    "steady losses": steady_losses,
     "fair coins": fair_coins,
     "against the leader": against_the_leader,
 }

@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ._arrays import Array, compilable
-from ._learners import WeightLearner, exp3_rate, exponential_weights
+from ._environments import LossTable
+from ._learners import EXP3, WeightLearner, exp3_rate, exponential_weights
+from ._simulation import simulate_at
 
 
 @compilable
@@ -33,3 +37,19 @@ class AnytimeEXP3(WeightLearner):
 
     _name = "EXP3 with falling η"
     _rule = anytime_weights
+
+
+def doubling_regret(table: LossTable, rounds: Array, runs: int, seed: int) -> Array:
+    """Runs × rounds of regret for EXP3 restarted for 1, 2, 4, … rounds, tuned for each stretch."""
+    paid, so_far = np.empty((runs, len(rounds))), np.zeros((runs, 1))
+    for doublings in range(table.T.bit_length()):
+        length = 2**doublings
+        start = length - 1
+        stretch = LossTable(table.losses[start : start + length])
+        inside = (rounds > start) & (rounds <= start + length)
+        stops = np.union1d(rounds[inside] - start, stretch.T)
+        fresh = EXP3(exp3_rate(length, table.K))
+        regret = simulate_at(stops, fresh, stretch, runs, 64 * seed + doublings).curves
+        losses = so_far + regret + stretch._totals[stops - 1].min(axis=1)
+        paid[:, inside], so_far = losses[:, : inside.sum()], losses[:, -1:]
+    return paid - table._totals[rounds - 1].min(axis=1)

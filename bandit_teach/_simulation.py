@@ -129,7 +129,14 @@ def simulate(
     Under one seed, and with as many runs, all bandit learners meet the same luck.
     """
     learner, T, seed = checked_game(learner, environment, T, seed)
-    runs, rounds = whole("runs", runs), checkpoints(T)
+    return simulate_at(checkpoints(T), learner, environment, whole("runs", runs), seed)
+
+
+def simulate_at(
+    rounds: Array, learner: Learner, environment: Environment, runs: int, seed: int
+) -> Runs:
+    """`simulate` for checked arguments, keeping the curves at these rounds. The last is T."""
+    T = int(rounds[-1])
     fits_in_memory(f"Simulating {runs:,} runs", runs * (len(rounds) + 6 * environment.K))
     nothing_random = isinstance(learner, FullInformation) and isinstance(environment, LossTable)
     distinct = 1 if nothing_random else runs

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from .._checks import show
+from .._environments import LossTable
 
 Case = tuple[Any, ...]
 
@@ -136,6 +137,11 @@ class Construction(Exercise):
         except ValueError as error:
             return Reply(str(error), False)
         return Reply(text, bool(passed))
+
+
+def check_shape(table: LossTable, T: int, K: int) -> None:
+    if table.losses.shape != (T, K):
+        raise ValueError(f"The table needs {T:,} rows and {K} columns, not {table.losses.shape}.")
 
 
 def normalised(scores: Any) -> Any:

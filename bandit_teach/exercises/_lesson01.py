@@ -9,7 +9,7 @@ from .._arrays import Array
 from .._environments import LossTable
 from .._learners import FollowTheLeader
 from .._simulation import trace
-from ._checking import Construction, Exercise, Function, Number, normalised
+from ._checking import Construction, Exercise, Function, Number, check_shape, normalised
 
 
 def weights_from_table(losses: Array, eta: float) -> Array:
@@ -20,8 +20,7 @@ def weights_from_table(losses: Array, eta: float) -> Array:
 
 def _defeats_the_leader(answer: Any) -> tuple[bool, str]:
     table = LossTable(answer)
-    if table.losses.shape != (120, 3):
-        return False, f"The table must have 120 rows and 3 columns, not {table.losses.shape}."
+    check_shape(table, 120, 3)
     run = trace(FollowTheLeader(), table)
     return run.regret >= 70, (
         f"Following the leader pays {run.observed.sum():.1f} and the best expert "

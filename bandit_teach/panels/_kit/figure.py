@@ -135,6 +135,29 @@ class Plot:
             self.band(x, low, high, style)
         self.line(x, curves.mean(axis=0), name, style)
 
+    def strands(self, x: Array, curves: Array, style: Style, name: str = "") -> None:
+        """Single runs as thin lines. They share one trace, which draws much faster than many."""
+        shown = thin(len(x), 100)
+        xs = [*x[shown].tolist(), None] * len(curves)
+        ys = [y for curve in curves for y in [*curve[shown].tolist(), None]]
+        line = {"color": style.tint(0.6), "width": 1.5}
+        self.add("scatter", name, x=xs, y=ys, mode="lines", line=line, hoverinfo="skip")
+
+    def histogram(self, sample: Array, ends: Range, style: Style, name: str = "") -> None:
+        """The share of the sample in each of 20 bins. The end bins take all that lies beyond."""
+        counts, edges = np.histogram(np.clip(sample, *ends), 20, ends)
+        middles, marker = (edges[1:] + edges[:-1]) / 2, {"color": style.tint(0.7)}
+        size = 0.92 * (edges[1] - edges[0])
+        self.add(
+            "bar",
+            name,
+            x=middles,
+            y=counts / len(sample),
+            marker=marker,
+            width=size,
+            offset=-size / 2,
+        )
+
     def points(
         self,
         x: Array,

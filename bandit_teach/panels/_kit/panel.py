@@ -17,6 +17,9 @@ from .controls import Context, Control
 from .figure import Picture
 from .view import View
 
+# A slow panel may yield a coarse picture first, and then better ones.
+Draw = Callable[..., Picture | Iterator[Picture]]
+
 # A picture that takes longer than this cannot follow a drag, and waits for the release.
 _SECONDS_TO_FOLLOW = 0.3
 
@@ -27,7 +30,7 @@ class Panel(widgets.VBox):
     def __init__(
         self,
         question: str,
-        draw: Callable[..., Picture],
+        draw: Draw,
         controls: dict[str, Control],
         start: dict[str, Any],
     ) -> None:
@@ -78,18 +81,22 @@ class Panel(widgets.VBox):
     def _update(self, changed: Any) -> None:
         self._updating = self._view.busy = True
         quiet, started = _progress.wanted.set(False), time.monotonic()
-        picture: Any = {"figure": "", "rows": [], "sentence": "", "error": "Interrupted."}
+        picture = _failure("This was interrupted. Move a control to draw again.")
         try:
             context = Context(self._controls, changed, {})
             for name, control in self._controls.items():
                 context.values[name] = control.read(context)
             wanted = inspect.signature(self._draw).parameters
-            figure, sentence = self._draw(**{name: context.values[name] for name in wanted})
-            picture.update(figure=figure.to_json(), rows=figure.rows, sentence=sentence, error="")
+            drawn = self._draw(**{name: context.values[name] for name in wanted})
+            if isinstance(drawn, tuple):
+                picture = _packed(drawn)
+            else:
+                for draft in drawn:
+                    self._view.picture = picture = _packed(draft)
         except ValueError as error:
-            picture["error"] = str(error)
+            picture = _failure(str(error))
         except Exception as error:  # Jupyter would put it in a log that nobody has open
-            picture["error"] = f"This panel failed with {type(error).__name__}: {error}"
+            picture = _failure(f"This panel failed with {type(error).__name__}: {error}")
         finally:
             _progress.wanted.reset(quiet)
             with self._view.hold_sync():
@@ -107,18 +114,25 @@ class Panel(widgets.VBox):
         return super()._repr_mimebundle_(**options) | {"text/plain": text}
 
 
+def _packed(picture: Picture) -> dict[str, Any]:
+    figure, sentence = picture
+    return {"figure": figure.to_json(), "rows": figure.rows, "sentence": sentence, "error": ""}
+
+
+def _failure(message: str) -> dict[str, Any]:
+    return {"figure": "", "rows": [], "sentence": "", "error": message}
+
+
 def descendants(widget: Any) -> Iterator[Any]:
     for child in getattr(widget, "children", ()):
         yield child
         yield from descendants(child)
 
 
-def panel(
-    question: str, **controls: Control
-) -> Callable[[Callable[..., Picture]], Callable[..., Panel]]:
+def panel(question: str, **controls: Control) -> Callable[[Draw], Callable[..., Panel]]:
     """Make a panel of a function. Calling the result opens it, at any starting values given."""
 
-    def decorate(draw: Callable[..., Picture]) -> Callable[..., Panel]:
+    def decorate(draw: Draw) -> Callable[..., Panel]:
         def opened(**start: Any) -> Panel:
             return Panel(question, draw, controls, start)
 

@@ -5,11 +5,21 @@ from functools import lru_cache
 import numpy as np
 
 from ..._arrays import Array
-from ..._simulation import simulate, trace
+from ..._environments import Environment
+from ..._learners import Learner
+from ..._simulation import checked_game, simulate, simulate_at, trace
 
 # Few entries, because each keeps its environment alive and a table can be large.
 simulated = lru_cache(maxsize=8)(simulate)
 traced = lru_cache(maxsize=4)(trace)
+
+
+def final_regrets(
+    learner: Learner, environment: Environment, T: int, runs: int, seed: int
+) -> Array:
+    """Each run's last regret or pseudo-regret. With no curves to keep, this suits a sweep."""
+    checked_game(learner, environment, T, seed)
+    return simulate_at(np.array([T]), learner, environment, runs, seed).curves[:, 0]
 
 
 def affordable_runs(T: int, most: int = 200, least: int = 8, pulls: float = 4e5) -> int:
