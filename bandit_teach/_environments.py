@@ -8,7 +8,7 @@ import numpy as np
 
 from ._arrays import Array, compilable
 from ._checks import number, show
-from ._tables import Names, check_fractions, read_row, read_table
+from ._tables import Names, arm_names, check_fractions, read_row, read_table
 
 
 @compilable
@@ -102,7 +102,7 @@ class Bernoulli(Stochastic):
         """
         if trials is None:
             successes, trials, names = _split_counts(successes, names)
-        won, labels = read_row(successes, names, "Successes")
+        won, labels = read_row(successes, None, "Successes")
         tried, trial_labels = read_row(trials, None, "Trials")
         if len(won) != len(tried):
             raise ValueError(
@@ -110,6 +110,12 @@ class Bernoulli(Stochastic):
             )
         if set(trial_labels) == set(labels):
             tried = tried[[trial_labels.index(label) for label in labels]]
+        elif arm_names(None, len(won)) not in (labels, trial_labels):
+            raise ValueError(
+                f"The successes and the trials name different arms: {show(labels)} and "
+                f"{show(trial_labels)}."
+            )
+        labels = arm_names(labels if names is None else names, len(won))
         for name, s, n in zip(labels, won, tried, strict=True):
             if s % 1 or n % 1 or not 0 <= s <= n or n < 1:
                 raise ValueError(

@@ -57,7 +57,14 @@ class Run(_Result):
 
     arms: Array = field(repr=False)  # None with full information
     observed: Array = field(repr=False)
-    weights: Array = field(repr=False)  # None unless the learner plays weights
+    _scores: Array = field(repr=False)  # T × K: the indices or weights that it chose by
+
+    @cached_property
+    def weights(self) -> Array:
+        """T × K: the probabilities played. None for a learner that has no weights."""
+        if not isinstance(self.learner, FullInformation | WeightLearner):
+            return None
+        return self._scores / self._scores.sum(axis=1, keepdims=True)
 
     @cached_property
     def _played(self) -> Array:
@@ -167,11 +174,8 @@ def trace(learner: Any, environment: Environment, T: int | None = None, seed: in
             rounds = slice(block.first_round - 1, t)
             arms[rounds], observed[rounds] = block.arms, block.outcomes
             scores[rounds] = block.scores
-    if isinstance(learner, FullInformation):
-        return Run(learner, environment, T, None, observed, scores)
-    weighs = isinstance(learner, WeightLearner)
-    weights = scores / scores.sum(axis=1, keepdims=True) if weighs else None
-    return Run(learner, environment, T, arms, observed, weights)
+    draws_arms = not isinstance(learner, FullInformation)
+    return Run(learner, environment, T, arms if draws_arms else None, observed, scores)
 
 
 def checked_game(

@@ -9,7 +9,7 @@ from bandit_teach import panels
 from bandit_teach.panels._kit import Moves
 from bandit_teach.panels._kit.panel import descendants
 
-NAMES = [name for name in vars(panels) if not name.startswith("_")]
+NAMES = [name for name in vars(panels) if name[0] != "_" and name != "compare"]
 
 
 def assert_drawn(panel, setting):

@@ -75,7 +75,7 @@ EXERCISES: dict[str, Exercise] = {
     "greedy_lock_in": Number(
         solution=0.3 * 0.5,
         mistakes={
-            "That is the chance that the better treatment fails. The worse one must also cure.": 0.3,
+            "That is the chance that the better one fails. The worse one must also cure.": 0.3,
             "That is the chance that the better one cures and the worse one fails.": 0.35,
             "Both things must happen, so multiply the chances.": 0.8,
         },

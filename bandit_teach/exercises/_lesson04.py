@@ -22,7 +22,7 @@ def _beats_every_arm(answer: Any) -> tuple[bool, str]:
     table = LossTable(answer)
     check_shape(table, 1000, 2)
     regret = simulate(EXP3(0.2), table, runs=200).regret.mean()
-    return regret < -200, f"The mean regret of 200 runs is {regret:.0f}. The goal is below −200."
+    return regret < -100, f"The mean regret of 200 runs is {regret:.0f}. The goal is below −100."
 
 
 def switching_table() -> Array:

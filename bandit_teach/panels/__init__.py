@@ -1,5 +1,7 @@
 """The lessons' live panels. Each takes starting values for its controls as keyword arguments."""
 
+from ._compare import compare
+from ._lesson00 import first_look
 from ._lesson01 import (
     hedge_on_data,
     hedge_rate,
@@ -29,3 +31,29 @@ from ._lesson05 import (
     proof_chain,
     proof_slack,
 )
+from ._lesson06 import (
+    interval_misses,
+    play_optimist,
+    regret_areas,
+    ucb_on_counts,
+    ucb_regret,
+    ucb_steps,
+    ucb_worst_runs,
+)
+from ._lesson07 import (
+    chernoff_bound,
+    lemma_cases,
+    lemma_picture,
+    lemma_threshold,
+    ucb_theorem,
+    union_bound,
+)
+from ._lesson08 import (
+    adversarial_floor,
+    crossing,
+    regret_by_gap,
+    stochastic_floor,
+    two_grounds,
+    ucb_trap,
+)
+from ._lesson09 import both_worlds, kl_bonus, league, simple_recipes, thompson_steps

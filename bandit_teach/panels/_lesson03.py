@@ -1,5 +1,7 @@
 """Lesson 3: importance weighting."""
 
+from typing import Any
+
 import numpy as np
 
 from .._arrays import Array
@@ -17,7 +19,6 @@ from ._kit import (
     Seed,
     Slider,
     arm_style,
-    ceiling,
     log_rungs,
     panel,
 )
@@ -56,7 +57,7 @@ def estimate_outcomes(weights: Array, losses: Array, arm: int) -> Picture:
     names = [f"arm {k + 1}" for k in range(len(weights))]
 
     figure = Figure(220)
-    top = (0, 1.25 * ceiling(estimates.max()))
+    top = (0, 1.25 * estimates.max() or 1)
     for title, values in [
         ("The true losses ℓ", losses),
         ("This estimate", drawn),
@@ -102,7 +103,8 @@ def estimate_average(weights: Array, losses: Array, arm: int, draws: int, seed: 
     plot.mark_y(loss, "true loss ℓ", BOUND)
     return figure, (
         f"The true loss is {loss:g}. After {draws:,} draws the importance-weighted mean is "
-        f"{weighted[-1]:.3f}. The naive mean is {naive[-1]:.3f}, heading for w × ℓ = {w * loss:.3g}."
+        f"{weighted[-1]:.3f}. The naive mean is {naive[-1]:.3f}, heading for "
+        f"w × ℓ = {w * loss:.3g}."
     )
 
 
@@ -125,9 +127,9 @@ def estimate_variance(weight: float, loss: float, seed: int) -> Picture:
         "draws", "running mean", title, x_range=(1, 1000), y_range=(-0.1, 3), log_x=True
     )
     paths.strands(n, means, arm_style(0))
-    paths.mark_y(loss, "true loss ℓ", BOUND)
+    paths.line([1, 1000], [loss, loss], "true loss ℓ", BOUND)
     title, weights = "One estimate", np.geomspace(0.001, 1, 100)
-    ends = {"x_range": (0.001, 1), "y_range": (-1, 33)}
+    ends: Any = {"x_range": (0.001, 1), "y_range": (-1, 33)}
     noise = figure.plot("weight w", "standard deviation", title, log_x=True, **ends)
     noise.line(weights, np.sqrt(variance(weights)), style=PLAIN)
     noise.points([weight], [np.sqrt(variance(weight))], style=arm_style(0), size=13)

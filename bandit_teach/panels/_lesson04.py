@@ -12,7 +12,6 @@ from .._exp3_variants import AnytimeEXP3, RewardEXP3, doubling_regret
 from .._learners import EXP3, Hedge, discount
 from .._simulation import trace
 from ._kit import (
-    BAD,
     BOUND,
     FAINT,
     GOOD,
@@ -49,7 +48,7 @@ STYLE = learner_style("EXP3")
 @panel(
     "What does EXP3 do in one round?",
     K=ARMS,
-    T=Horizon(100, high=2000),
+    T=Horizon(50, high=2000),
     table=Losses(),
     eta=Rate(RATE.tuned, low=0.001, high=10, start=0.15),
     t=Step(lambda v: v["T"], start=12),
@@ -59,12 +58,12 @@ def exp3_steps(table: LossTable, eta: float, t: int, seed: int) -> Picture:
     run = traced(EXP3(eta), table, None, seed)
     arm, weights, guess = run.arms[t - 1], run.weights[t - 1], run._estimates[t - 1]
     after = _learners.exponential_weights(run._estimates[:t].sum(axis=0), eta)
-    digits, top = ".2f" if table.K <= 5 else None, (0, 1.2)
+    digits, top = ".2f" if table.K <= 5 else None, (0, 1.3)
 
     figure = Figure(300)
     draw = figure.plot("arm", "weight", "1. Draw an arm", y_range=top)
     draw.bars(table.names, weights, digits=digits)
-    draw.note(arm, weights[arm] + 0.17, "▼")
+    draw.note(arm, weights[arm], "▼", yshift=30)
     ends = (0, 1.2 * max(5, guess[arm]))
     guessed = figure.plot("arm", "estimated loss", "2. Estimate", y_range=ends)
     guessed.bars(table.names, guess, digits=digits)
@@ -221,14 +220,14 @@ def exp3_comeback(good: float, bad: float, eta: float, seed: int) -> Picture:
     T = 600
     run = trace(EXP3(eta), LossTable([[good, bad]] * T), seed=seed)
     rounds, pulled = np.arange(1, T + 1), run.arms == 1
-    totals, weight = run._estimates.cumsum(axis=0), np.maximum(run.weights[:, 1], 1e-9)
+    totals, weight = run._estimates.cumsum(axis=0), np.maximum(run.weights[:, 1], 1e-30)
 
     figure = Figure()
     summed = figure.plot("round", "summed estimate", "Arm 2's total rests between pulls")
     for k in range(2):
         summed.line(rounds, totals[:, k], f"arm {k + 1}", arm_style(k)._replace(dash="solid"), 2)
     title = "So its weight climbs"
-    saw = figure.plot("round", "weight of arm 2", title, y_range=(1e-4, 1.2), log_y=True)
+    saw = figure.plot("round", "weight of arm 2", title, y_range=(1e-7, 2), log_y=True)
     saw.line(rounds, weight, style=arm_style(1)._replace(dash="solid"), width=2)
     saw.points(rounds[pulled], weight[pulled], "arm 2 is pulled", INK, size=5)
     return figure, (
@@ -247,7 +246,7 @@ def rewards_or_losses(T: int, seed: int) -> Picture:
     table, eta = change_of_heart(T), _learners.exp3_rate(T, 2)
     rivals = {
         "losses": (EXP3(), STYLE),
-        "rewards": (RewardEXP3(eta), BAD),
+        "rewards": (RewardEXP3(eta), INK._replace(dash="dashdot")),
         "rewards, mixed": (RewardEXP3(eta, min(1, 2 * eta)), GOOD._replace(dash="dash")),
     }
     figure, shown, means = Figure(), thin(T, 200), []
@@ -258,7 +257,7 @@ def rewards_or_losses(T: int, seed: int) -> Picture:
         runs = simulated(learner, table, None, affordable_runs(T, 30, pulls=6e4), seed)
         regret.spread(runs.rounds, runs.curves, name, style)
         means.append(mean_and_error(runs.regret, 0))
-    weights.mark_x(T / 4, "arm 2 turns good")
+    weights.mark_x(T / 4, "switch")
     return figure, (
         f"The mean regret is {means[0]} with losses, {means[1]} with rewards, and {means[2]} with "
         f"rewards and mixing. The bound for losses is {bounds.exp3(T, 2):,.0f}; {SPREAD}."
@@ -274,7 +273,7 @@ def _without_horizon(table: LossTable, seed: int) -> tuple[Array, Array, Array]:
 
 @panel(
     "What if you do not know T?",
-    guess=Horizon(50, high=10**5, label="your guess"),
+    guess=Horizon(10, high=10**5, label="your guess"),
     K=ARMS,
     T=Horizon(10**4, low=100, high=10**5, label="true T"),
     table=Losses(start="steady losses"),

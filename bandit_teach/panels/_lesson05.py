@@ -58,8 +58,13 @@ def _on_run(table: LossTable, eta: float, seed: int) -> tuple[Run, Terms]:
 
 
 def _compare(left: float, right: float) -> str:
-    sign = "=" if np.isclose(left, right, rtol=1e-9) else "≤" if left < right else ">"
+    sign = "=" if np.isclose(left, right, rtol=1e-9) else "<" if left < right else ">"
     return f"{left:z,.4g} {sign} {right:z,.4g}"
+
+
+def _verdict(left: float, right: float, claims_equality: bool) -> tuple[str, str]:
+    text = _compare(left, right)
+    return text, "✓" if "=" in text or ("<" in text and not claims_equality) else "✗"
 
 
 @panel("Where does the parabola lie above the exponential?", x=Slider("x", -2, 3, 1, step=0.05))
@@ -135,7 +140,8 @@ def link_expectations(table: LossTable, eta: float) -> Picture:
     return figure, (
         f"Summed over all {table.K**table.T:,} sequences of draws. Link 4: "
         f"{_compare(exact.least_total, exact.totals.min())}. Link 5, for {table.names[0]}: "
-        f"{_compare(exact.totals[0], true[0])}. Link 6: {_compare(exact.overhead, squares)} ≤ {most}."
+        f"{_compare(exact.totals[0], true[0])}. "
+        f"Link 6: {_compare(exact.overhead, squares)} ≤ {most}."
     )
 
 
@@ -177,13 +183,13 @@ def proof_chain(table: LossTable, eta: float, seed: int) -> Picture:
         ("Σ mix ≤ least estimate + ln K / η", "the sum telescopes", mix.sum(), totals.min() + room),
         ("least estimate ≤ least true total", "Jensen, with link 5", totals.min(), true[best]),
         ("best arm's estimate = its true total", "no bias", totals[best], true[best]),
-        ("Σ overhead ≤ TK", "w · w · (ℓ/w)² ≤ 1", overhead.sum(), table.T * table.K),
+        ("Σ overhead ≤ TK", "the weights cancel", overhead.sum(), table.T * table.K),
     ]
     figure = Figure()
     figure.table(
-        ["link", "it says", "because", "it holds", "on this run"],
+        ["link", "it says", "because", "it holds", "on this run", ""],
         [
-            [i, says, reason, "always" if i <= 3 else "on average", _compare(left, right)]
+            [i, says, reason, "always" if i <= 3 else "on average", *_verdict(left, right, i == 5)]
             for i, (says, reason, left, right) in enumerate(links, start=1)
         ],
     )
@@ -202,8 +208,13 @@ def proof_slack(table: LossTable, eta: float) -> Picture:
 
     figure = Figure()
     plot = figure.plot("step of the proof", "regret", y_range=(min(0, 1.5 * regret), 1.15 * bound))
-    plot.bars(names, heights, [STYLE, *[PLAIN] * len(gaps), INK], digits="z.3f")
-    figure.traces[-1]["base"] = [0, *np.cumsum(heights[:-2]), 0]
+    plot.bars(
+        names,
+        heights,
+        [STYLE, *[PLAIN] * len(gaps), INK],
+        digits="z.3f",
+        base=[0, *np.cumsum(heights[:-2]), 0],
+    )
     loosest = max(gaps, key=lambda link: gaps[link])
     return figure, (
         f"The expected regret is exactly {regret:z.6f}. The links add {sum(gaps.values()):.6f}, "

@@ -268,7 +268,7 @@ class Seed(Control):
             self.seed += 1
             changed()
 
-        self.widget = widgets.Button(description=self.label)
+        self.widget = widgets.Button(description=self.label).add_class("bt-seed")
         self.widget.on_click(pressed)
 
     def set(self, value: int) -> None:

@@ -168,7 +168,7 @@ class Plot:
         error: Array = None,
     ) -> None:
         marker = {"color": style.colour, "symbol": style.symbol, "size": size}
-        marker["line"] = {"color": style.colour, "width": 2 if "line" in style.symbol else 0}
+        marker["line"] = {"color": style.colour, "width": 2 if "-" in style.symbol else 0}
         self.add(
             "scatter", name, x=x, y=y, mode="markers", marker=marker, **_whiskers(error, style)
         )
@@ -182,6 +182,7 @@ class Plot:
         digits: str | None = ".2f",
         error: Array = None,
         hollow: bool = False,
+        **trace: Any,
     ) -> None:
         """A bar for each name, at 0, 1, …; in the arms' colours unless told otherwise."""
         if styles is None:
@@ -195,7 +196,9 @@ class Plot:
         text = {"text": values, "textposition": "outside", "cliponaxis": False}
         text["constraintext"] = "none"
         x = np.arange(len(names))
-        self.add("bar", name, x=x, y=heights, marker=marker, **text, **_whiskers(error, INK))
+        self.add(
+            "bar", name, x=x, y=heights, marker=marker, **text, **_whiskers(error, INK), **trace
+        )
         self.name_ticks(names)
 
     def heatmap(self, values: Array, names: Sequence[str], rounds: Array = None) -> None:
@@ -276,6 +279,8 @@ def _axis(name: str, ends: Range | None, log: bool) -> dict[str, Any]:
         "zerolinecolor": "rgba(128,128,128,0.6)",
         "automargin": True,
         "ticks": "",
+        "exponentformat": "B",
+        "minexponent": 4,
         "ticklabelstandoff": 3,
     }
     if ends is not None:
@@ -283,7 +288,8 @@ def _axis(name: str, ends: Range | None, log: bool) -> dict[str, Any]:
     if log:
         decades = axis["range"][1] - axis["range"][0] if ends else 3
         axis["dtick"] = "D2" if decades < 1.7 else math.ceil(decades / 7)
-        axis["exponentformat"] = "power" if ends and ends[0] < 1e-4 else "B"
+        if ends and ends[0] < 1e-3:
+            axis.update(exponentformat="power", minexponent=3)
     return axis
 
 
@@ -295,4 +301,4 @@ def _position(axis: dict[str, Any], value: float) -> float:
 def _whiskers(error: Array, style: Style) -> dict[str, Any]:
     if error is None:
         return {}
-    return {"error_y": {"array": error, "color": style.colour, "thickness": 1.5}}
+    return {"error_y": {"array": error, "color": style.colour, "thickness": 1.5, "width": 2}}

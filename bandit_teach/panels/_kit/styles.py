@@ -25,7 +25,7 @@ GOOD = Style("#009988", "solid", "circle")
 BAD = Style("#CC3311", "dashdot", "x")
 
 _ARM_COLOURS = "#0072B2 #E69F00 #009E73 #CC79A7 #56B4E9 #D55E00 #999933 #8866CC #AA4466 #888888"
-_DASHES = ["solid", "dash", "dot", "dashdot", "longdash"]
+_DASHES = ["solid", "7px,4px", "2px,3px", "9px,3px,2px,3px", "14px,3px"]
 _SYMBOLS = ["circle", "square", "diamond", "triangle-up", "triangle-down", "star", "cross"]
 
 _LEARNERS = {
@@ -33,7 +33,7 @@ _LEARNERS = {
     "Hedge": Style("#6F63D9", "solid", "square"),
     "follow the leader": Style("#CC3311", "dashdot", "x"),
     "EXP3": Style("#EE3377", "solid", "diamond"),
-    "UCB": Style("#009988", "longdash", "circle"),
+    "UCB": Style("#009988", "12px,3px", "circle"),
     "greedy": Style("#A6761D", "dot", "x"),
     "ε-greedy": Style("#EE7733", "dashdot", "cross"),
     "explore-then-commit": Style("#999933", "dot", "square"),

@@ -1,0 +1,63 @@
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+
+import bandit_teach as bt
+from bandit_teach.panels import compare
+
+COINS = bt.Bernoulli([0.7, 0.4], ["<b>a</b>", "b"])
+
+
+def test_the_table_holds_the_simulations_numbers():
+    table = compare([bt.UCB(), bt.EXP3(), bt.Thompson()], COINS, 200, 30, seed=4).table
+    runs = bt.simulate(bt.EXP3(), COINS, 200, 30, seed=4)
+    regret = runs.pseudo_regret
+    assert table.loc["EXP3"].tolist() == pytest.approx(
+        [
+            regret.mean(),
+            regret.std(ddof=1) / 30**0.5,
+            *np.percentile(regret, [10, 50, 90, 100]),
+            (800 * np.log(2)) ** 0.5,
+            *runs.pulls.mean(axis=0),
+        ]
+    )
+    assert table["bound"]["UCB"] == pytest.approx(20 * np.log(200) / 0.3 + 1.5)
+    assert table["bound"]["Thompson"] == np.inf
+
+
+def test_only_the_bounds_that_apply():
+    table = bt.LossTable([[0, 1]] * 8)
+    bounds = compare([bt.UCB(), bt.Hedge(1), bt.TsallisINF()], table).table["bound"]
+    assert bounds.tolist() == pytest.approx([np.inf, np.log(2) + 1, 17])
+    assert compare([bt.UCB()], bt.Gaussian([0, 1], 2), 9).table["bound"].tolist() == [np.inf]
+
+
+def test_alike_learners_get_names_and_styles_of_their_own():
+    rule = bt.IndexRule(lambda mean, count, t: mean)
+    result = compare([bt.UCB(1), bt.UCB(2), rule, rule], COINS, 20)
+    assert list(result.runs) == ["UCB(alpha=1)", "UCB(alpha=2)", "your rule (3)", "your rule (4)"]
+    lines = [trace.line.color for trace in result.figure.data if trace.showlegend]
+    assert len(set(lines)) == 4
+
+
+def test_the_figure_is_plain_plotly_and_names_stay_text():
+    figure = compare({"<i>mine</i>": bt.UCB()}, COINS, 20).figure
+    assert type(figure) is go.Figure
+    assert [trace.name for trace in figure.data if trace.showlegend] == [
+        "1: &lt;i&gt;mine&lt;/i&gt;"
+    ]
+    assert figure.layout.yaxis3.ticktext == ("&lt;b&gt;a&lt;/b&gt;", "b")
+
+
+def test_many_arms():
+    result = compare([bt.UCB()], bt.Bernoulli(np.linspace(0, 1, 40)), 100, 2)
+    assert "10 busiest" in result.sentence and result.table.shape == (1, 47)
+
+
+@pytest.mark.parametrize(
+    ("learners", "runs", "message"),
+    [(bt.UCB(), 5, "a list or a dict"), ([], 5, "from 1 to 10"), ([bt.UCB()], 1, "at least 2")],
+)
+def test_bad_requests(learners, runs, message):
+    with pytest.raises(ValueError, match=message):
+        compare(learners, COINS, 10, runs)

@@ -1,0 +1,200 @@
+"""The NumPy loops and the compiled loops: the same pulls, and sound on awkward games."""
+
+import _thread
+import subprocess
+import sys
+import threading
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import bandit_teach as bt
+from bandit_teach import _progress
+from bandit_teach._exp3_variants import AnytimeEXP3, RewardEXP3
+
+BANDITS = [
+    bt.UCB(),
+    bt.UCB(0),
+    bt.EXP3(),
+    bt.EXP3(1000),
+    bt.EpsilonGreedy(0.2),
+    bt.ExploreThenCommit(3),
+    bt.Thompson(),
+    bt.KLUCB(),
+    bt.TsallisINF(),
+    RewardEXP3(0.05, 0.1),
+    AnytimeEXP3(),
+]
+EVERYONE = [*BANDITS, bt.Hedge(), bt.Hedge(1000), bt.FollowTheLeader()]
+COINS = bt.Bernoulli(np.linspace(0.1, 0.9, 9))
+TABLE = bt.LossTable(np.random.default_rng(0).random((400, 3)))
+
+
+@pytest.fixture(params=["numpy", "compiled"])
+def path(request, monkeypatch):
+    if request.param == "compiled":
+        pytest.importorskip("numba")
+    monkeypatch.setenv("BANDIT_TEACH_PATH", request.param)
+
+
+@pytest.fixture
+def on_both_paths(monkeypatch):
+    pytest.importorskip("numba")
+
+    def play(function, *arguments):
+        for path in ("numpy", "compiled"):
+            monkeypatch.setenv("BANDIT_TEACH_PATH", path)
+            yield function(*arguments)
+
+    return play
+
+
+@pytest.mark.parametrize("learner", BANDITS, ids=repr)
+@pytest.mark.parametrize("world", [COINS, TABLE], ids=["coins", "table"])
+def test_both_paths_pull_the_same_arms(on_both_paths, learner, world):
+    for runs in (3, 70):
+        plain, compiled = on_both_paths(bt.simulate, learner, world, 400, runs, 5)
+        assert (plain.pulls == compiled.pulls).all()
+        assert (plain.curves == compiled.curves).all()
+    plain, compiled = on_both_paths(bt.trace, learner, world, 400, 5)
+    assert (plain.arms == compiled.arms).all() and (plain.observed == compiled.observed).all()
+    assert plain._scores == pytest.approx(compiled._scores)
+
+
+@pytest.mark.parametrize(
+    ("learner", "world", "T"),
+    [
+        (bt.EXP3(0.05), COINS, 20_000),  # long enough for one differing bit to change the pulls
+        (bt.UCB(1), bt.Gaussian([0, 0.3, -1], 2), 2000),
+        (bt.UCB(1), bt.Bernoulli([0.5] * 300), 700),  # more ties than a byte can count
+    ],
+)
+def test_both_paths_agree_on_hard_games(on_both_paths, learner, world, T):
+    plain, compiled = on_both_paths(bt.simulate, learner, world, T, 4)
+    assert (plain.pulls == compiled.pulls).all()
+
+
+@pytest.mark.parametrize("learner", EVERYONE, ids=repr)
+def test_degenerate_games(path, learner):
+    alone = bt.simulate(learner, bt.LossTable([[0.3]] * 7), runs=2)
+    assert alone.regret == pytest.approx([0, 0]) and alone.pulls == pytest.approx(7)
+    for T in (1, 2):  # fewer rounds than arms
+        assert bt.simulate(learner, COINS, T, 3).pulls.sum(axis=1) == pytest.approx(T)
+
+
+@pytest.mark.parametrize("learner", EVERYONE, ids=repr)
+def test_equal_arms_are_treated_alike(path, learner):
+    runs = bt.simulate(learner, bt.Bernoulli([0.5] * 3), 20, 3000)
+    assert (runs.pseudo_regret == 0).all()
+    assert runs.pulls.mean(axis=0) == pytest.approx([20 / 3] * 3, abs=0.55)
+
+
+@pytest.mark.parametrize("kind", [bt.Hedge, bt.EXP3])
+def test_a_rate_of_zero_stays_uniform(path, kind):
+    assert bt.trace(kind(0), TABLE).weights == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize("learner", [*EVERYONE, bt.EXP3(1)], ids=repr)
+def test_one_arm_best_for_a_million_rounds(monkeypatch, learner):
+    pytest.importorskip("numba")
+    monkeypatch.setenv("BANDIT_TEACH_PATH", "compiled")
+    run = bt.trace(learner, bt.LossTable(np.tile([1.0, 0.0], (10**6, 1))))
+    assert run.pulls[1] > 0.85e6 and np.isfinite(run.regret)
+    if run.weights is not None:
+        assert np.abs(run.weights.sum(axis=1) - 1).max() < 1e-9
+
+
+def test_an_arm_whose_weight_underflowed_is_never_drawn(path):
+    run = bt.trace(bt.EXP3(1000), bt.LossTable([[1, 0, 1]] * 3000))
+    assert (run.weights[-1] == [0, 1, 0]).all()
+    assert (run.weights[np.arange(3000), run.arms] > 0).all()
+
+
+def test_weights_survive_when_every_arm_underflows(path):
+    run = bt.trace(bt.EXP3(1000), bt.LossTable(np.ones((500, 3))))
+    assert run.weights.sum(axis=1) == pytest.approx(1)
+
+
+def test_untried_arms_are_infinite_and_come_first(path):
+    run = bt.trace(bt.UCB(0), COINS, 9)
+    assert (run.ucb[0] == np.inf).all() and (run.lcb[0] == -np.inf).all()
+    assert sorted(run.arms) == list(range(9))
+
+
+def test_a_seed_decides_everything_and_global_state_is_untouched(path):
+    before = np.random.get_state()[1].copy()  # noqa: NPY002
+    first = bt.simulate(bt.Thompson(), COINS, 50, 5, seed=1)
+    other = bt.simulate(bt.Thompson(), COINS, 50, 5, seed=2)
+    assert (bt.simulate(bt.Thompson(), COINS, 50, 5, seed=1).pulls == first.pulls).all()
+    assert (other.pulls != first.pulls).any()
+    assert (np.random.get_state()[1] == before).all()  # noqa: NPY002
+
+
+def test_learners_meet_the_same_luck(path):
+    one, other = (bt.trace(learner, COINS, 500, 3) for learner in (bt.EXP3(), bt.Thompson()))
+    same = one.arms == other.arms
+    assert same.sum() > 50
+    assert (one.observed[same] == other.observed[same]).all()
+
+
+def test_memory_does_not_grow_with_the_horizon(path):
+    def peak(T):
+        tracemalloc.start()
+        bt.simulate(bt.UCB(), COINS, T, 100)
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return most
+
+    peak(10)  # compiling is not part of it
+    assert peak(20_000) < 1.5 * peak(2000)
+
+
+def test_a_long_job_shows_progress_and_can_be_interrupted(path, monkeypatch, capsys):
+    bt.simulate(bt.UCB(), COINS, 10)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(_progress, "SECONDS_BEFORE_BAR", 0)
+    bt.simulate(bt.UCB(), COINS, 10)
+    assert "rounds" in capsys.readouterr().err
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.2, _thread.interrupt_main).start()
+        bt.simulate(bt.UCB(), COINS, 10**9, 100)
+
+
+def run_python(script):
+    return subprocess.run([sys.executable, "-c", script], check=True, capture_output=True).stdout
+
+
+def test_numba_is_loaded_for_a_long_job_only_and_widgets_never(monkeypatch):
+    pytest.importorskip("numba")
+    monkeypatch.delenv("BANDIT_TEACH_PATH", raising=False)
+    heavy = "{'numba', 'plotly', 'ipywidgets', 'anywidget', 'pandas'}"
+    script = f"""
+import sys, bandit_teach as bt
+for T in (100, 100_000):
+    bt.simulate(bt.UCB(), bt.Bernoulli([0.5, 0.4]), T)
+    print(sorted({heavy} & set(sys.modules)))
+"""
+    assert run_python(script).split() == [b"[]", b"['numba']"]
+
+
+def test_compiled_loops_come_from_the_cache(monkeypatch):
+    pytest.importorskip("numba")
+    monkeypatch.setenv("BANDIT_TEACH_PATH", "compiled")
+    script = """
+import bandit_teach as bt
+from bandit_teach._engine import compiled_loops, paths
+paths.load_compiled(bt.UCB())
+bt.simulate(bt.UCB(), bt.LossTable([[0, 1]]))
+stats = compiled_loops.compiled_loop(bt.UCB).stats
+print(stats.cache_hits.total(), stats.cache_misses.total())
+"""
+    run_python(script)
+    assert run_python(script).split() == [b"1", b"0"]
+
+
+def test_an_unknown_path_is_refused(monkeypatch):
+    pytest.importorskip("numba")
+    monkeypatch.setenv("BANDIT_TEACH_PATH", "gpu")
+    with pytest.raises(ValueError, match="'numpy' or 'compiled', not 'gpu'"):
+        bt.simulate(bt.UCB(), COINS, 1)

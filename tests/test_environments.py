@@ -1,0 +1,193 @@
+"""The environments, and tables as people really save them."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import bandit_teach as bt
+
+CLEAN = [[0.25, 1.0], [0.5, 0.0], [0.75, 0.5]]
+
+
+def csv(text, **options):
+    return pd.read_csv(io.StringIO(text), **options)
+
+
+def test_rewards_have_the_right_law():
+    coin = bt.trace(bt.UCB(), bt.Bernoulli([0.3]), 20_000).observed
+    assert set(coin) == {0, 1} and stats.binomtest(int(coin.sum()), 20_000, 0.3).pvalue > 0.01
+    normal = bt.trace(bt.UCB(), bt.Gaussian([-3], sigma=2), 20_000).observed
+    assert stats.kstest(normal, stats.norm(-3, 2).cdf).pvalue > 0.01
+    assert bt.Gaussian([0]).sigma == 1
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        csv("bus,bike\n0.25,1\n0.5,0\n.75,0.5\n"),
+        csv("\ufeffbus, bike \r\n0.25, 1\r\n\r\n0.5, 0\r\n0.75, 5e-1\r\n"),
+        csv("bus;bike\n0,25;1\n0,5;0\n0,75;0,5\n", sep=";", decimal=","),
+        csv("day,bus,bike\n2024-01-01,0.25,1\n2024-01-02,0.5,0\n2024-01-03,.75,.5\n", index_col=0),
+        pd.DataFrame(CLEAN, columns=["bus", "bike"]).astype(str),
+        pd.DataFrame(CLEAN, columns=["bus", "bike"]).convert_dtypes(),
+        {"bus": [0.25, 0.5, 0.75], "bike": [1, 0, 0.5]},
+    ],
+)
+def test_a_table_however_it_was_saved(table):
+    read = bt.LossTable(table)
+    assert read.losses.tolist() == CLEAN and read.names == ("bus", "bike")
+
+
+@pytest.mark.parametrize("table", [CLEAN, np.array(CLEAN), pd.DataFrame(CLEAN)])
+def test_unnamed_arms_count_from_one(table):
+    assert bt.LossTable(table).names == ("arm 1", "arm 2")
+
+
+def test_truth_values_are_losses():
+    table = pd.DataFrame({"1": [True, False], "2": [0.5, 0.5]})
+    assert bt.LossTable(table).losses.tolist() == [[1, 0.5], [0, 0.5]]
+
+
+def test_the_callers_array_is_neither_kept_nor_frozen():
+    losses = np.zeros((2, 2))
+    table = bt.LossTable(losses)
+    losses[0, 0] = 1
+    assert table.losses[0, 0] == 0 and not table.losses.flags.writeable
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ([[0, 0], [0, 2000]], r"\[0, 1\], but row 2 of column 'arm 2' is 2000\.$"),
+        ([[0, 0], [-1, 0]], r"\[0, 1\], but row 2 of column 'arm 1' is -1\.$"),
+        ([[0, 0], [1.0000001, 0]], "is 1.0000001"),
+        ([[0, np.nan], [0, 0]], r"\[0, 1\].* row 1 of column 'arm 2' is empty \(NaN\)"),
+        ([[0, None], [0, 0]], "row 1 of column 'arm 2' is empty"),
+        ([[0, np.inf], [0, 0]], "is inf"),
+        (np.ma.masked_equal([[0, 1], [0, 0]], 1), "row 1 of column 'arm 2' is empty"),
+        ([[0, 1], [0]], "ragged"),
+        ([0.1, 0.2], r"shape \(2,\)"),
+        ([], "at least one row"),
+        ("losses.csv", "a table with a column per arm"),
+        (csv("a,b\n"), "at least one row"),
+        (csv("a,b\n0.1,\n0.2,0.3\n"), "row 1 of column 'b' is empty"),
+        (csv("a,b\n0.1,\n0.2,0.3\n").convert_dtypes(), "row 1 of column 'b' is empty"),
+        (csv("who,a\nbus,0.1\ncar,0.2\n"), "column 'who' is 'bus'.*index_col"),
+        (csv("day,a\n2024-01-01,0.1\n2024-01-02,0.2\n"), "column 'day'.*Dates"),
+        (csv("day,a\n2024-01-01,0\n2024-01-02,1\n", parse_dates=["day"]), "column 'day'.*Dates"),
+        (csv("a;b\n0.1;0.2\n0.3;0.4\n"), "'a;b'.*sep=';'"),
+        (csv("a;b\n0,1;0\n0,3;1\n"), "'a;b'.*sep=';'"),
+        (csv("a\tb\n0.1\t0.2\n"), r"sep='\\t'"),
+        (csv("a;b\n0,1;0,2\n0,3;0,4\n", sep=";"), "column 'a' is '0,1'.*decimal=','"),
+        (csv("a,b\n10%,20%\n30%,40%\n"), "column 'a' is '10%'.*fractions"),
+        (csv("a,b\n0.5,20\n1,40\n"), "column 'b' is 20.*percentages"),
+        (csv(",a\n0,0.1\n1,0.2\n"), "'Unnamed: 0'.*index_col=0"),
+        (csv("t,a\n1,0.1\n2,0.2\n3,0.1\n"), "column 't'.*counts the rows"),
+        (csv("a,b\n0.9,0\n0.8,0\n1.7,0\n"), "row 3 of column 'a'.*totals"),
+        (csv("0.1,0.2\n0.3,0.4\n"), "header=None"),
+        (csv("0,1\n1,0\n"), "header=None"),
+        (np.zeros((1, 10_001)), "from 1 to 10,000 arms"),
+        (np.broadcast_to(0.0, (10**9, 2)), "the limit is 50,000,000"),
+    ],
+)
+def test_a_bad_table_names_the_place_and_the_cause(table, message):
+    with pytest.raises(ValueError, match=message):
+        bt.LossTable(table)
+
+
+def test_names_settle_a_header_of_numbers():
+    doses = csv("0.1,0.2\n0.3,0.4\n")
+    assert bt.LossTable(doses, names=doses.columns).names == ("0.1", "0.2")
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [("ab", "one name per arm"), (["a"], "2 arms but 1 names"), (["a", "a "], "named 'a'")],
+)
+def test_bad_names(names, message):
+    with pytest.raises(ValueError, match=message):
+        bt.Bernoulli([0.5, 0.5], names)
+
+
+@pytest.mark.parametrize(
+    "means", [{"a": 0.5, "b": 0.25}, pd.Series({"a": 0.5, "b": 0.25}), csv("a,b\n0.5,0.25\n")]
+)
+def test_labelled_means(means):
+    arms = bt.Bernoulli(means)
+    assert (arms.means.tolist(), arms.names, arms.gaps.tolist()) == (
+        [0.5, 0.25],
+        ("a", "b"),
+        [0, 0.25],
+    )
+
+
+@pytest.mark.parametrize(
+    ("means", "message"),
+    [
+        ([45, 30], "'arm 1' is 45.*percentages"),
+        ([], "from 1 to"),
+        (0.5, "one number per arm"),
+        (csv("a,b\n0,1\n1,0\n"), "not 2 rows"),
+    ],
+)
+def test_bad_means(means, message):
+    with pytest.raises(ValueError, match=message):
+        bt.Bernoulli(means)
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        ([3, 0], [4, 1], ["a", "b"]),
+        ([[3, 0], [4, 1]], None, ["a", "b"]),
+        (csv("a,b\n3,0\n4,1\n"),),
+        (csv("count,a,b\ntrials,4,1\nsuccesses,3,0\n", index_col=0).iloc[::-1],),
+        (pd.Series({"a": 3, "b": 0}), pd.Series({"b": 1, "a": 4})),
+        (pd.Series({"x": 3, "y": 0}), pd.Series({"y": 1, "x": 4}), ["a", "b"]),
+    ],
+)
+def test_counts(counts):
+    arms = bt.Bernoulli.from_counts(*counts)
+    assert arms.means.tolist() == [0.75, 0] and arms.names == ("a", "b")
+
+
+def test_every_trial_may_succeed():
+    assert bt.Bernoulli.from_counts([2], [2]).means == [1]
+
+
+@pytest.mark.parametrize(
+    ("counts", "message"),
+    [
+        (([5, 1], [4, 2]), "'arm 1' has 5 successes in 4 trials"),
+        (([0, 1], [0, 2]), "0 successes in 0 trials"),
+        (([-1, 1], [2, 2]), "-1 successes"),
+        (([0.45, 1], [100, 2]), "not rates"),
+        (([1, 1], [2.5, 2]), "2.5 trials"),
+        (([1, 1], [2]), "2 counts of successes but 1"),
+        (([[1, 1]],), "two rows"),
+        (({"a": 1, "b": 1}, {"a": 2, "c": 2}), "name different arms"),
+        ((csv("successes,trials\n1,4\n2,5\n"),), "two arguments"),
+        ((csv("n,a,b\nsuccesses,1,1\nfailures,3,3\n", index_col=0),), "not 'failures'"),
+        ((csv('a,b\n49,20\n"3,060","2,982"\n'),), "thousands="),
+    ],
+)
+def test_bad_counts(counts, message):
+    with pytest.raises(ValueError, match=message):
+        bt.Bernoulli.from_counts(*counts)
+
+
+def test_the_published_counts():
+    assert bt.data.streptomycin().means.tolist() == [38 / 55, 17 / 52]
+    assert bt.data.aspirin().means.tolist() == [3639 / 9639, 3521 / 9646]
+    assert bt.data.headlines().means.tolist() == [49 / 3060, 20 / 2982, 31 / 3112, 9 / 3083]
+
+
+def test_share_prices_against_plotlys_own_loader():
+    from plotly.data import stocks
+
+    returns = stocks().set_index("date").pct_change().dropna()
+    assert bt.data.shares().losses == pytest.approx(0.5 - 2 * returns.to_numpy())
+    assert bt.data.shares().names == tuple(returns.columns)

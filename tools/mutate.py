@@ -1,0 +1,128 @@
+"""Test the tests: break each formula in turn, in a copy of the project, and see a test fail.
+
+`python tools/mutate.py _learners bounds` mutates those modules, and prints the survivors.
+`python tools/mutate.py --nbval` makes three famous slips, which the notebooks alone must catch.
+"""
+
+import ast
+import copy
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+SLIPS = [
+    ("np.sqrt(2 * alpha * np.log(t) / count)", "np.sqrt(3 * alpha * np.log(t) / count)", "06"),
+    ("return observed / probability", "return observed", "03"),
+    ("return exp(-eta * loss)", "return exp(eta * loss)", "01"),
+]
+# The test files that should notice, where the module's own is not enough.
+ALSO = {
+    "_learners": ["simulation"],
+    "_environments": ["simulation"],
+    "_simulation": ["learners"],
+    "_tables": ["environments"],
+    "data": ["environments"],
+}
+SWAPS = {
+    ast.Add: ast.Sub,
+    ast.Sub: ast.Add,
+    ast.Mult: ast.Div,
+    ast.Div: ast.Mult,
+    ast.Pow: ast.Mult,
+    ast.USub: ast.UAdd,
+    ast.Lt: ast.GtE,
+    ast.LtE: ast.Gt,
+    ast.Gt: ast.LtE,
+    ast.GtE: ast.Lt,
+}
+FUNCTIONS = {"min": "max", "max": "min", "log": "log2", "sqrt": "cbrt", "argmax": "argmin"}
+
+
+def formulas(node: ast.AST) -> Iterator[ast.AST]:
+    """Every node outside messages and annotations."""
+    if not isinstance(node, ast.Raise | ast.JoinedStr | ast.arg | ast.Assert):
+        yield node
+        for child in ast.iter_child_nodes(node):
+            yield from formulas(child)
+
+
+def break_node(node: ast.AST) -> bool:
+    if isinstance(node, ast.BinOp | ast.UnaryOp | ast.AugAssign) and type(node.op) in SWAPS:
+        node.op = SWAPS[type(node.op)]()
+    elif isinstance(node, ast.Compare) and type(node.ops[0]) in SWAPS:
+        node.ops[0] = SWAPS[type(node.ops[0])]()
+    elif isinstance(node, ast.Constant) and type(node.value) in (int, float):
+        node.value += 1
+    elif isinstance(node, ast.Attribute) and node.attr in FUNCTIONS:
+        node.attr = FUNCTIONS[node.attr]
+    else:
+        return False
+    return True
+
+
+def mutants(source: str) -> Iterator[tuple[str, str]]:
+    original = ast.parse(source)
+    for position, before in enumerate(formulas(original)):
+        if break_node(copy.deepcopy(before)):
+            tree = ast.parse(source)
+            node = list(formulas(tree))[position]
+            break_node(node)
+            change = f"{before.lineno}: {ast.unparse(before)} → {ast.unparse(node)}"
+            yield change, ast.unparse(tree)
+
+
+def passes(project: Path, tests: list[Path]) -> bool:
+    settings = {"PYTHONPATH": str(project), "PYTHONDONTWRITEBYTECODE": "1"}
+    if tests[0].suffix == ".py":
+        settings["BANDIT_TEACH_PATH"] = "numpy"  # compiling each mutant would take too long
+    command = [sys.executable, "-m", "pytest", "-xq", "-p", "no:cacheprovider", *tests]
+    try:
+        run = subprocess.run(
+            command, cwd=project, env=os.environ | settings, capture_output=True, timeout=90
+        )
+    except subprocess.TimeoutExpired:
+        return False
+    return run.returncode == 0
+
+
+def survivors(project: Path, path: Path, tests: list[Path], broken: list[tuple[str, str]]) -> int:
+    source, alive = path.read_text(), 0
+    assert passes(project, tests), f"the tests of {path.name} fail with nothing broken"
+    for change, mutant in broken:
+        path.write_text(mutant)
+        if passes(project, tests):
+            print(f"survived: {path.name}:{change}", flush=True)
+            alive += 1
+    path.write_text(source)
+    print(f"{path.name}: {len(broken) - alive} of {len(broken)} caught", flush=True)
+    return alive
+
+
+def main(names: list[str]) -> int:
+    with tempfile.TemporaryDirectory() as scratch:
+        project, alive = Path(scratch), 0
+        for folder in ("bandit_teach", "tests", "tools", "notebooks"):
+            shutil.copytree(ROOT / folder, project / folder)
+        shutil.copy(ROOT / "pyproject.toml", project)
+        if names == ["--nbval"]:
+            path = project / "bandit_teach" / "_learners.py"
+            for right, wrong, lesson in SLIPS:
+                assert right in path.read_text()
+                broken = [(wrong, path.read_text().replace(right, wrong))]
+                alive += survivors(project, path, [*project.glob(f"notebooks/{lesson}*")], broken)
+            return alive
+        for name in names:
+            path = project / "bandit_teach" / f"{name}.py"
+            stems = [path.stem.lstrip("_"), *ALSO.get(name, [])]
+            tests = [test for stem in stems for test in project.glob(f"tests/test_{stem}.py")]
+            alive += survivors(project, path, tests, list(mutants(path.read_text())))
+        return alive
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]) > 0)
