@@ -59,13 +59,15 @@ def _worse_arms(means: Stochastic) -> list[int]:
 def lemma_cases(alpha: float, T: int, means: Stochastic, seed: int) -> Picture:
     run = traced(UCB(alpha), means, T, seed)
     rounds, held = cases(run)
-    figure = Figure(280)
+    figure = Figure(300)
     plot = figure.plot("round t", "case", x_range=(0, T + 1))
-    plot.name_ticks(CASES, "y")
+    plot.name_ticks(["no mistake", *CASES], "y")
     plot.y["showgrid"] = True
+    right = np.setdiff1d(np.arange(1, T + 1), rounds)
+    plot.points(right, 0 * right, "a pull of the best arm", FAINT._replace(symbol="line-ns"), 8)
     for k in _worse_arms(means):
         rows, columns = np.nonzero(held & (run.arms[rounds - 1] == k))
-        plot.points(rounds[columns], rows, f"a pull of {means.names[k]}", arm_style(k), size=8)
+        plot.points(rounds[columns], rows + 1, f"a pull of {means.names[k]}", arm_style(k), size=8)
     a, b, c = held.sum(axis=1)
     return figure, (
         f"A worse arm was pulled {len(rounds):,} times. Case (a) held in {a:,} of them, (b) in "
