@@ -57,3 +57,20 @@ from ._lesson08 import (
     ucb_trap,
 )
 from ._lesson09 import both_worlds, kl_bonus, league, simple_recipes, thompson_steps
+from ._lesson10 import (
+    best_in_hindsight,
+    drifting_stream,
+    entropy_leader,
+    filter_steps,
+    leader_on_data,
+    leader_two_losses,
+    play_filter,
+)
+from ._lesson11 import (
+    elimination_steps,
+    error_by_budget,
+    regret_against_error,
+    spend_budget,
+    study_size,
+    when_to_stop,
+)
