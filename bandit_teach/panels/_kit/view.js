@@ -99,6 +99,7 @@ function render({ model, el }) {
   model.on("msg:custom", receive);
   model.on("change:picture", draw);
   model.on("change:busy", () => el.classList.toggle("bt-busy", model.get("busy")));
+  el.addEventListener("bt-redraw", draw); // for a page that has changed --bt-scale or --bt-height
   const size = new ResizeObserver(() => {
     if (width !== undefined && el.clientWidth && el.clientWidth !== width) draw();
   });
