@@ -36,7 +36,9 @@ function fit(layout, box) {
   const style = getComputedStyle(box);
   layout.width = box.clientWidth || 700;
   layout.font.family = style.fontFamily;
-  layout.font.size *= parseFloat(style.getPropertyValue("--bt-scale")) || 1;
+  const scale = parseFloat(style.getPropertyValue("--bt-scale")) || 1;
+  layout.font.size *= scale;
+  for (const side of "lrtb") layout.margin[side] *= scale;
   layout.height = parseFloat(style.getPropertyValue("--bt-height")) || layout.height;
   const ids = ["", "2", "3", "4"].filter((id) => layout[`xaxis${id}`]);
   if (layout.width >= NARROW || ids.length < 2) return;
