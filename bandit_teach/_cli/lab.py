@@ -1,0 +1,22 @@
+"""The course in JupyterLab."""
+
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from .._engine.paths import load_compiled
+from .._learners import EXP3, UCB
+from .course import lessons
+
+
+def open_lab(folder: Path, for_jupyter: list[str]) -> int:
+    first = f"--LabApp.default_url=/lab/tree/{lessons()[0].name}"
+    root = f"--ServerApp.root_dir={folder}"
+    lab = subprocess.Popen([sys.executable, "-m", "jupyterlab", root, first, *for_jupyter])
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches JupyterLab, which asks first
+    signal.signal(signal.SIGTERM, lambda *_: lab.terminate())
+    # Fill numba's cache while the student reads lesson 0.
+    threading.Thread(target=load_compiled, args=(UCB(), EXP3())).start()
+    return lab.wait()
