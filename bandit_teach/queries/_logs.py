@@ -1,0 +1,78 @@
+"""Two logs to start from: a model-written sample, and real sessions from TREC CAsT."""
+
+import json
+from importlib.resources import files
+from pathlib import Path
+
+Log = list[list[str]]
+
+CAST_URL = (
+    "https://raw.githubusercontent.com/daltonj/treccastweb/"
+    "33846610b736da392efeab00e4c6f4519e0dacf1/"
+)
+CAST_FILES = {
+    "2019/data/evaluation/evaluation_topics_annotated_resolved_v1.0.tsv": (
+        "d137a656a4644b38b573ae613f69420b5512d71cf0efc00a6d66fd773a4d4589"
+    ),
+    "2020/2020_manual_evaluation_topics_v1.0.json": (
+        "d75c85bc316c4f8ffa9faff7ee8920450e4c22b5d5a969db42d647e6fd8ef29c"
+    ),
+    "2021/2021_manual_evaluation_topics_v1.0.json": (
+        "928af52d98fa1708c3b1eca5c459bd96b031f41cedf5505c328ecbeba24947a8"
+    ),
+}
+
+
+def sample_log() -> Log:
+    """A few hundred model-written queries. No person typed them, and they need no network."""
+    text = (files(__package__) / "sample_log.txt").read_text(encoding="utf-8")
+    _notice, sessions = text.split("\n", 1)
+    return [session.splitlines() for session in sessions.split("\n\n")]
+
+
+def cast_log(folder: str | Path | None = None) -> Log:
+    """The sessions of the TREC Conversational Assistance Track, 2019 to 2021 (MIT licence).
+
+    Files that `folder` lacks are downloaded into it and checked. It defaults to the user's cache.
+    """
+    log: Log = []
+    for path in _fetch(folder):
+        read = _read_tsv if path.suffix == ".tsv" else _read_json
+        log += read(path.read_text(encoding="utf-8"))
+    return log
+
+
+def _fetch(folder: str | Path | None) -> list[Path]:
+    try:
+        import pooch
+    except ImportError as error:
+        raise ImportError(
+            "The real sessions are downloaded with pooch, which the browser edition lacks. "
+            "Use queries.sample_log() here, or install the course on your own computer."
+        ) from error
+
+    folder = pooch.os_cache("bandit-teach") / "cast" if folder is None else folder
+    store = pooch.create(folder, CAST_URL, registry=CAST_FILES)
+    try:
+        return [Path(store.fetch(name)) for name in CAST_FILES]
+    except (OSError, ValueError) as error:  # pooch's ValueError is a wrong checksum
+        steps = "".join(
+            f"\n  {CAST_URL}{name}\n    as {store.abspath / name}" for name in CAST_FILES
+        )
+        raise OSError(
+            f"Could not get the TREC CAsT sessions ({type(error).__name__}). "
+            f"Fetch these files some other way, save them unchanged, and call this again:{steps}"
+        ) from error
+
+
+def _read_tsv(text: str) -> Log:
+    sessions: dict[str, list[str]] = {}
+    for line in text.splitlines():
+        turn, query = line.split("\t")
+        sessions.setdefault(turn.split("_")[0], []).append(query)
+    return list(sessions.values())
+
+
+def _read_json(text: str) -> Log:
+    topics = json.loads(text)
+    return [[turn["manual_rewritten_utterance"] for turn in topic["turn"]] for topic in topics]

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+from bandit_teach.queries import (
+    ContextualRecommender,
+    GrowingRecommender,
+    LinearThompson,
+    LinUCB,
+    Pool,
+    sample_log,
+)
+
+POOL = Pool(sample_log())
+BOTH = [ContextualRecommender, GrowingRecommender]
+
+
+@pytest.mark.parametrize("learner", [LinUCB, LinearThompson])
+@pytest.mark.parametrize("likes_long", [False, True])
+def test_the_contextual_recommender_learns_a_taste(learner, likes_long):
+    recommender, rewards = ContextualRecommender(POOL, learner(), k=20), []
+    for query in POOL.queries[::3]:
+        rewards.append((len(recommender.recommend(query).split()) > 5) == likes_long)
+        recommender.learn(rewards[-1])
+    assert np.mean(rewards[50:]) > 0.9
+
+
+def test_it_shows_neither_the_query_nor_what_is_skipped():
+    recommender = ContextualRecommender(Pool([["red fox", "red hen", "owl"]]))
+    assert recommender.recommend("Red Fox", skip=["red hen"]) == "owl"
+    assert recommender.candidates == ["owl"]
+    with pytest.raises(ValueError, match="none is left"):
+        recommender.recommend("red fox", skip=["red hen", "owl"])
+
+
+@pytest.mark.parametrize("rule", ["repaired", "printed"])
+def test_the_growing_recommender_keeps_its_candidates_and_finds_the_liked_one(rule):
+    recommender = GrowingRecommender(POOL, rule=rule)
+    recommender.recommend("sourdough")
+    first = recommender.candidates
+    shown = []
+    for _ in range(300):
+        shown.append(recommender.recommend("chess"))
+        recommender.learn(shown[-1] == first[-1])
+    assert recommender.candidates[: len(first)] == first
+    assert any("chess" in query for query in recommender.candidates[len(first) :])
+    assert shown[-50:].count(first[-1]) > 35
+
+
+@pytest.mark.parametrize("kind", BOTH)
+@pytest.mark.parametrize("log", [[["a b"], ["c"]], [["?", "!"]], [["東京", "<b>", ""]]])
+@pytest.mark.parametrize("query", ["zebra", "?", "東"])
+def test_awkward_logs_and_queries_still_get_a_suggestion(kind, log, query):
+    recommender = kind(pool := Pool(log))
+    assert recommender.recommend(query) in set(pool.queries) - {query}
+    recommender.learn(0.5)
+
+
+@pytest.mark.parametrize("kind", BOTH)
+def test_each_recommendation_is_judged_once(kind):
+    recommender = kind(POOL)
+    recommender.recommend("chess")
+    with pytest.raises(ValueError, match="reward must"):
+        recommender.learn(2)
+    recommender.learn(1)
+    with pytest.raises(ValueError, match="recommend first"):
+        recommender.learn(1)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: ContextualRecommender([["a", "b"]]), r"queries.Pool\(log\)"),
+        (lambda: ContextualRecommender(POOL, LinUCB), "learner must"),
+        (lambda: ContextualRecommender(POOL, k=0), "k must"),
+        (lambda: ContextualRecommender(POOL).recommend(""), "empty"),
+        (lambda: ContextualRecommender(POOL).recommend("a", skip="b"), "list of queries"),
+        (lambda: GrowingRecommender(POOL, rule="exp3"), "rule must"),
+        (lambda: GrowingRecommender(POOL, experts=13), "experts must"),
+        (lambda: GrowingRecommender(POOL, threshold=2), "threshold must"),
+        (lambda: GrowingRecommender(Pool([[str(n) for n in range(20_001)]])), "20,000"),
+    ],
+)
+def test_bad_input(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+from bandit_teach.queries import ContextualRecommender, Pool, sample_log
+from bandit_teach.queries._experts import train
+from bandit_teach.queries._replay import earn, nearest, offers, session_game, session_scores
+
+LOG = sample_log()
+POOL = Pool(LOG)
+SESSION_OF = np.repeat(np.arange(len(LOG)), [len(session) for session in LOG])
+
+
+@pytest.mark.parametrize("kind", ["max-utility", "random"])
+def test_only_another_query_of_the_session_earns(kind):
+    offered = offers(POOL, kind, k=20, T=100, runs=3, seed=0)
+    current = offered.current[..., None]
+    assert (offered.candidates != current).all()
+    assert (offered.rewards == (SESSION_OF[offered.candidates] == SESSION_OF[current])).all()
+
+
+def test_a_random_candidate_is_useful_as_often_as_counting_says():
+    chance = np.mean([len(LOG[session]) - 1 for session in SESSION_OF]) / (len(SESSION_OF) - 1)
+    offered = offers(POOL, "random", k=50, T=200, runs=5, seed=0)
+    assert earn("random pick", offered, 0, 0).mean() == pytest.approx(chance, rel=0.1)
+    assert len(np.unique(offered.candidates)) == len(SESSION_OF)
+
+
+def test_the_replay_plays_what_the_recommender_would():
+    offered = offers(POOL, "max-utility", 10, 60, 1, 0, 0.1)
+    recommender, rewards = ContextualRecommender(POOL, k=10, epsilon=0.1), []
+    for current in offered.current[:, 0]:
+        shown = recommender.recommend(POOL.queries[current])
+        rewards.append(shown in LOG[SESSION_OF[current]])
+        recommender.learn(rewards[-1])
+    assert earn("LinUCB", offered, 0.3, 0)[:, 0].tolist() == rewards
+
+
+def test_the_most_similar_baseline_is_the_nearest_neighbour():
+    offered, wanted = offers(POOL, "max-utility", 5, 50, 1, 0), []
+    for current in offered.current[:, 0]:
+        similarities = POOL.similarities(POOL.queries[current])
+        similarities[current] = -1
+        assert nearest(POOL, current).tolist() == [similarities.argmax()]
+        wanted.append(SESSION_OF[similarities.argmax()] == SESSION_OF[current])
+    assert earn("most similar", offered, 0, 0)[:, 0].tolist() == wanted
+
+
+def test_a_one_query_session_is_an_arm_but_never_a_user():
+    offered = offers(Pool([["alone"], ["a", "b"]]), "max-utility", 5, 50, 1, 0)
+    assert set(offered.current.flat) == {1, 2}
+    assert set(offered.candidates.flat) == {0, 1, 2}
+
+
+def test_a_session_game_by_hand():
+    pool = Pool([["a", "b"], ["c", "d"]])
+    scores = [np.array([[0, 0.4, 0.6, 0], [0.9, 0, 0.05, 0.05]])]
+    candidates, game = session_game(pool, 0, scores, threshold=0.1, T=3)
+    assert (candidates, game.arrivals.tolist()) == ([1, 2, 0], [0, 0, 1])
+    assert game.means.tolist() == [[1, 0, 0], [0, 0, 1], [1, 0, 0]]
+    assert session_game(pool, 0, scores, threshold=0.1, T=1)[0] == [1, 2]
+
+
+def test_an_expert_never_proposes_the_current_query():
+    scores = session_scores(POOL, 0, train(POOL, 0))
+    assert not scores.diagonal().any()
+    assert scores.sum(axis=1) == pytest.approx(np.ones(len(LOG[0])), abs=1e-6)
+
+
+def test_limits():
+    with pytest.raises(ValueError, match="limit"):
+        offers(POOL, "random", 50, 10**6, 100, 0)
+    pool = Pool([[str(n) for n in range(201)]])
+    with pytest.raises(ValueError, match="to 200, not 201"):
+        session_scores(pool, 0, train(pool, 0))
