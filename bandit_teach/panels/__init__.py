@@ -74,3 +74,12 @@ from ._lesson11 import (
     study_size,
     when_to_stop,
 )
+from ._lesson12 import (
+    candidate_set,
+    candidates_or_choice,
+    closed_loop,
+    greedy_or_best,
+    linucb_steps,
+    too_many_arms,
+)
+from ._lesson13 import expert_proposals, growing_regret, growing_steps, late_newcomer, moving_target

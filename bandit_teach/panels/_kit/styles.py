@@ -46,6 +46,13 @@ _LEARNERS = {
     "Thompson": Style("#0077BB", "solid", "triangle-up"),
     "KL-UCB": Style("#33BBEE", "dash", "triangle-down"),
     "Tsallis-INF": Style("#AA4499", "longdashdot", "pentagon"),
+    "LinUCB": Style("#009988", "solid", "circle"),
+    "linear Thompson": Style("#0077BB", "dash", "triangle-up"),
+    "most similar": Style("#EE7733", "dashdot", "square"),
+    "closest spelling": Style("#AA4499", "longdash", "diamond"),
+    "random pick": Style("#909090", "dot", "x"),
+    "repaired rule": Style("#0077BB", "dash", "circle"),
+    "printed rule": Style("#A6761D", "dashdot", "x"),
 }
 
 
