@@ -2,9 +2,13 @@
 
 import os
 import shutil
+import signal
 
 import pytest
 from lab import CHROMIUM
+
+# A shell makes its background jobs ignore Ctrl-C, which some tests press.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # marker: (the program, if it is here; how to get it)
 NEEDS = {

@@ -8,8 +8,7 @@ import lab
 import nbformat
 import pytest
 from playwright.sync_api import expect
-
-from bandit_teach._cli import lessons
+from reading import LESSONS
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=60_000)
@@ -61,7 +60,7 @@ def test_the_command_opens_lesson_0_behind_a_token_and_a_slider_moves_the_pictur
     assert lab.drawn_data(panel) != before
 
 
-@pytest.mark.parametrize("lesson", lessons()[1:], ids=lambda path: path.stem)
+@pytest.mark.parametrize("lesson", LESSONS[1:], ids=lambda path: path.stem)
 def test_every_lesson_draws_every_panel(page, address, lesson):
     lab.open_notebook(page, address, lesson.name)
     assert lab.run_all(page).count() >= 3

@@ -138,16 +138,19 @@ def test_learners_meet_the_same_luck(path):
     assert (one.observed[same] == other.observed[same]).all()
 
 
-def test_memory_does_not_grow_with_the_horizon(path):
+@pytest.mark.parametrize("learner", [bt.UCB(), bt.EXP3()], ids=repr)
+def test_memory_does_not_grow_with_the_horizon(path, monkeypatch, learner):
+    monkeypatch.setattr(_progress, "SECONDS_BEFORE_BAR", np.inf)  # nor is importing the bar
+
     def peak(T):
         tracemalloc.start()
-        bt.simulate(bt.UCB(), COINS, T, 100)
+        bt.simulate(learner, COINS, T, 100)
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most
 
     peak(10)  # compiling is not part of it
-    assert peak(20_000) < 1.5 * peak(2000)
+    assert peak(10_000) < 1.2 * peak(1000)
 
 
 def test_a_long_job_shows_progress_and_can_be_interrupted(path, monkeypatch, capsys):

@@ -75,6 +75,7 @@ def test_a_lesson_has_three_kinds_of_exercise_and_shows_no_solution(source):
     text = source.read_text(encoding="utf-8")
     section = re.search(r"^## Exercises$(.*?)^## ", text, re.S | re.M)[1]
     names = re.findall(r'exercises\.check\("(\w+)"', section)
+    assert names == exercises.names(int(source.name[:2]))
     assert {type(ALL[name]) for name in names} == {Function, Number, Construction}
     for name in names:
         if callable(ALL[name].solution):
@@ -83,4 +84,4 @@ def test_a_lesson_has_three_kinds_of_exercise_and_shows_no_solution(source):
 
 def test_every_exercise_is_set_in_exactly_one_lesson():
     text = "".join(source.read_text(encoding="utf-8") for source in SOURCES)
-    assert sorted(re.findall(r'exercises\.check\("(\w+)"', text)) == sorted(ALL)
+    assert sorted(re.findall(r'exercises\.check\("(\w+)"', text)) == sorted(exercises.names())

@@ -95,9 +95,9 @@ def test_study_sizes_match_the_normal_approximation_and_follow_the_menu():
         ("beat_hindsight", [1, -1] * 50, "too often"),
         ("beat_hindsight", [1] * 100, "must be made to pay more"),
         ("beat_hindsight", [5] * 50 + [-5] * 50, "5 does not"),
-        ("worst_gap", [0.9, 0.1], "too easy"),
-        ("worst_gap", [0.5, 0.501], "too cheap"),
-        ("worst_gap", [0.5, 0.5], "equal arms"),
+        ("hardest_means", [0.9, 0.1], "too easy"),
+        ("hardest_means", [0.5, 0.501], "too cheap"),
+        ("hardest_means", [0.5, 0.5], "equal arms"),
     ],
 )
 def test_a_failed_construction_is_told_why(name, answer, advice):
@@ -105,7 +105,7 @@ def test_a_failed_construction_is_told_why(name, answer, advice):
     assert not reply and advice in reply.text
 
 
-def test_the_worst_gaps_error_rate_is_round_robins():
-    exact = numbers(exercises.check("worst_gap", [0.45, 0.55]).text)[1] / 100
+def test_the_hardest_means_error_rate_is_round_robins():
+    exact = numbers(exercises.check("hardest_means", [0.45, 0.55]).text)[1] / 100
     named = bt.identify(bt.RoundRobin(), bt.Bernoulli([0.45, 0.55]), 100, runs=40_000)
     assert np.mean(named == 0) == pytest.approx(exact, abs=0.008)

@@ -27,7 +27,9 @@ def outputs(notebook: nbformat.NotebookNode) -> list[str]:
 def build(source: Path) -> None:
     notebook = jupytext.read(source)
     quiet = ["--log-level=ERROR", "--InteractiveShell.xmode=Plain"]
-    NotebookClient(notebook, store_widget_state=False, extra_arguments=quiet).execute()
+    NotebookClient(
+        notebook, store_widget_state=False, coalesce_streams=True, extra_arguments=quiet
+    ).execute()
     notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"

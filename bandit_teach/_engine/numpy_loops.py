@@ -60,7 +60,9 @@ class _Lottery:
         return self.row_starts[arms] + self.runs
 
 
-def _rounds(state: State, block: Block) -> Iterator[tuple[int, Array, Array, Array]]:
+def _rounds(
+    state: State, block: Block, count_pulls: bool = False
+) -> Iterator[tuple[int, Array, Array, Array]]:
     """Yield (t, luck, arms to fill in, scores to fill in), then do the block's books at once."""
     arms = np.empty(block.luck.shape, np.intp)
     yield from zip(count(block.first_round), block.luck, arms, block.scores)
@@ -70,6 +72,11 @@ def _rounds(state: State, block: Block) -> Iterator[tuple[int, Array, Array, Arr
     if block.is_table:
         losses = np.take_along_axis(block.levels, arms, axis=1)
         state.paid[:] = np.vstack([state.paid, losses]).cumsum(axis=0)[-1]
+    if count_pulls:  # in place, so that a long block takes no more memory
+        runs = arms.shape[1]
+        arms *= runs
+        arms += np.arange(runs)
+        np.add.at(state.counts.ravel(), arms.ravel(), 1.0)
 
 
 def _pull(block: Block, t: int, arms: Array) -> Array:
@@ -112,8 +119,8 @@ def _weight_loop(
 ) -> Loop:
     def loop(state: State, block: Block) -> None:
         sums, scores, total = state.sums.ravel(), state.scores.ravel(), lottery.total
-        first_run, every_pull = state.scores[:, 0], []
-        for t, luck, arms, kept in _rounds(state, block):
+        first_run = state.scores[:, 0]
+        for t, luck, arms, kept in _rounds(state, block, count_pulls=True):
             if not is_incremental:
                 state.scores[:] = rule(state.sums, t, *setting)
             lottery.load(state.scores)
@@ -127,10 +134,8 @@ def _weight_loop(
             score = scores[pulled]
             guess = estimate(_pull(block, t, arms), score / total)
             np.add.at(sums, pulled, guess)
-            every_pull.append(pulled)
             if is_incremental:
                 scores[pulled] = score * discount(guess, *setting)
-        np.add.at(state.counts.ravel(), np.concatenate(every_pull), 1.0)
 
     return loop
 
@@ -157,11 +162,10 @@ def _plain_loop(learner: PlainClass, K: int, runs: int, rng: np.random.Generator
     every_run = np.arange(runs)
 
     def loop(state: State, block: Block) -> None:
-        for t, _, arms, _ in _rounds(state, block):
+        for t, _, arms, _ in _rounds(state, block, count_pulls=True):
             what = f"In round {t}, the arm that {learner._name} chose"
             arms[:] = [whole(what, player.choose(t), 0, K - 1) for player in players]
             rewards = _pull(block, t, arms)
-            state.counts[arms, every_run] += 1
             state.sums[arms, every_run] += rewards
             for player, arm, reward in zip(players, arms, rewards, strict=True):
                 player.learn(int(arm), float(reward))

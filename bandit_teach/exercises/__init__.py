@@ -7,11 +7,12 @@ from pkgutil import iter_modules
 from typing import Any
 
 from .._checks import show as _show
+from .._checks import whole as _whole
 from ._checking import UNATTEMPTED as _UNATTEMPTED
 from ._checking import Exercise as _Exercise
 from ._checking import Reply as _Reply
 
-__all__ = ["check", "hint", "solution"]
+__all__ = ["check", "hint", "names", "solution"]
 
 _hints_given: Counter[str] = Counter()
 
@@ -37,12 +38,22 @@ def solution(name: str) -> _Reply:
     return _Reply(_find(name).worked())
 
 
+def names(lesson: int | None = None) -> list[str]:
+    """The names of one lesson's exercises, or of all."""
+    if lesson is None:
+        return list(_all())
+    return list(_by_lesson()[_whole("lesson", lesson, 1, max(_by_lesson()))])
+
+
 @cache
-def _all() -> dict[str, _Exercise]:
+def _by_lesson() -> dict[int, dict[str, _Exercise]]:
     """The EXERCISES of every `_lesson…` module in this folder."""
-    lessons = sorted(m.name for m in iter_modules(__path__) if m.name.startswith("_lesson"))
-    tables = [import_module(f"{__name__}.{lesson}").EXERCISES for lesson in lessons]
-    return {name: exercise for table in tables for name, exercise in table.items()}
+    modules = sorted(m.name for m in iter_modules(__path__) if m.name.startswith("_lesson"))
+    return {int(name[-2:]): import_module(f"{__name__}.{name}").EXERCISES for name in modules}
+
+
+def _all() -> dict[str, _Exercise]:
+    return {name: exercise for table in _by_lesson().values() for name, exercise in table.items()}
 
 
 def _find(name: str) -> _Exercise:

@@ -14,8 +14,8 @@ from ._checking import Construction, Exercise, Function, Number, check_shape, no
 
 def weights_from_table(losses: Array, eta: float) -> Array:
     totals = losses.sum(axis=0)
-    scores = np.exp(-eta * (totals - totals.min()))
-    return scores / scores.sum()
+    behind = totals - totals.min()  # 0 for the leader, so the sum below is at least 1
+    return np.exp(-eta * behind) / np.exp(-eta * behind).sum()
 
 
 def _defeats_the_leader(answer: Any) -> tuple[bool, str]:

@@ -49,8 +49,8 @@ EXERCISES: dict[str, Exercise] = {
             ),
         ],
         mistakes={
-            "Your estimates average to w·ℓ per arm, not ℓ. Divide each loss by the probability of "
-            "the arm that was drawn.": lambda w, a, x: summed_estimates(w**0, a, x),
+            "You add up the raw losses, so an arm that is seldom drawn looks better than it is. "
+            "Divide each by its weight.": lambda w, a, x: summed_estimates(w**0, a, x),
             "You multiply by the weight. A rare arm's loss must be scaled up: divide.": (
                 lambda w, a, x: summed_estimates(1 / w, a, x)
             ),

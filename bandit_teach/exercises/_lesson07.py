@@ -72,8 +72,8 @@ EXERCISES: dict[str, Exercise] = {
             "(a) compares best_ucb with means[0], and (b) compares lcb with means[1].",
             "(c) is count < 8α ln t / Δ², or an untried arm.",
         ],
-        why="Only (c) can be known in advance. (a) and (b) are accidents, which the proof shows "
-        "to be rare.",
+        why="Case (c) runs out by counting alone. (a) and (b) are accidents, which the proof "
+        "shows to be rare.",
     ),
     "accident_budget": Number(
         solution=2 / (2.5 - 2),

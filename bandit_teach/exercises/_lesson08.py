@@ -85,7 +85,7 @@ EXERCISES: dict[str, Exercise] = {
             ),
         },
         hints=["One bound rises with Δ and the other falls.", "Solve ΔT = 8α ln T / Δ."],
-        why="Δ = √(8α ln T / T). There both bounds are √(8αT ln T), which is UCB's worst case.",
+        why="Δ = √(8α ln T / T). There both are √(8αT ln T), a bound that holds for every gap.",
     ),
     "defeat_ucb": Construction(
         test=_defeats_ucb,

@@ -97,7 +97,7 @@ EXERCISES: dict[str, Exercise] = {
         why="It is wrong in 0.15 + 0.05 of its runs, and its simple regret is 0.15 × 0.1 + "
         "0.05 × 0.5. The rarer mistake does more of the harm.",
     ),
-    "worst_gap": Construction(
+    "hardest_means": Construction(
         test=_is_a_bad_gap,
         solution=awkward_means,
         hints=[

@@ -251,7 +251,7 @@ def _scores(arms: Stochastic, T: int, runs: int, seed: int) -> tuple[Array, Arra
 
 
 @panel(
-    "Is the best earner also the best at naming the best arm?",
+    "Does low regret mean a reliable final answer?",
     T=Horizon(200, low=50, high=2000, label="budget T"),
     means=Means(start=(0.7, 0.4, 0.4)),
     seed=Seed(),

@@ -12,6 +12,7 @@ from ._similarity import Embed, Embedded, TfIdf, letter_triples, plain, words
 
 MAX_QUERIES, MAX_CHARACTERS, LONGEST_QUERY = 200_000, 10_000_000, 2000
 FEATURES = ("constant", "similarity", "spelling", "same start", "length")
+SIMILARITY = FEATURES.index("similarity")
 Sessions = tuple[tuple[str, ...], ...]
 
 
@@ -96,9 +97,7 @@ class Pool:
         same_start = self._starts == _start(query)
         spelling = self._spelling.cosines(query).round(10)
         constant = np.ones(len(self.queries))
-        return np.column_stack(
-            [constant, self.similarities(query), spelling, same_start, self._lengths]
-        )
+        return np.array([constant, self.similarities(query), spelling, same_start, self._lengths]).T
 
     @cached_property
     def _replayable(self) -> list[int]:

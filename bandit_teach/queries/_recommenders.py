@@ -10,7 +10,7 @@ from ._candidates import max_utility
 from ._experts import MAX_EXPERTS, newcomers, train
 from ._growing import RULES, draw
 from ._linear import LinearLearner, LinUCB
-from ._pool import Pool, checked_query
+from ._pool import SIMILARITY, Pool, checked_query
 
 MAX_QUERIES_FOR_EXPERTS = 20_000
 
@@ -40,10 +40,10 @@ class ContextualRecommender:
         others = self._pool._others(checked_query(query), *map(checked_query, skip))
         if not len(others):
             raise ValueError("Every query of the pool has been skipped: none is left to show.")
-        similarities = self._pool.similarities(query)[others]
-        chosen = others[max_utility(similarities, self._k, self._epsilon)]
+        features = self._pool._features(query)
+        chosen = others[max_utility(features[others, SIMILARITY], self._k, self._epsilon)]
         self.candidates = [self._pool.queries[j] for j in chosen]
-        self._features = self._pool._features(query)[chosen]
+        self._features = features[chosen]
         self._shown = int(self.learner.choose(self._features))
         return self.candidates[self._shown]
 

@@ -11,7 +11,7 @@ from ._candidates import max_utility
 from ._experts import Expert, newcomers
 from ._growing import Game
 from ._linear import LinearThompson, LinUCB
-from ._pool import FEATURES, Pool
+from ._pool import FEATURES, SIMILARITY, Pool
 
 LONGEST_SESSION = 200
 CANDIDATE_SETS = ("max-utility", "random")
@@ -49,7 +49,7 @@ def offers(
         (session, current), when = every[turn], drawn == turn
         query = pool.queries[current]
         others, seen = pool._others(query), pool._features(query)
-        similarities = seen[others, FEATURES.index("similarity")]
+        similarities = seen[others, SIMILARITY]
         picks = candidates[when] if kind == "random" else max_utility(similarities, k, epsilon)
         candidates[when], features[when] = others[picks], seen[others[picks]]
         rewards[when] = np.isin(others[picks], pool._sessions[session])

@@ -40,7 +40,7 @@ def letter_triples(text: str) -> list[str]:
 class TfIdf:
     """A term weighs its count × (1 + ln((1 + texts) / (1 + texts that have it))).
 
-    Only the terms that occur are stored, so memory and each look-up are linear in the texts.
+    Each term lists the texts that have it, so memory and a look-up are linear in the texts.
     """
 
     def __init__(self, texts: Sequence[str], terms: Callable[[str], list[str]] = words) -> None:
@@ -53,21 +53,24 @@ class TfIdf:
             lengths.append(len(bag))
             columns += [self._column.setdefault(term, len(self._column)) for term in bag]
             counts += bag.values()
-        self._rows = np.repeat(np.arange(len(texts)), lengths)
-        self._columns = np.array(columns, dtype=int)
+        rows, terms_used = np.repeat(np.arange(len(texts)), lengths), np.array(columns, dtype=int)
         # One column more, in no text, stands for every unknown term.
-        having = np.bincount(self._columns, minlength=len(self._column) + 1)
+        having = np.bincount(terms_used, minlength=len(self._column) + 1)
         self._rarity = 1 + np.log((1 + len(texts)) / (1 + having))
-        values = np.array(counts) * self._rarity[self._columns]
-        self._values = values / np.sqrt(np.bincount(self._rows, values**2))[self._rows]
+        values = np.array(counts) * self._rarity[terms_used]
+        values /= np.sqrt(np.bincount(rows, values**2))[rows]
+        by_term = np.argsort(terms_used, kind="stable")
+        self._rows, self._values = rows[by_term], values[by_term]
+        self._edges = np.append(0, having.cumsum()).tolist()
 
     def cosines(self, text: str) -> Array:
-        bag = Counter(self._terms(text))
-        columns = [self._column.get(term, -1) for term in bag]
-        values = np.array(list(bag.values())) * self._rarity[columns]
-        vector = np.zeros(len(self._rarity))
-        vector[columns] = _unit(values)
-        return np.bincount(self._rows, self._values * vector[self._columns], self._size)
+        bag, cosines = Counter(self._terms(text)), np.zeros(self._size)
+        columns = [self._column.get(term, len(self._column)) for term in bag]
+        vector = _unit(np.array(list(bag.values())) * self._rarity[columns])
+        for column, weight in zip(columns, vector, strict=True):
+            entries = slice(*self._edges[column : column + 2])
+            cosines[self._rows[entries]] += weight * self._values[entries]
+        return cosines
 
 
 class Embedded:

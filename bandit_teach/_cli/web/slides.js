@@ -5,7 +5,8 @@ const SCALES = [1.5, 1.4, 1.3, 1.2, 1.1, 1, 0.9];
 const PLOT_HEIGHT = { least: 220, wanted: 340, most: 480 };
 const deck = document.getElementById("rendered_cells");
 const slides = [];
-let current = Math.max(0, parseInt(location.hash.slice(1)) - 1) || 0;
+const inAddress = () => parseInt(location.hash.slice(1)) - 1 || 0;
+let current = inAddress();
 
 // Printed output and folded code stay with the words that introduce them.
 function deal() {
@@ -67,7 +68,8 @@ function keepFitted(slide) {
 
 function show(index) {
   current = Math.max(0, Math.min(slides.length - 1, index));
-  deck.scrollTop = current * deck.clientHeight;
+  deck.style.setProperty("--current", current);
+  slides.forEach((slide, i) => (slide.inert = i !== current));
   document.getElementById("bt-count").value = `${current + 1} / ${slides.length}`;
   // A reload returns to this slide. The token leaves the address bar, which the whole room sees.
   history.replaceState(null, "", `${location.pathname}#${current + 1}`);
@@ -117,7 +119,7 @@ slides.forEach(keepFitted);
 addEventListener("keydown", press, { capture: true });
 document.getElementById("bt-back").onclick = () => go(current - 1);
 document.getElementById("bt-forward").onclick = () => go(current + 1);
-deck.addEventListener("scrollend", () => show(Math.round(deck.scrollTop / deck.clientHeight)));
+addEventListener("hashchange", () => go(inAddress()));
 // This also runs when Voilà first shows the page.
 new ResizeObserver(() => {
   if (!deck.clientHeight) return;
