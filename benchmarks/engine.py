@@ -5,14 +5,14 @@ import random
 import time
 import tracemalloc
 from collections.abc import Callable
-from statistics import median
 
 import numpy as np
 from river import bandit
 
 import bandit_teach as bt
+from bandit_teach import _progress
 
-REPEATS = 7
+REPEATS = 15
 TEN, FIVE = bt.Bernoulli(np.linspace(0.1, 0.9, 10)), bt.Bernoulli([0.5, 0.4, 0.3, 0.2, 0.1])
 PEERS = {
     bt.UCB(2.5): lambda: bandit.UCB(delta=2.5**0.5, seed=0),
@@ -42,6 +42,8 @@ def peak_memory(*arguments: object) -> int:
 
 
 def main() -> None:
+    """Each time is the least of its repeats: other work on the machine can only add to it."""
+    _progress.wanted.set(False)
     print("| Learner | Path | K | T | Runs | Million pulls a second | × river |")
     print("|---|---|---|---|---|---|---|")
     for learner, peer in PEERS.items():
@@ -52,22 +54,24 @@ def main() -> None:
         ]:
             os.environ["BANDIT_TEACH_PATH"] = path
             bt.simulate(learner, arms, 10)
-            ours, ratios = [], []
+            ours = theirs = 0.0
             for _ in range(REPEATS):  # in turn, so that both meet the same load
-                theirs = 10**4 / seconds(play_river, peer(), arms.means.tolist(), 10**4)
-                ours.append(T * runs / seconds(bt.simulate, learner, arms, T, runs))
-                ratios.append(ours[-1] / theirs)
+                theirs = max(
+                    theirs, 10**4 / seconds(play_river, peer(), arms.means.tolist(), 10**4)
+                )
+                ours = max(ours, T * runs / seconds(bt.simulate, learner, arms, T, runs))
             setting = f"{learner._name} | {path} | {arms.K} | {T:,} | {runs}"
-            print(f"| {setting} | {median(ours) / 1e6:.1f} | {median(ratios):.0f} |")
+            print(f"| {setting} | {ours / 1e6:.1f} | {ours / theirs:.0f} |")
 
     print("\n| Learner | Path | Ten times T: time | Peak memory |\n|---|---|---|---|")
     for learner in PEERS:
         for path in ("numpy", "compiled"):
             os.environ["BANDIT_TEACH_PATH"] = path
             short, long = ((learner, TEN, T, 200) for T in (10**4, 10**5))
-            times = [seconds(bt.simulate, *long) / seconds(bt.simulate, *short) for _ in range(3)]
+            times = [[seconds(bt.simulate, *job) for job in (short, long)] for _ in range(5)]
+            least_short, least_long = np.min(times, axis=0)
             memory = peak_memory(*long) / peak_memory(*short)
-            print(f"| {learner._name} | {path} | {median(times):.1f}× | {memory:.2f}× |")
+            print(f"| {learner._name} | {path} | {least_long / least_short:.1f}× | {memory:.2f}× |")
 
 
 if __name__ == "__main__":
