@@ -17,7 +17,7 @@ def panel_count(lesson, exercises=True):
         if cell.cell_type == "markdown":
             section = [section, *re.findall(r"^## (.*)", cell.source, re.MULTILINE)][-1]
         elif exercises or section != "Exercises":
-            count += bool(re.search(r"^panels\.\w+\(", cell.source, re.MULTILINE))
+            count += bool(re.search(r"^(\w+ = )?panels\.\w+\(", cell.source, re.MULTILINE))
     return count
 
 

@@ -47,6 +47,10 @@ def page(visitor):
     assert faults == []
 
 
+def live(lesson):
+    return f"live/lab/index.html?path={lesson.name}&workspace={lesson.stem}"
+
+
 def wait_for_notebook(page):
     page.wait_for_function(
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
@@ -80,7 +84,7 @@ def test_the_front_page_leads_to_every_lesson(site, page):
     assert links == [
         site + path
         for lesson in LESSONS
-        for path in (f"{lesson.stem}.html", f"live/lab/index.html?path={lesson.name}")
+        for path in (f"{lesson.stem}.html", live(lesson))
     ]
 
 
@@ -102,6 +106,7 @@ def test_the_live_lesson_runs_to_its_end(lesson, site, page):
     page.goto(f"{site}{lesson.stem}.html")
     page.get_by_role("link", name="Run this lesson").click()
     cells = run_to_the_end(page)
+    assert page.locator(".jp-NotebookPanel").count() == 1  # no earlier lesson has reopened
     stored = [cell for cell in nbformat.read(lesson, 4).cells if cell.cell_type == "code"]
     assert [o for cell in cells for o in cell["outputs"] if o["output_type"] == "error"] == []
     assert [printed(cell) for cell in cells] == [printed(cell) for cell in stored]
@@ -110,7 +115,7 @@ def test_the_live_lesson_runs_to_its_end(lesson, site, page):
 
 
 def test_sliders_exercises_and_edits_work(site, page):
-    page.goto(f"{site}live/lab/index.html?path=01_dot_loss_game.ipynb")
+    page.goto(site + live(LESSONS[1]))
     run_to_the_end(page)
     panel = page.locator(".bt-panel", has_text="What defeats follow the leader?")
     before = lab.drawn_data(panel)

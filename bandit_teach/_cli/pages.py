@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import nbformat
 from jinja2 import Environment, FileSystemLoader
@@ -75,7 +76,10 @@ def _page(lesson: Path) -> dict[str, Any]:
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     heading = re.search(r"^# (.*)(?:\s+\*\*([^*]+)\*\*)?", prose, re.MULTILINE)
     title, question = heading.groups("") if heading else (lesson.stem, "")
-    return {"name": lesson.stem, "title": title, "question": question, "cells": notebook.cells}
+    # In a shared workspace, every lesson read before would reopen too, each with its own Python.
+    live = "live/lab/index.html?" + urlencode({"path": lesson.name, "workspace": lesson.stem})
+    page = {"name": lesson.stem, "title": title, "question": question, "live": live}
+    return page | {"cells": notebook.cells}
 
 
 def _shown(output: Any, widgets: dict[str, Any]) -> dict[str, Any]:
