@@ -18,6 +18,12 @@ NEEDS = {
 }
 
 
+def pytest_collection_modifyitems(config, items):
+    """With several workers, start the longest module first, so that none is left waiting for it."""
+    if hasattr(config, "workerinput"):
+        items.sort(key=lambda item: not item.get_closest_marker("site"))
+
+
 @pytest.hookimpl(tryfirst=True)  # before a fixture tries to start the program
 def pytest_runtest_setup(item):
     for marker, (found, program) in NEEDS.items():

@@ -15,6 +15,10 @@ pytestmark = [pytest.mark.browser, pytest.mark.site]
 CELLS = """jupyterapp.shell.currentWidget.content.widgets.map(({ model }) => (
   { ...model.toJSON(), outputs: model.outputs?.toJSON() }
 ))"""
+MAY_DIFFER = [
+    "When does ln T beat √T?",  # without numba it stops at a shorter horizon
+    "What if you do not know T?",  # a large η magnifies the last bit of WebAssembly's exp
+]
 
 
 class Quiet(SimpleHTTPRequestHandler):
@@ -70,6 +74,11 @@ def printed(cell):
     return "".join("".join(text) for text in texts)
 
 
+def comparable(cell):
+    text = printed(cell)
+    return next((question for question in MAY_DIFFER if text.startswith(question)), text)
+
+
 def run_new_cell(page, code):
     lab.run_command(page, "notebook:insert-cell-below")
     active = "jupyterapp.shell.currentWidget.content.activeCell.model"
@@ -109,7 +118,7 @@ def test_the_live_lesson_runs_to_its_end(lesson, site, page):
     assert page.locator(".jp-NotebookPanel").count() == 1  # no earlier lesson has reopened
     stored = [cell for cell in nbformat.read(lesson, 4).cells if cell.cell_type == "code"]
     assert [o for cell in cells for o in cell["outputs"] if o["output_type"] == "error"] == []
-    assert [printed(cell) for cell in cells] == [printed(cell) for cell in stored]
+    assert [comparable(cell) for cell in cells] == [comparable(cell) for cell in stored]
     assert page.locator(".bt-view[data-drawn]:not(.bt-failed)").count() == panel_count(lesson)
     lab.run_command(page, "docmanager:save")  # or the browser asks before it leaves
 
