@@ -109,3 +109,11 @@ def test_the_hardest_means_error_rate_is_round_robins():
     exact = numbers(exercises.check("hardest_means", [0.45, 0.55]).text)[1] / 100
     named = bt.identify(bt.RoundRobin(), bt.Bernoulli([0.45, 0.55]), 100, runs=40_000)
     assert np.mean(named == 0) == pytest.approx(exact, abs=0.008)
+
+
+def test_a_slow_panel_drafts_a_new_setting_and_not_one_that_it_remembers():
+    panel, said = panels.error_by_budget(K=10), []
+    panel._view.observe(lambda change: said.append(change.new["sentence"]), "picture")
+    panel.set(seed=77)
+    panel.set(T=300)
+    assert [re.search(r"from (\S+) runs", each)[1] for each in said] == ["50", "2,000", "2,000"]

@@ -91,9 +91,7 @@ def test_the_front_page_leads_to_every_lesson(site, page):
     page.goto(site)
     links = page.locator("a").evaluate_all("(links) => links.map((link) => link.href)")
     assert links == [
-        site + path
-        for lesson in LESSONS
-        for path in (f"{lesson.stem}.html", live(lesson))
+        site + path for lesson in LESSONS for path in (f"{lesson.stem}.html", live(lesson))
     ]
 
 

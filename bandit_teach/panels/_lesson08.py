@@ -24,6 +24,7 @@ from ._kit import (
     Seed,
     Slider,
     affordable_runs,
+    draft_if_new,
     final_regrets,
     learner_style,
     mean_and_error,
@@ -147,10 +148,10 @@ def _crossing(
     seed=Seed(),
 )
 def crossing(alpha: float, T: int, means: Stochastic, seed: int) -> Iterator[Picture]:
-    known = _along_one_run.cache_info().misses
-    draft = _crossing(horizons_to(min(T, 10**4)), T, alpha, means, seed)
-    if T > 10**4 and _along_one_run.cache_info().misses > known:  # the rest will take a moment
-        yield draft
+    if T > 10**4:
+        yield from draft_if_new(
+            _along_one_run, lambda: _crossing(horizons_to(10**4), T, alpha, means, seed)
+        )
     yield _crossing(horizons_to(T), T, alpha, means, seed)
 
 

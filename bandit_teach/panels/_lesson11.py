@@ -1,6 +1,6 @@
 """Lesson 11: pure exploration."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import NormalDist
@@ -48,12 +48,14 @@ from ._kit import (
     Values,
     arm_style,
     ceiling,
+    draft_if_new,
     learner_style,
     panel,
 )
 from ._kit.controls import Context
 
 PHASED = {m._name: m for m in (RoundRobin(), SuccessiveRejects(), SequentialHalving())}
+DRAFT = 40  # a first picture has this many times fewer runs
 DELTAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 
 
@@ -195,7 +197,7 @@ _RACERS = [*PHASED.values(), UCB(), Thompson(), UCB(0.05)]
 _NARROW_UCB = BAD._replace(symbol="cross")
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def _errors_by_budget(arms: Stochastic, budgets: tuple[int, ...], runs: int, seed: int) -> Array:
     """Methods × budgets. A learner needs no budget in advance, so one run serves them all."""
     answers = [
@@ -214,9 +216,15 @@ def _errors_by_budget(arms: Stochastic, budgets: tuple[int, ...], runs: int, see
     gap=Slider("gap Δ", 0.05, 0.4, 0.2, step=0.05),
     seed=Seed(),
 )
-def error_by_budget(T: int, K: int, gap: float, seed: int) -> Picture:
-    budgets, runs = tuple(sorted({*BUDGETS, T})), 20_000 // K
-    errors = _errors_by_budget(_one_better(K, gap), budgets, runs, seed)
+def error_by_budget(T: int, K: int, gap: float, seed: int) -> Iterator[Picture]:
+    arms, runs = _one_better(K, gap), 20_000 // K
+    yield from draft_if_new(_errors_by_budget, lambda: _race(arms, T, runs // DRAFT, seed))
+    yield _race(arms, T, runs, seed)
+
+
+def _race(arms: Stochastic, T: int, runs: int, seed: int) -> Picture:
+    budgets = tuple(sorted({*BUDGETS, T}))
+    errors = _errors_by_budget(arms, budgets, runs, seed)
     now, names, ends = errors[:, budgets.index(T)], [*map(_name, _RACERS)], (6e-5, 1)
 
     figure = Figure()
@@ -256,8 +264,14 @@ def _scores(arms: Stochastic, T: int, runs: int, seed: int) -> tuple[Array, Arra
     means=Means(start=(0.7, 0.4, 0.4)),
     seed=Seed(),
 )
-def regret_against_error(T: int, means: Stochastic, seed: int) -> Picture:
+def regret_against_error(T: int, means: Stochastic, seed: int) -> Iterator[Picture]:
     runs = min(20_000, 12_000_000 // (T * means.K))
+    floor = 0.4 / runs  # the draft has the same axis
+    yield from draft_if_new(_scores, lambda: _both_scores(means, T, runs // DRAFT, seed, floor))
+    yield _both_scores(means, T, runs, seed, floor)
+
+
+def _both_scores(means: Stochastic, T: int, runs: int, seed: int, floor: float) -> Picture:
     regrets, errors = _scores(means, T, runs, seed)
 
     figure = Figure()
@@ -265,7 +279,7 @@ def regret_against_error(T: int, means: Stochastic, seed: int) -> Picture:
         "mean pseudo-regret (left earns more)",
         "error rate (down is surer)",
         x_range=(0, max(1, 1.1 * regrets.max())),
-        y_range=(0.4 / runs, min(1, max(0.02, 3 * errors.max() / runs))),
+        y_range=(floor, min(1, max(0.02, 3 * errors.max() / runs))),
         log_y=True,
     )
     _in_percent(plot.y)
@@ -274,7 +288,7 @@ def regret_against_error(T: int, means: Stochastic, seed: int) -> Picture:
         plot.points([None], [None], method._name, style, 12)  # its entry in the legend
         _draw_rate(plot, regret, wrong, runs, style, "y")
         if isinstance(method, UCB):
-            height = max(wrong, 0.55) / runs
+            height = max(wrong / runs, 1.375 * floor)
             plot.note(regret, height, f"α = {method.alpha:g}", xanchor="right", xshift=-8)
     earner, namer = regrets.argmin(), errors.argmin()
     return figure, (

@@ -18,7 +18,7 @@ from .data_controls import SHARES, Losses, Means, named_table
 from .figure import SPREAD, Figure, Picture, Plot, ceiling, thin
 from .game_controls import Moves, Paint, Step
 from .panel import Panel, panel
-from .runs import affordable_runs, final_regrets, mean_and_error, simulated, traced
+from .runs import affordable_runs, draft_if_new, final_regrets, mean_and_error, simulated, traced
 from .styles import BAD, BOUND, FAINT, GOOD, INK, PLAIN, Style, arm_style, learner_style
 
 __all__ = [
@@ -54,6 +54,7 @@ __all__ = [
     "affordable_runs",
     "arm_style",
     "ceiling",
+    "draft_if_new",
     "final_regrets",
     "learner_style",
     "log_rungs",

@@ -1,6 +1,8 @@
 """Simulations for panels: remembered, so that stepping through one never plays it again."""
 
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from ..._arrays import Array
 from ..._environments import Environment
 from ..._learners import Learner
 from ..._simulation import checked_game, simulate, simulate_at, trace
+from .figure import Picture
 
 # Few entries, because each keeps its environment alive and a table can be large.
 simulated = lru_cache(maxsize=8)(simulate)
@@ -20,6 +23,13 @@ def final_regrets(
     """Each run's last regret or pseudo-regret. With no curves to keep, this suits a sweep."""
     checked_game(learner, environment, T, seed)
     return simulate_at(np.array([T]), learner, environment, runs, seed).curves[:, 0]
+
+
+def draft_if_new(remembered: Any, draft: Callable[[], Picture]) -> Iterator[Picture]:
+    """Yield a rough picture, unless its `lru_cache` function knew it, and so knows the full one."""
+    known, picture = remembered.cache_info().misses, draft()
+    if remembered.cache_info().misses > known:
+        yield picture
 
 
 def affordable_runs(T: int, most: int = 200, least: int = 8, pulls: float = 4e5) -> int:
