@@ -1,20 +1,25 @@
 """Test the tests: break each formula in turn, in a copy of the project, and see a test fail.
 
-`python tools/mutate.py _learners bounds` mutates those modules, and prints the survivors.
+`python tools/mutate.py _learners queries/_linear` mutates those modules, and prints the survivors.
 `python tools/mutate.py --nbval` makes three famous slips, which the notebooks alone must catch.
 """
 
 import ast
 import copy
+import multiprocessing
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import pytest
+from hypothesis import Phase, settings
+
 ROOT = Path(__file__).parent.parent
+LIBRARIES = ["hypothesis.extra.numpy", "nbval.plugin", "pandas", "playwright.sync_api", "pytest"]
+LIBRARIES += ["river.bandit", "river.datasets", "river.linear_model", "scipy.stats", "anywidget"]
 SLIPS = [
     ("np.sqrt(2 * alpha * np.log(t) / count)", "np.sqrt(3 * alpha * np.log(t) / count)", "06"),
     ("return observed / probability", "return observed", "03"),
@@ -27,6 +32,8 @@ ALSO = {
     "_simulation": ["learners"],
     "_tables": ["environments"],
     "data": ["environments"],
+    "_leaders": ["online"],
+    "_engine/numpy_loops": ["learners", "simulation", "more_learners", "own_learners"],
 }
 SWAPS = {
     ast.Add: ast.Sub,
@@ -76,18 +83,28 @@ def mutants(source: str) -> Iterator[tuple[str, str]]:
             yield change, ast.unparse(tree)
 
 
-def passes(project: Path, tests: list[Path]) -> bool:
-    settings = {"PYTHONPATH": str(project), "PYTHONDONTWRITEBYTECODE": "1"}
+def run_tests(project: Path, tests: list[Path]) -> None:
+    os.chdir(project)
+    os.environ["PYTHONPATH"] = str(project)  # for a notebook's kernel
     if tests[0].suffix == ".py":
-        settings["BANDIT_TEACH_PATH"] = "numpy"  # compiling each mutant would take too long
-    command = [sys.executable, "-m", "pytest", "-xq", "-p", "no:cacheprovider", *tests]
-    try:
-        run = subprocess.run(
-            command, cwd=project, env=os.environ | settings, capture_output=True, timeout=90
-        )
-    except subprocess.TimeoutExpired:
-        return False
-    return run.returncode == 0
+        os.environ["BANDIT_TEACH_PATH"] = "numpy"  # compiling each mutant would take too long
+    sys.path.insert(0, str(project))
+    sys.dont_write_bytecode = True
+    sys.stdout = sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
+    settings.register_profile("unshrunk", phases=[Phase.explicit, Phase.generate])
+    options = ["-x", "--failed-first", "--tb=no", "--assert=plain", "--hypothesis-profile=unshrunk"]
+    sys.exit(pytest.main([*options, *map(str, tests)]))
+
+
+def passes(project: Path, tests: list[Path]) -> bool:
+    # Most mutants fail sooner than Python can import the libraries, so import those only once.
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(LIBRARIES)
+    run = context.Process(target=run_tests, args=(project, tests))
+    run.start()
+    run.join(timeout=90)  # a mutant may loop for ever
+    run.kill()
+    return run.exitcode == 0
 
 
 def survivors(project: Path, path: Path, tests: list[Path], broken: list[tuple[str, str]]) -> int:
@@ -118,7 +135,7 @@ def main(names: list[str]) -> int:
             return alive
         for name in names:
             path = project / "bandit_teach" / f"{name}.py"
-            stems = [path.stem.lstrip("_"), *ALSO.get(name, [])]
+            stems = [name.replace("/", "").lstrip("_"), *ALSO.get(name, [])]
             tests = [test for stem in stems for test in project.glob(f"tests/test_{stem}.py")]
             alive += survivors(project, path, tests, list(mutants(path.read_text())))
         return alive
