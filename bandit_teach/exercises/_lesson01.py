@@ -44,6 +44,7 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([[1.0, 0.0], [0.5, 0.2]]), 0.5),
             (np.array([[0.1, 0.9, 0.4], [0.7, 0.3, 0.4], [0.0, 1.0, 0.2]]), 2.0),
             (np.vstack([np.ones((799, 2)), [1.0, 0.0]]), 1.0),
+            (np.tile([1.0, 0.0], (800, 1)), 1.0),
         ],
         mistakes={
             "Your weights favour the experts that lose most. Check the sign of η.": (
@@ -61,6 +62,10 @@ EXERCISES: dict[str, Exercise] = {
             "Right until the losses are large: then every exponential is 0, and you divide 0 by 0. "
             "Subtract the smallest total first.": (
                 lambda x, eta: normalised(np.exp(-eta * x.sum(0)))
+            ),
+            "Right until one expert is far ahead: then its exponential overflows. Subtract the "
+            "smallest total, not the largest.": (
+                lambda x, eta: normalised(np.exp(-eta * (x.sum(0) - x.sum(0).max())))
             ),
             "You use the last round alone. Hedge uses each expert's total.": (
                 lambda x, eta: weights_from_table(x[-1:], eta)

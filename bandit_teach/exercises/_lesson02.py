@@ -78,6 +78,7 @@ EXERCISES: dict[str, Exercise] = {
             "That is the chance that the better one fails. The worse one must also cure.": 0.3,
             "That is the chance that the better one cures and the worse one fails.": 0.35,
             "Both things must happen, so multiply the chances.": 0.8,
+            "That is the percentage. Give a probability, from 0 to 1.": 15,
         },
         hints=["Two independent things must happen.", "The better one fails with chance 1 − 0.7."],
         why="(1 − 0.7) × 0.5. From then on the better treatment's average is 0 and the other's "

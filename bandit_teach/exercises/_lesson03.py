@@ -25,6 +25,8 @@ def _last_only(weights: Array, arms: Array, observed: Array) -> Array:
 
 def _is_quiet(answer: Any) -> tuple[bool, str]:
     weights, _ = read_row(answer, None, "Weights")
+    if not weights.all():
+        return False, "Keep every weight above 0: an arm that is never drawn has no fair estimate."
     losses = np.array([0.1, 0.2, 0.7])
     estimates = np.array([importance_weighted(weights, losses, arm) for arm in range(3)])
     variance = weights @ ((estimates - losses) ** 2).sum(axis=1)
@@ -61,6 +63,9 @@ EXERCISES: dict[str, Exercise] = {
             ),
             "You give every arm an estimate in every round. An arm that was not drawn gets 0.": (
                 lambda w, a, x: (x[:, None] / w).sum(axis=0)
+            ),
+            "Those are the estimates of each round. Add them up, to get one total per arm.": (
+                lambda w, a, x: np.eye(w.shape[1])[a] * x[:, None] / w
             ),
             "That is the average. The exercise asks for the sum.": (
                 lambda w, a, x: summed_estimates(w, a, x) / len(a)

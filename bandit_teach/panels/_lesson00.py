@@ -22,6 +22,6 @@ def first_look(gap: float, T: int, seed: int) -> Picture:
     names = [f"wins {mean:.1%}" for mean in arms.means]
     draw_counts(figure.plot("machine", "pulls", y_range=(0, 1.12 * T)), names, run.pulls[0])
     return figure, (
-        f"The learner was not told which machine is better, and gave it {run.pulls[0, 0]:,} of "
-        f"{T:,} pulls."
+        f"The learner was not told which machine is better. It gave the better one "
+        f"{run.pulls[0, 0]:,} of {T:,} pulls."
     )

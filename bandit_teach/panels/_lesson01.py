@@ -190,8 +190,8 @@ def hedge_steps(table: LossTable, eta: float, t: int) -> Picture:
     worst = int(losses.argmax())
     return figure, (
         f"Round {t} costs Hedge {weights @ losses:.2f}. The largest loss, {losses[worst]:.2f}, "
-        f"multiplies the weight of {_experts(table)[worst]} by {discount(losses[worst], eta):.3f}. "
-        f"The shrunken weights sum to {shrunk.sum():.3f}, so all are divided by that."
+        f"multiplies the weight of {_experts(table)[worst]} by {discount(losses[worst], eta):.3g}. "
+        f"The shrunken weights sum to {shrunk.sum():.3g}, so all are divided by that."
     )
 
 

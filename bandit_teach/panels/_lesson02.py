@@ -113,7 +113,7 @@ def _cost_by_epsilon(means: Stochastic, T: int) -> Array:
 
 @panel(
     "How much should you explore?",
-    epsilon=Ladder("explore ε", EPSILONS, 0.1),
+    epsilon=Ladder("explore ε", EPSILONS, 0.01),
     T=Horizon(500, low=100, high=10**4, label="patients T"),
     means=Means("cure rates", (0.6, 0.4)),
 )
