@@ -96,6 +96,7 @@ def test_study_sizes_match_the_normal_approximation_and_follow_the_menu():
         ("beat_hindsight", [1] * 100, "must be made to pay more"),
         ("beat_hindsight", [5] * 50 + [-5] * 50, "5 does not"),
         ("hardest_means", [0.9, 0.1], "too easy"),
+        ("hardest_means", [0.9, 0.82], "too little noise"),
         ("hardest_means", [0.5, 0.501], "too cheap"),
         ("hardest_means", [0.5, 0.5], "equal arms"),
     ],

@@ -36,6 +36,8 @@ def _is_a_bad_gap(answer: Any) -> tuple[bool, str]:
     advice = ""
     if gap * error < 0.0165:
         advice = " Such a gap is too easy to see." if error < 0.2 else " Such errors are too cheap."
+        if 0.065 <= gap <= 0.085:  # these gaps pass near ½
+            advice = " The gap is good, but coins so far from ½ have too little noise to hide it."
         advice = advice if gap else " With equal arms no answer is wrong."
     return gap * error >= 0.0165, (
         f"The gap is {gap:.3g} and the exact error rate {error:.1%}, so the simple regret is "

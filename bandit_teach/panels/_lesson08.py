@@ -222,7 +222,7 @@ def stochastic_floor(alpha: float, T: int, means: Stochastic) -> Picture:
     runs = simulated(UCB(alpha), means, T, affordable_runs(T), 0)
     floor = bounds.lai_robbins(T, means.means)
     figure = Figure()
-    top = max(10 * floor, 1.1 * runs.pseudo_regret.mean(), 1)
+    top = max(5 * floor, 1.1 * runs.pseudo_regret.mean(), 1)
     plot = figure.plot("round t", "pseudo-regret", x_range=(1, T), y_range=(0, top), log_x=True)
     plot.spread(runs.rounds, runs.curves, "UCB", learner_style("UCB"))
     plot.line([1, T], [0, floor], "Lai and Robbins's line", BOUND)

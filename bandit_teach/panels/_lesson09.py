@@ -87,7 +87,7 @@ def thompson_steps(T: int, means: Stochastic, t: int, seed: int) -> Picture:
 
 @panel(
     "How optimistic need we be about a coin?",
-    mean=Slider("sample mean", 0, 1, 0.05, step=0.01),
+    mean=Slider("sample mean", 0, 1, 0.4, step=0.01),
     N=Ladder("pulls N", [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000], 100),
 )
 def kl_bonus(mean: float, N: int) -> Picture:

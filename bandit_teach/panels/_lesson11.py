@@ -145,9 +145,9 @@ def spend_budget(seed: int, moves: Array) -> Picture:
         f"but the best is {arms.names[arms.means.argmax()]}" if arms.gaps[named] else "rightly"
     )
     return figure, (
-        f"You named {arms.names[named]}, {verdict}: your simple regret is {arms.gaps[named]:.1f}. "
-        f"On the way you gave up {pulls @ arms.gaps:.1f} expected successes, which this game does "
-        "not count."
+        f"You named {arms.names[named]}, {verdict}: your answer is {arms.gaps[named]:.1f} short of "
+        f"the best mean. On the way you gave up {pulls @ arms.gaps:.1f} expected successes, which "
+        "this game does not count."
     )
 
 
@@ -438,7 +438,7 @@ def study_size(delta: float, means: Stochastic) -> Picture:
     first, second = np.argsort(-means.means, kind="stable")[:2]
     return figure, (
         f"The best, {means.names[first]}, leads {means.names[second]} by "
-        f"{100 * means.gaps[second]:.3g} percentage points. A fixed budget is sized here knowing "
-        f"the rates ({SIZING_RUNS:,} runs at each size). Elimination is not told them (mean of "
-        f"{ELIMINATION_RUNS} runs)."
+        f"{100 * means.gaps[second]:.3g} percentage points. A fixed budget must be set knowing "
+        f"the rates: the table gives the smallest with an error rate within δ ({SIZING_RUNS:,} "
+        f"runs at each size). Elimination stops by itself (mean of {ELIMINATION_RUNS} runs)."
     )

@@ -177,7 +177,9 @@ def greedy_or_best(pool: Pool, query: str, objective: str, k: int) -> Picture:
         f"Among the {n} most preferred queries, the top {k} reach {top:z.3f}, greedy {found:z.3f} "
         f"and the best set {best:z.3f}."
     )
-    if not is_log and best > 0:
+    if is_log:
+        sentence += " These are the logarithms of the bars."
+    elif best > 0:
         sentence += f" Greedy gets {found / best:.1%} of the best; the line marks {GUARANTEE:.1%}."
     return figure, sentence
 
@@ -259,6 +261,7 @@ def candidates_or_choice(pool: Pool, k: int, alpha: float, epsilon: float, seed:
     earned = {name: np.hsplit(earn(name, both, alpha, seed), 2) for name in CHOOSERS}
 
     figure, shown, table = Figure(250), thin(ROUNDS, 100), []
+    figure.layout["legend"]["x"] = -0.01  # so that it may use the margin, and stay on one line
     for i, kind in enumerate(CANDIDATE_SETS):
         plot = figure.plot("round", "regret", f"{kind} candidates", y_range=(0, ROUNDS))
         for name in CHOOSERS:

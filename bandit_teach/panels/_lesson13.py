@@ -167,7 +167,7 @@ def growing_steps(
     row_bars(left, before[rows], [GOOD if k in new else PLAIN for k in rows], [*map(origin, rows)])
     right = figure.plot("probability", "arm", "2. Update", x_range=ends)
     name_rows(right, [str(k + 1) for k in rows])
-    notes = [f"drawn: reward {reward:.0f}" * (k == arm) for k in rows]
+    notes = [f"earns {reward:.0f}" * (k == arm) for k in rows]
     row_bars(right, after[rows], [INK if k == arm else PLAIN for k in rows], notes)
 
     joined = f"Newcomers: {len(new)}" + f", each with probability {before[-1]:.3f}" * bool(new)
