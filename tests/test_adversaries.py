@@ -54,3 +54,12 @@ def test_ucb_loses_every_round_whatever_its_luck(alpha, K):
     regret = bt.simulate(bt.UCB(alpha), table, runs=10, seed=7).regret
     assert regret == pytest.approx(2000 * (1 - 1 / K), rel=0.01)
     assert bt.simulate(bt.EXP3(), table, runs=200).regret.mean() < 20
+
+
+def test_the_change_of_heart_comes_after_a_quarter():
+    assert adversaries.change_of_heart(20).losses.tolist() == [[0, 1]] * 5 + [[1, 0]] * 15
+
+
+def test_the_waves_at_their_quarter_turns():
+    expected = [[0.45, 0.95, 0.55, 0.15], [0.85, 0.55, 0.15, 0.55]]
+    assert adversaries.waves(8, 4).losses[:2] == pytest.approx(np.array(expected))

@@ -69,3 +69,18 @@ def test_no_bias_even_when_weights_underflow():
 def test_too_many_sequences_are_refused():
     with pytest.raises(ValueError, match=r"4\^9 .* limit is 100,000"):
         expectations(bt.LossTable(np.ones((9, 4))), 1)
+
+
+def test_arms_lie_on_the_last_axis_however_many_come_before():
+    weights, estimates = np.array([[[0.25, 0.75]]]), np.array([[[2.0, 4.0]]])
+    mix = -math.log(0.25 * math.exp(-2) + 0.75 * math.exp(-4))
+    assert np.ravel(terms(weights, estimates, 1)) == pytest.approx([3.5, mix, 13])
+
+
+def test_the_soft_minimum_of_totals_that_are_far_apart():
+    totals = np.array([[[3.0, 5000.0]]])
+    assert soft_minimum(totals, 2).item() == pytest.approx(3 + math.log(2) / 2)
+
+
+def test_the_largest_game_within_the_limit_is_summed():
+    assert expectations(bt.LossTable(np.ones((16, 2))), 1).dot == pytest.approx(16)

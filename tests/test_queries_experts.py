@@ -72,3 +72,37 @@ def test_one_expert_is_enough_to_propose_and_the_set_is_never_empty():
     assert newcomers(scores, 0.2, [3]) == [0, 1]
     assert newcomers(scores, 0.9, []) == [3]
     assert newcomers(scores, 0.9, [1]) == []
+
+
+def test_the_copying_rate_by_hand():
+    # With one imagined word of each kind, 2 copied words of 8 give (2 + 1) / (8 + 2).
+    copied = 1.0 * (np.arange(8) < 2)
+    assert fit_copying(copied, 1 - copied) == pytest.approx(0.3)
+    assert fit_copying(np.ones(1000), np.zeros(1000)) == pytest.approx(0.98)
+    assert fit_copying(np.zeros(1000), np.ones(1000)) == pytest.approx(0.02)
+
+
+def test_a_copied_word_has_its_share_of_the_query_before():
+    # Each of the 4 words has chance 1/4 unprompted. So has "a" if copied: the data say nothing.
+    assert Expert(["a b c d", "a"], [[0, 1]], 1).copying == pytest.approx(0.5)
+
+
+def test_a_query_with_no_words_teaches_nothing_about_copying():
+    assert Expert(["?", "a b"], [[0, 1]], 1).copying == pytest.approx(0.5)
+
+
+def test_a_one_word_query_is_copied_whole():
+    copied, other = (1 / 2 + 1 / 4) * 2, 1 / 2
+    scores = Expert(["a", "b"], [], order=1).scores("a", np.arange(2))
+    assert scores == pytest.approx(np.array([copied, other]) / (copied + other))
+
+
+def test_a_very_long_query_does_not_overflow():
+    expert = Expert(["a " * 900, "b c d e f g h i j"], [], order=1)
+    assert expert.scores("a", np.arange(2)).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(("sessions", "read"), [(1, 1), (6, 3), (7, 4)])
+def test_an_expert_reads_half_of_the_sessions_rounded_up(sessions, read):
+    pool = Pool([[f"a{n}", f"b{n}"] for n in range(sessions)])
+    assert train(pool, 0)._counts[(), "*"] == 2 * read

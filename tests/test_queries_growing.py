@@ -85,3 +85,14 @@ def test_a_draw_never_takes_an_arm_of_probability_zero():
 def test_a_bad_rate(rule, eta):
     with pytest.raises(ValueError, match="eta"):
         rule(eta)
+
+
+def test_the_first_arms_start_where_the_lesson_says():
+    printed, repaired = Printed(0.2), Repaired(0.2)
+    for rule, weight in [(printed, 0.2 / (0.8 * 2)), (repaired, 1)]:
+        rule.admit(2)
+        assert np.exp(rule.log_weights) == pytest.approx(np.full((2, 1), weight))
+
+
+def test_a_draw_does_not_need_the_chances_to_sum_to_one():
+    assert draw(np.array([[1.0] * 2, [3.0] * 2]), np.array([0.2, 0.3])).tolist() == [0, 1]

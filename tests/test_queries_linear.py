@@ -68,3 +68,7 @@ def test_thompson_plays_an_arm_as_often_as_it_is_best_under_the_normal_law():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_one_feature_is_enough():
+    assert taught(LinUCB(), [[2.0]], [1]).theta == pytest.approx([2 / (1 + 4)])

@@ -72,3 +72,21 @@ def test_limits():
     pool = Pool([[str(n) for n in range(201)]])
     with pytest.raises(ValueError, match="to 200, not 201"):
         session_scores(pool, 0, train(pool, 0))
+
+
+def test_the_limit_counts_every_feature_and_every_candidate():
+    with pytest.raises(ValueError, match="needs 50,000,250 numbers"):
+        offers(POOL, "random", 50, 200_001, 1, 0)
+    with pytest.raises(ValueError, match="needs 50,000,002 numbers"):
+        session_game(POOL, 0, [np.array([[0, 0.5, 0.5]])], 0.1, T=25_000_001)
+
+
+def test_a_random_pick_earns_the_mean_of_its_rounds_candidates():
+    offered = offers(POOL, "max-utility", 4, T=5, runs=3, seed=0)
+    means = [[sum(rewards) / 4 for rewards in each] for each in offered.rewards]
+    assert earn("random pick", offered, 0, 0).tolist() == means
+
+
+def test_a_session_of_two_queries_can_be_replayed():
+    pool = Pool([["a", "b"]])
+    assert session_scores(pool, 0, train(pool, 0)).tolist() == [[0, 1], [1, 0]]

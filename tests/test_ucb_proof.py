@@ -78,3 +78,16 @@ def test_ever_too_low_against_simulation():
     walks = np.random.default_rng(0).standard_normal((40_000, 100)).cumsum(axis=1)
     crossed = (walks <= -np.sqrt(math.log(100) * s)).any(axis=1).mean()
     assert proof.ever_too_low(100, 0.5) == pytest.approx(crossed, abs=0.005)
+
+
+def test_case_c_ends_in_the_very_round_that_the_lemma_says():
+    for alpha in np.linspace(0.05, 0.5, 30):
+        run = bt.trace(bt.UCB(alpha), bt.Gaussian([1, 0]), 30, seed=int(100 * alpha))
+        rounds, held = proof.cases(run)
+        assert held[2].tolist() == [
+            n == 0 or n < 8 * alpha * math.log(t) for n, t in enumerate(rounds)
+        ]
+
+
+def test_with_no_bonus_a_long_walk_falls_below_zero_as_sparre_andersen_says():
+    assert proof.ever_too_low(400, 0) == pytest.approx(1 - math.comb(800, 400) / 4**400, abs=2e-4)

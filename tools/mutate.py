@@ -11,6 +11,7 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -96,23 +97,24 @@ def run_tests(project: Path, tests: list[Path]) -> None:
     sys.exit(pytest.main([*options, *map(str, tests)]))
 
 
-def passes(project: Path, tests: list[Path]) -> bool:
+def passes(project: Path, tests: list[Path], seconds: float | None = None) -> bool:
     # Most mutants fail sooner than Python can import the libraries, so import those only once.
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(LIBRARIES)
     run = context.Process(target=run_tests, args=(project, tests))
     run.start()
-    run.join(timeout=90)  # a mutant may loop for ever
+    run.join(seconds)
     run.kill()
     return run.exitcode == 0
 
 
 def survivors(project: Path, path: Path, tests: list[Path], broken: list[tuple[str, str]]) -> int:
-    source, alive = path.read_text(), 0
+    source, alive, started = path.read_text(), 0, time.monotonic()
     assert passes(project, tests), f"the tests of {path.name} fail with nothing broken"
+    patience = 2 * (time.monotonic() - started) + 5  # a mutant may loop for ever
     for change, mutant in broken:
         path.write_text(mutant)
-        if passes(project, tests):
+        if passes(project, tests, patience):
             print(f"survived: {path.name}:{change}", flush=True)
             alive += 1
     path.write_text(source)
@@ -135,7 +137,7 @@ def main(names: list[str]) -> int:
             return alive
         for name in names:
             path = project / "bandit_teach" / f"{name}.py"
-            stems = [name.replace("/", "").lstrip("_"), *ALSO.get(name, [])]
+            stems = [name.replace("/", "").lstrip("_"), "public_names", *ALSO.get(name, [])]
             tests = [test for stem in stems for test in project.glob(f"tests/test_{stem}.py")]
             alive += survivors(project, path, tests, list(mutants(path.read_text())))
         return alive

@@ -108,7 +108,7 @@ class Ladder(Control):
         if all(isinstance(rung, int) for rung in self.rungs):
             check = whole
         value = check(self.name, value, self.rungs[0], self.rungs[-1])
-        _select(self.widget, self.rungs, value, ",.7g")
+        _select(self.widget, self.rungs, value, ",.10g")
 
     def extremes(self) -> Sequence[float]:
         return self.rungs[0], self.rungs[-1]

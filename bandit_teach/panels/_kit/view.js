@@ -87,6 +87,7 @@ function render({ model, el }) {
     const ink = getComputedStyle(el).color;
     const { data, layout } = JSON.parse(picture.figure.replaceAll(INK, ink));
     box.hidden = !layout.xaxis;
+    if (width !== el.clientWidth) Plotly.purge(box); // or a legend that had wrapped keeps its place
     width = el.clientWidth;
     fit(layout, box);
     box.style.height = `${layout.height}px`;
