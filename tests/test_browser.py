@@ -98,3 +98,9 @@ def test_rough_use(page, address, folder):
     expect(panel.locator(".xtick")).to_have_count(10)
     lab.drag(panel, "arms K", 0)
     expect(panel.locator(".xtick")).to_have_count(2)
+
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(panel.locator(".bt-view")).to_have_css("opacity", "0.35")
+    assert "Run all cells" in panel.evaluate("(p) => getComputedStyle(p, '::before').content")
+    expect(lab.run_all(page).locator(".xtick")).to_have_count(2)
+    expect(panel.locator(".bt-view")).to_have_css("opacity", "1")

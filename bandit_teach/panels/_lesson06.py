@@ -170,21 +170,24 @@ def ucb_steps(alpha: float, T: int, means: Stochastic, t: int, seed: int) -> Pic
     run = traced(UCB(alpha), means, T, seed)
     arm, estimates, widths = run.arms[t - 1], run._means[t - 1], run._half_widths[t - 1]
     room = 0.35 + 0.7 * np.sqrt(alpha) + (means.sigma if isinstance(means, Gaussian) else 0)
+    highest = run.ucb[t - 1, arm]
     ends = (means.means.min() - room, means.means.max() + room)
+    if ends[1] - 0.2 * room < highest < np.inf:  # the tops decide, so they must stay in sight
+        ends = (ends[0], float(np.ceil(highest + 0.3 * room)))
 
     figure = Figure(300)
     plot = figure.plot("arm", "reward", y_range=ends, width=1.8)
     draw_intervals(plot, means.names, estimates, widths, means.means)
-    tip = np.clip(run.ucb[t - 1, arm], ends[0], ends[1] - 0.2 * room)
+    tip = np.clip(highest, ends[0], ends[1] - 0.2 * room)
     plot.note(arm, tip, "▼ pulled", yanchor="bottom")
-    if tip == run.ucb[t - 1, arm]:
+    if tip == highest:
         plot.mark_y(tip)
     draw_counts(
         figure.plot("arm", "pulls so far", y_range=(0, 1.1 * T)), means.names, run._counts[t - 1]
     )
     why = "it has not been tried, so its interval is endless"
     if np.isfinite(widths[arm]):
-        total = f"{estimates[arm]:z.2f} + {widths[arm]:.2f} = {run.ucb[t - 1, arm]:z.2f}"
+        total = f"{estimates[arm]:z.2f} + {widths[arm]:.2f} = {highest:z.2f}"
         why = f"its upper bound {total} is highest"
     return figure, (
         f"Round {t:,} pulls {means.names[arm]}: {why}. The reward is {run.observed[t - 1]:.3g}, "

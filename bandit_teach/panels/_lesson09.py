@@ -38,7 +38,8 @@ from ._lesson08 import two_worlds
 )
 def simple_recipes(epsilon: float, m: int, T: int, means: Stochastic, seed: int) -> Picture:
     figure, ends = Figure(), []
-    top = 0.08 * T * means.gaps.max() + 30
+    yardstick = simulated(UCB(1), means, T, 200, seed).pseudo_regret.mean()
+    top = max(0.08 * T * means.gaps.max() + 30, 1.1 * yardstick)
     plot = figure.plot("round t", "mean pseudo-regret", y_range=(0, top))
     for learner in (EpsilonGreedy(epsilon), ExploreThenCommit(m), UCB(1)):
         runs = simulated(learner, means, T, 200, seed)

@@ -261,7 +261,6 @@ def candidates_or_choice(pool: Pool, k: int, alpha: float, epsilon: float, seed:
     earned = {name: np.hsplit(earn(name, both, alpha, seed), 2) for name in CHOOSERS}
 
     figure, shown, table = Figure(250), thin(ROUNDS, 100), []
-    figure.layout["legend"]["x"] = -0.01  # so that it may use the margin, and stay on one line
     for i, kind in enumerate(CANDIDATE_SETS):
         plot = figure.plot("round", "regret", f"{kind} candidates", y_range=(0, ROUNDS))
         for name in CHOOSERS:

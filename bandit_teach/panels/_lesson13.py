@@ -65,11 +65,11 @@ def moving_target(pool: Pool, session: int) -> Picture:
     best, fixed = (fit - itself).argmax(axis=1), int(fit.mean(axis=0).argmax())
 
     figure = query_figure(330)
-    plot = figure.plot("the user is at query number", "suggestion")
+    plot = figure.plot("the user's query", "suggestion")
     names = [f"{turn}. {pool.queries[j]}" for turn, j in zip(turns, own, strict=True)]
     plot.heatmap(np.where(itself, np.array(None), fit), names)
     name_rows(plot, names)
-    plot.x["dtick"] = 1
+    plot.x.update(dtick=1, range=[0.5, len(own) + 0.5])
     plot.line(turns, np.full(len(own), fixed), "best fixed suggestion", BOUND, width=1.5)
     plot.points(turns, best, "best suggestion now", GOOD._replace(symbol="star"), size=17)
     return figure, (

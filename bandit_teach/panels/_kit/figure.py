@@ -71,7 +71,8 @@ class Figure:
         self.plots.append(plot)
         if title:
             plot.caption(title, x=0.5, y=1, yanchor="bottom")
-            self.layout["legend"]["y"] = 1.11  # clear of the titles
+            # Clear of the titles. It is a fraction of the plot's height, which excludes the margins.
+            self.layout["legend"]["y"] = 1 + 25 / (self.layout["height"] - 115)
         return plot
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
