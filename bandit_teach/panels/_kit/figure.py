@@ -71,7 +71,7 @@ class Figure:
         self.plots.append(plot)
         if title:
             plot.caption(title, x=0.5, y=1, yanchor="bottom")
-            # Clear of the titles. It is a fraction of the plot's height, which excludes the margins.
+            # Clear of the titles, as a fraction of the height between the margins.
             self.layout["legend"]["y"] = 1 + 25 / (self.layout["height"] - 115)
         return plot
 
