@@ -95,3 +95,14 @@ def test_too_long_a_trace_is_refused():
 def test_unbounded_rewards_are_refused_where_they_make_no_sense(kind):
     with pytest.raises(ValueError, match="unbounded"):
         bt.simulate(kind(), bt.Gaussian([0.5, 0.4]), 5)
+
+
+def test_the_memory_limit_counts_the_curves_and_the_arms():
+    with pytest.raises(ValueError, match="needs 190,000,000 numbers"):  # 1 round and 6 × 3 arms
+        bt.simulate(bt.UCB(), COINS, 1, runs=10**7)
+
+
+def test_the_curves_have_a_point_at_every_two_hundredth_and_sixty_on_a_log_scale():
+    T = 1_000_000
+    rounds = set(bt.simulate(bt.FollowTheLeader(), COINS, T).rounds.tolist())
+    assert rounds == {*range(5000, T + 1, 5000)} | {round(T ** (i / 59)) for i in range(60)}

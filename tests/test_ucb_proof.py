@@ -10,6 +10,7 @@ from strategies import seeds
 
 import bandit_teach as bt
 from bandit_teach import _ucb_proof as proof
+from bandit_teach._simulation import Run
 
 means = strategies.lists(strategies.integers(0, 10).map(lambda x: x / 10), min_size=2, max_size=4)
 
@@ -81,8 +82,9 @@ def test_ever_too_low_against_simulation():
 
 
 def test_case_c_ends_in_the_very_round_that_the_lemma_says():
+    always_worse = np.ones(30, int), np.zeros(30), np.zeros((30, 2))
     for alpha in np.linspace(0.05, 0.5, 30):
-        run = bt.trace(bt.UCB(alpha), bt.Gaussian([1, 0]), 30, seed=int(100 * alpha))
+        run = Run(bt.UCB(alpha), bt.Bernoulli([1, 0]), 30, *always_worse)
         rounds, held = proof.cases(run)
         assert held[2].tolist() == [
             n == 0 or n < 8 * alpha * math.log(t) for n, t in enumerate(rounds)
