@@ -71,4 +71,5 @@ def test_bad_input(call, message):
 
 
 def test_one_feature_is_enough():
-    assert taught(LinUCB(), [[2.0]], [1]).theta == pytest.approx([2 / (1 + 4)])
+    for learner in (LinUCB(), LinearThompson()):
+        assert taught(learner, [[2.0]], [1]).theta == pytest.approx([2 / (1 + 4)])

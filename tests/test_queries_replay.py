@@ -3,6 +3,7 @@ import pytest
 
 from bandit_teach.queries import ContextualRecommender, Pool, sample_log
 from bandit_teach.queries._experts import train
+from bandit_teach.queries._pool import FEATURES
 from bandit_teach.queries._replay import earn, nearest, offers, session_game, session_scores
 
 LOG = sample_log()
@@ -90,3 +91,16 @@ def test_a_random_pick_earns_the_mean_of_its_rounds_candidates():
 def test_a_session_of_two_queries_can_be_replayed():
     pool = Pool([["a", "b"]])
     assert session_scores(pool, 0, train(pool, 0)).tolist() == [[0, 1], [1, 0]]
+
+
+def test_a_baseline_follows_its_feature_among_the_first_k_in_every_run():
+    every = offers(POOL, "max-utility", 9, T=20, runs=3, seed=0)
+    earned = earn("closest spelling", every.first(6), 0, 0)
+    for t, run in np.ndindex(20, 3):
+        spelling = every.features[t, run, :6, FEATURES.index("spelling")]
+        assert earned[t, run] == every.rewards[t, run, spelling.argmax()]
+
+
+def test_with_no_noise_thompson_is_the_greedy_linucb():
+    offered = offers(POOL, "max-utility", 5, T=40, runs=3, seed=0)
+    assert (earn("linear Thompson", offered, 0, 0) == earn("LinUCB", offered, 0, 0)).all()
