@@ -100,3 +100,17 @@ def test_a_plain_class_that_goes_wrong():
         bt.simulate(lambda m, n, t: m, COINS, 5)
     with pytest.raises(ValueError, match="must be a function, not 3"):
         bt.IndexRule(3)
+
+
+def test_a_plain_class_names_the_arm_that_paid_most():
+    class InTurn:
+        def __init__(self, K, rng):
+            self.K = K
+
+        def choose(self, t):
+            return t % self.K
+
+        def learn(self, arm, reward):
+            pass
+
+    assert bt.identify(InTurn, bt.Bernoulli([0, 1, 0]), T=9, runs=2).tolist() == [1, 1]

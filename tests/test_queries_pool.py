@@ -73,3 +73,19 @@ for recommender in queries.ContextualRecommender, queries.GrowingRecommender:
     print(recommender(queries.Pool(queries.sample_log())).recommend("sourdough"))
 """
     assert subprocess.check_output([sys.executable, "-c", program]).count(b"sourdough") == 2
+
+
+def test_length_is_measured_from_the_median_even_when_that_is_one_word():
+    assert Pool([["a", "b", "c d"]])._lengths.tolist() == [0, 0, 1]
+
+
+def test_too_large_an_embedding_is_refused_after_one_query():
+    asked = []
+
+    def embed(texts):
+        asked.extend(texts)
+        return [[1.0] * 50_001] * len(texts)
+
+    with pytest.raises(ValueError, match="needs 50,001,000 numbers"):
+        Pool([[str(n) for n in range(1000)]], embed).similarities("0")
+    assert asked == ["0"]

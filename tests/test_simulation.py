@@ -106,3 +106,8 @@ def test_the_curves_have_a_point_at_every_two_hundredth_and_sixty_on_a_log_scale
     T = 1_000_000
     rounds = set(bt.simulate(bt.FollowTheLeader(), COINS, T).rounds.tolist())
     assert rounds == {*range(5000, T + 1, 5000)} | {round(T ** (i / 59)) for i in range(60)}
+
+
+def test_every_round_between_two_points_of_the_curve_is_paid_for():
+    runs = bt.simulate(bt.EXP3(), bt.LossTable([[0.25, 1]] * 1000), runs=3)
+    assert runs.regret == pytest.approx(0.75 * runs.pulls[:, 1])
