@@ -12,7 +12,7 @@ from .._learners import EXP3, UCB, Hedge
 from .._more_learners import TsallisINF
 from .._own_learners import Own, as_learner
 from .._simulation import Runs, simulate
-from ._kit import SPREAD, Figure, Panel, Picture, Style, arm_style, learner_style
+from ._kit import SPREAD, Figure, Panel, Picture, Style, arm_style, learner_style, standard_error
 from ._kit.data_controls import MOST_ARMS
 from ._lesson06 import ucb_bound
 
@@ -88,7 +88,7 @@ def _bound(runs: Runs) -> float:
 def _summary(runs: Runs) -> dict[str, float]:
     final = runs.curves[:, -1]
     low, median, high = np.quantile(final, [0.1, 0.5, 0.9])
-    error = final.std(ddof=1) / np.sqrt(len(final))
+    error = standard_error(final)
     spread = {"10%": low, "median": median, "90%": high, "worst": final.max()}
     return {"mean": final.mean(), "standard error": error, **spread, "bound": _bound(runs)}
 

@@ -2,8 +2,18 @@
 
 from .._learners import UCB
 from ._intervals import draw_counts
-from ._kit import FAINT, Figure, Horizon, Picture, Seed, Slider, learner_style, panel, simulated
-from ._lesson08 import two_arms
+from ._kit import (
+    FAINT,
+    Figure,
+    Horizon,
+    Picture,
+    Seed,
+    Slider,
+    learner_style,
+    one_better,
+    panel,
+    simulated,
+)
 
 
 @panel(
@@ -13,7 +23,7 @@ from ._lesson08 import two_arms
     seed=Seed(),
 )
 def first_look(gap: float, T: int, seed: int) -> Picture:
-    arms = two_arms(gap)
+    arms = one_better(2, gap)
     run = simulated(UCB(0.5), arms, T, 1, seed)
     figure = Figure(300)
     cost = figure.plot("pulls so far", "wasted pulls", y_range=(0, 0.6 * T), width=2)

@@ -28,6 +28,7 @@ from ._kit import (
     ceiling,
     learner_style,
     panel,
+    standard_error,
     thin,
     traced,
 )
@@ -158,7 +159,7 @@ def link_overhead(table: LossTable, eta: float, seed: int) -> Picture:
     plot.points(rounds[shown][over], overhead[shown][over], "above K", BAD, size=8)
     plot.line(rounds[shown], (overhead.cumsum() / rounds)[shown], "running mean", STYLE)
     plot.mark_y(table.K, "K", BOUND)
-    error = overhead.std(ddof=1) / np.sqrt(table.T)
+    error = standard_error(overhead)
     return figure, (
         f"The overhead exceeds K = {table.K} in {np.sum(overhead > table.K):,} of {table.T:,} "
         f"rounds, and reaches {overhead.max():,.1f}. Its mean on this run, {overhead.mean():.2f} ± "

@@ -28,6 +28,7 @@ from ._kit import (
     final_regrets,
     learner_style,
     mean_and_error,
+    one_better,
     panel,
     simulated,
     traced,
@@ -39,15 +40,10 @@ SWEEP_RUNS = 16
 trap = lru_cache(maxsize=2)(against_ucb)
 
 
-@lru_cache(maxsize=32)
-def two_arms(gap: float) -> Bernoulli:
-    return Bernoulli([0.5 + gap / 2, 0.5 - gap / 2])
-
-
 def two_worlds(learners: Sequence[Learner], alpha: float, T: int, seed: int) -> Picture:
     figure, ends = Figure(), []
     for title, y, world, top in [
-        ("Two coins: 0.9 and 0.1", "pseudo-regret", two_arms(0.8), 1.2 * np.sqrt(T) + 20),
+        ("Two coins: 0.9 and 0.1", "pseudo-regret", one_better(2, 0.8), 1.2 * np.sqrt(T) + 20),
         ("A table built against UCB", "regret", trap(T, 2, alpha), 0.55 * T),
     ]:
         plot, finals = figure.plot("round t", y, title, y_range=(-0.05 * top, top)), []
@@ -161,7 +157,7 @@ _GAPS = np.array([0.003, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.55, 1.0])
 @lru_cache(maxsize=32)
 def _by_gap(learner: Learner, T: int) -> Array:
     runs = affordable_runs(T, 40, pulls=8e4)
-    return np.transpose([final_regrets(learner, two_arms(gap), T, runs, 0) for gap in _GAPS])
+    return np.transpose([final_regrets(learner, one_better(2, gap), T, runs, 0) for gap in _GAPS])
 
 
 @panel("Which gap is the hardest?", alpha=ALPHA, T=Horizon(2000, low=1000, high=10**5))

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from .. import data
 from .._arrays import Array
 from .._checks import show
 from .._environments import Bernoulli, Stochastic
@@ -50,18 +49,15 @@ from ._kit import (
     ceiling,
     draft_if_new,
     learner_style,
+    one_better,
     panel,
 )
 from ._kit.controls import Context
+from ._lesson06 import STUDIES
 
 PHASED = {m._name: m for m in (RoundRobin(), SuccessiveRejects(), SequentialHalving())}
 DRAFT = 40  # a first picture has this many times fewer runs
 DELTAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
-
-
-@lru_cache(maxsize=16)
-def _one_better(K: int, gap: float) -> Bernoulli:
-    return Bernoulli([0.5 + gap / 2] + [0.5 - gap / 2] * (K - 1))
 
 
 def _errors(result: Exploration) -> int:
@@ -217,7 +213,7 @@ def _errors_by_budget(arms: Stochastic, budgets: tuple[int, ...], runs: int, see
     seed=Seed(),
 )
 def error_by_budget(T: int, K: int, gap: float, seed: int) -> Iterator[Picture]:
-    arms, runs = _one_better(K, gap), 20_000 // K
+    arms, runs = one_better(K, gap), 20_000 // K
     yield from draft_if_new(_errors_by_budget, lambda: _race(arms, T, runs // DRAFT, seed))
     yield _race(arms, T, runs, seed)
 
@@ -320,7 +316,7 @@ class _Peeking(SuccessiveElimination):
 )
 def when_to_stop(delta: float, gap: float, peek: bool, seed: int) -> Picture:
     method = _Peeking(delta) if peek else SuccessiveElimination(delta)
-    arms, ends = _one_better(2, gap), (1, 10_000)
+    arms, ends = one_better(2, gap), (1, 10_000)
     result = explore(method, arms, MOST_PULLS, STOPPING_RUNS, seed)
     stops, errors = result.pulls.sum(axis=1), _errors(result)
 
@@ -356,7 +352,6 @@ def when_to_stop(delta: float, gap: float, peek: bool, seed: int) -> Picture:
 
 # ---- Published counts
 
-_STUDIES = {"streptomycin": data.streptomycin, "aspirin": data.aspirin, "headlines": data.headlines}
 _OWN, SIZING_RUNS, ELIMINATION_RUNS = "your own", 4000, 25
 
 
@@ -382,7 +377,7 @@ class StudyMeans(Means):
         if self.name in context.changed:
             menu.set(_OWN)
         elif menu.widget.value not in (self._study, _OWN):
-            self.set(_STUDIES[menu.widget.value]())
+            self.set(STUDIES[menu.widget.value])
         self._study = menu.widget.value
         return super().read(context)
 
@@ -407,7 +402,7 @@ def _eliminated(arms: Stochastic, delta: float) -> Exploration:
 
 @panel(
     "How many people does an answer take, and what does it cost them?",
-    study=Choice("study", [*_STUDIES, _OWN]),
+    study=Choice("study", [*STUDIES, _OWN]),
     delta=Ladder("risk δ", DELTAS[3:], 0.05),
     means=StudyMeans("success rates", (0.5, 0.4)),
 )

@@ -32,7 +32,8 @@ from ._kit import (
     panel,
     thin,
 )
-from ._query_kit import MOST_ROWS, OWN_LOG, Query, name_rows, query_figure, quoted, row_bars, short
+from ._kit.figure import short
+from ._query_kit import MOST_ROWS, OWN_LOG, Query, name_rows, query_figure, quoted, row_bars
 
 EPSILON = Slider("split at ε", 0, 1, 0, step=0.01)
 ALPHA = Slider("boldness α", 0, 2, 0.3, step=0.05)

@@ -14,7 +14,7 @@ from ..queries._pool import Sessions, checked_embed, checked_log, checked_query
 from ..queries._similarity import Embed
 from ._kit import Control, Figure, Plot, Slider, Style, Text, Values
 from ._kit.controls import Context
-from ._kit.figure import label
+from ._kit.figure import label, short
 
 MOST_QUERIES = 5000  # beyond this a slider would lag
 MOST_ROWS = 11  # as many queries as one picture can name
@@ -103,12 +103,8 @@ def session_length(values: Values) -> int:
     return len(values["pool"]._sessions[values["session"]])
 
 
-def short(query: str, most: int = 44) -> str:
-    return query if len(query) <= most else query[: most - 1] + "…"
-
-
 def quoted(query: str) -> str:
-    return f"“{short(query)}”"
+    return f"“{short(query, 44)}”"
 
 
 def query_figure(height: int) -> Figure:
@@ -120,8 +116,7 @@ def query_figure(height: int) -> Figure:
 
 def name_rows(plot: Plot, names: Sequence[str]) -> None:
     """Like `name_ticks`, with room for a query."""
-    plot.name_ticks(names, "y")
-    plot.y["ticktext"] = [label(short(name, 40)) for name in names]
+    plot.name_ticks(names, "y", most=40)
 
 
 def row_bars(plot: Plot, lengths: Array, styles: Sequence[Style], notes: Sequence[str]) -> None:

@@ -14,11 +14,19 @@ from .controls import (
     Values,
     log_rungs,
 )
-from .data_controls import SHARES, Losses, Means, named_table
+from .data_controls import SHARES, Losses, Means, named_table, one_better
 from .figure import SPREAD, Figure, Picture, Plot, ceiling, thin
 from .game_controls import Moves, Paint, Step
 from .panel import Panel, panel
-from .runs import affordable_runs, draft_if_new, final_regrets, mean_and_error, simulated, traced
+from .runs import (
+    affordable_runs,
+    draft_if_new,
+    final_regrets,
+    mean_and_error,
+    simulated,
+    standard_error,
+    traced,
+)
 from .styles import BAD, BOUND, FAINT, GOOD, INK, PLAIN, Style, arm_style, learner_style
 
 __all__ = [
@@ -60,8 +68,10 @@ __all__ = [
     "log_rungs",
     "mean_and_error",
     "named_table",
+    "one_better",
     "panel",
     "simulated",
+    "standard_error",
     "thin",
     "traced",
 ]

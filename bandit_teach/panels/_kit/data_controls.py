@@ -67,6 +67,12 @@ def _arms(means: tuple[float, ...], names: Names | None, sigma: float | None) ->
     return Bernoulli(means, names) if sigma is None else Gaussian(means, sigma, names)
 
 
+@lru_cache(maxsize=32)
+def one_better(K: int, gap: float) -> Bernoulli:
+    """Coins on either side of ½: the first beats all the others by `gap`."""
+    return Bernoulli([0.5 + gap / 2] + [0.5 - gap / 2] * (K - 1))
+
+
 @dataclass
 class Means(Numbers):
     """Editable means that give Bernoulli arms. Code may set a list, or arms with names.

@@ -23,6 +23,10 @@ def label(text: str) -> str:
     return html.escape(text, quote=False).replace("\n", "<br>")
 
 
+def short(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def ceiling(value: float) -> float:
     """A round number above `value`: an axis that ends there holds still through small changes."""
     value = max(value, 1e-9)
@@ -221,14 +225,14 @@ class Plot:
         self.add("scatter", x=rounds + 1, y=arms, text=text, mode="text", hoverinfo="skip")
         self.x["range"] = [0.5, len(losses) + 0.5]
 
-    def name_ticks(self, names: Sequence[str], axis: str = "x") -> None:
-        """Put the names at 0, 1, …: left to right, or top to bottom."""
+    def name_ticks(self, names: Sequence[str], axis: str = "x", most: int = 32) -> None:
+        """Put the names at 0, 1, …: left to right, or top to bottom, in `most` characters."""
         numbered = axis == "x" and list(names) == [f"arm {k + 1}" for k in range(len(names))]
         shown = [name[4:] if numbered else name for name in names]
         ends = [-0.6, len(names) - 0.4]
         (self.x if axis == "x" else self.y).update(
             tickvals=list(range(len(names))),
-            ticktext=[label(name if len(name) <= 32 else name[:31] + "…") for name in shown],
+            ticktext=[label(short(name, most)) for name in shown],
             range=ends if axis == "x" else ends[::-1],
             showgrid=False,
             zeroline=False,

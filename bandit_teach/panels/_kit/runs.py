@@ -37,7 +37,10 @@ def affordable_runs(T: int, most: int = 200, least: int = 8, pulls: float = 4e5)
     return int(np.clip(pulls // T, least, most))
 
 
+def standard_error(sample: Array) -> float:
+    return np.std(sample, ddof=1) / np.sqrt(len(sample))
+
+
 def mean_and_error(sample: Array, digits: int = 1) -> str:
     """The mean ± its standard error."""
-    error = np.std(sample, ddof=1) / np.sqrt(len(sample))
-    return f"{np.mean(sample):z,.{digits}f} ± {error:,.{digits}f}"
+    return f"{np.mean(sample):z,.{digits}f} ± {standard_error(sample):,.{digits}f}"
