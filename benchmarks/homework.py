@@ -11,7 +11,7 @@ import nbformat
 
 from bandit_teach._cli import main
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
+sys.path.append(str(Path(__file__).parent.parent / "tests" / "helpers"))
 from model_student import submission
 
 

@@ -3,7 +3,7 @@
 import time
 
 from bandit_teach import exercises
-from bandit_teach.exercises.lesson14 import EXERCISES
+from bandit_teach.lessons.l14_prove_it_yourself.exercises import EXERCISES
 
 
 def seconds(name: str, chain: str) -> float:

@@ -18,8 +18,8 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tools"))
 from hosting import hosted
 from lab import CHROMIUM, PATIENCE
 
-from bandit_teach._cli.assets import install_libraries
-from bandit_teach._cli.runtime import install_packages
+from bandit_teach._publish.site.assets import install_libraries
+from bandit_teach._publish.site.runtime import install_packages
 
 LESSON, NEXT_LESSON = "04_exp3.html", "05_exp3_proof.html"
 BARE = """

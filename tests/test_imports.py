@@ -10,10 +10,12 @@ import pytest
 PACKAGE = Path(__file__).parent.parent / "bandit_teach"
 # Each part may import from its own row and from those below.
 LAYERS = [
-    {"_cli"},
+    {"_cli", "_publish"},
+    {"lessons"},
     {"panels", "exercises"},
     {"__init__"},
-    {"proofs", "bounds", "logs", "exploration", "online", "queries", "data", "adversaries"},
+    {"_proof_checker"},
+    {"bounds", "logs", "exploration", "online", "queries", "data", "adversaries"},
     {"simulation"},
     {"_compiled"},
     {"learners", "environments"},
@@ -52,11 +54,18 @@ def depth(module):
 
 @each_module
 def test_imports_point_down(module):
-    sources = {source for source, _ in imports(module)}
+    # The index of the lessons imports none of them, so the lookups by name may use it.
+    sources = {source for source, _ in imports(module)} - {"bandit_teach.lessons.__init__"}
     assert {s for s in sources if s in TREES and depth(s) < depth(module)} == set()
     libraries = {source.partition(".")[0] for source in sources}
-    assert depth(module) < 2 or not libraries & DRAWING
+    assert depth(module) < 3 or not libraries & DRAWING
     assert "numba" not in libraries or "_compiled" in module
+
+
+@each_module
+def test_a_lesson_imports_from_no_other_lesson(module):
+    lessons = [name for name, _ in imports(module) if name.startswith("bandit_teach.lessons.l")]
+    assert all(name.split(".")[:3] == module.split(".")[:3] for name in lessons)
 
 
 def test_there_is_no_circle():

@@ -19,7 +19,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     env:
-      # What the site serves is pinned in bandit_teach/_cli/web/pins. This fixes what builds it.
+      # What the site serves is pinned in bandit_teach/_publish/site/web/pins. This fixes what builds it.
       UV_EXCLUDE_NEWER: "2026-12-27"
     steps:
       - uses: actions/checkout@v5

@@ -8,11 +8,11 @@ from .options import course_parser
 
 # command: (the module whose `main` runs it, what it does)
 COMMANDS = {
-    "present": ("slides", "show the lecture or a lesson as slides, for a projector"),
-    "handout": ("handout", "print the lecture or a lesson as a PDF"),
-    "homework": ("homework", "set and mark homework"),
-    "fresh": ("fresh", "put a new copy of a lesson beside yours"),
-    "site": ("site", "build the course as a static website"),
+    "present": (".._publish.slides", "show the lecture or a lesson as slides, for a projector"),
+    "handout": (".._publish.handout", "print the lecture or a lesson as a PDF"),
+    "homework": (".._publish.homework", "set and mark homework"),
+    "fresh": (".fresh", "put a new copy of a lesson beside yours"),
+    "site": (".._publish.site", "build the course as a static website"),
 }
 
 
@@ -25,7 +25,7 @@ def main(arguments: list[str] | None = None) -> int:
         if name not in COMMANDS:
             raise ValueError(f"There is no command {name!r}. There are: {', '.join(COMMANDS)}.")
         arguments.remove(name)
-        return import_module(f".{COMMANDS[name][0]}", __package__).main(arguments)
+        return import_module(COMMANDS[name][0], __package__).main(arguments)
     except ValueError as error:
         print(f"bandit-teach: {error}", file=sys.stderr)
     except OSError as error:

@@ -5,9 +5,9 @@ To set one of your own, make a `Function`, a `Number`, a `Construction`, a `Chai
 
 from functools import cache
 from importlib import import_module
-from pkgutil import iter_modules
 from typing import Any
 
+from .. import lessons
 from .._support.checks import show, whole
 from .kinds import Construction, Exercise, Function, Number
 from .proof_kinds import Chain, Fact, Line, Order, Symbol
@@ -107,8 +107,9 @@ def names(lesson: int | None = None) -> list[str]:
     return list(_exercises(whole("lesson", lesson, 1, max(_lessons()))))
 
 
-def _lessons() -> list[int]:
-    return sorted(int(m.name[-2:]) for m in iter_modules(__path__) if m.name.startswith("lesson"))
+@cache
+def _lessons() -> dict[int, str]:
+    return lessons.modules("exercises")
 
 
 @cache
@@ -116,7 +117,7 @@ def _exercises(lesson: int) -> dict[str, Exercise]:
     """The EXERCISES of a lesson's module, each told its name."""
     if lesson not in _lessons():
         return {}
-    table = import_module(f"{__name__}.lesson{lesson:02}").EXERCISES
+    table = import_module(_lessons()[lesson]).EXERCISES
     for name, exercise in table.items():
         exercise.name = name
     return table

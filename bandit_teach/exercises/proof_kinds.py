@@ -8,11 +8,11 @@ from html import escape
 from textwrap import dedent
 from typing import Any
 
+from .._proof_checker.chains import Proof
+from .._proof_checker.games import Symbol
+from .._proof_checker.lines import steps
+from .._proof_checker.settings import Fact, Setting
 from .._support.checks import show
-from ..proofs.chains import Proof
-from ..proofs.games import Symbol
-from ..proofs.lines import steps
-from ..proofs.settings import Fact, Setting
 from .kinds import Exercise
 from .proof_replies import Row, chain_rows, laid_out, symbols_tex, task
 from .reply import Reply, prose, verbatim

@@ -5,9 +5,9 @@ from html import escape
 from textwrap import indent
 from typing import NamedTuple
 
-from ..proofs.chains import Proof
-from ..proofs.settings import Setting
-from ..proofs.typesetting import SIGNS, letter, statement_tex, tex
+from .._proof_checker.chains import Proof
+from .._proof_checker.settings import Setting
+from .._proof_checker.typesetting import SIGNS, letter, statement_tex, tex
 from .reply import Reply
 
 _MARKS = {True: "✓", False: "✗", None: " "}

@@ -4,17 +4,17 @@ A lesson's module is imported when one of its panels is first asked for. `kit` m
 """
 
 from importlib import import_module
-from importlib.resources import files
-from pkgutil import iter_modules
+from importlib.util import find_spec
 from typing import Any
 
+from .. import lessons as _lessons
 from . import kit as kit
 
-_LESSONS = [module.name for module in iter_modules(__path__) if module.name.startswith("lesson")]
+_LESSONS = _lessons.modules("panels").values()
 
 
 def _panels(lesson: str) -> dict[str, Any]:
-    names = vars(import_module(f".{lesson}", __name__))
+    names = vars(import_module(lesson))
     return {name: value for name, value in names.items() if hasattr(value, "controls")}
 
 
@@ -24,8 +24,8 @@ def __getattr__(name: str) -> Any:
     if name == "compare":
         return import_module(".comparison", __name__).compare
     for lesson in _LESSONS:
-        source = (files(__name__) / f"{lesson}.py").read_text(encoding="utf-8")
-        if f"\ndef {name}(" in source and name in _panels(lesson):
+        spec: Any = find_spec(lesson)
+        if f"\ndef {name}(" in spec.loader.get_source(lesson) and name in _panels(lesson):
             return _panels(lesson)[name]
     raise AttributeError(f"There is no panel called {name!r}; dir(panels) lists them.", name=name)
 

@@ -10,24 +10,13 @@ from .._support.checks import show, whole
 from ..environments import Environment, LossTable, Stochastic
 from ..learners import EXP3, UCB, Hedge, Own, TsallisINF, as_learner
 from ..simulation import Runs, simulate
-from .kit import (
-    SPREAD,
-    Figure,
-    Panel,
-    Picture,
-    Style,
-    arm_style,
-    counted,
-    learner_style,
-    standard_error,
-)
+from . import kit
 from .kit.data_controls import MOST_ARMS
-from .lesson06 import ucb_bound
 
 MOST_LEARNERS = 10
 
 
-class Comparison(Panel):
+class Comparison(kit.Panel):
     """What `compare` returns: a panel that also holds its numbers."""
 
     def __init__(self, results: dict[str, Runs]) -> None:
@@ -126,35 +115,35 @@ def _bound(runs: Runs) -> float:
     if isinstance(learner, TsallisINF):
         return bounds.tsallis_inf(T, world.K)
     if isinstance(learner, UCB) and isinstance(world, Stochastic):
-        return ucb_bound(T, world, learner.alpha)[0]
+        return bounds.ucb(T, world.means, learner.alpha, getattr(world, "sigma", 1.0))
     return np.inf
 
 
 def _summary(runs: Runs) -> dict[str, float]:
     final = runs.curves[:, -1]
     low, median, high = np.quantile(final, [0.1, 0.5, 0.9])
-    error = standard_error(final)
+    error = kit.standard_error(final)
     spread = {"10%": low, "median": median, "90%": high, "worst": final.max()}
     return {"mean": final.mean(), "standard error": error, **spread, "bound": _bound(runs)}
 
 
-def _styles(results: Mapping[str, Runs]) -> list[Style]:
+def _styles(results: Mapping[str, Runs]) -> list[kit.Style]:
     """Each learner's own style, unless it is taken."""
-    styles: list[Style] = []
+    styles: list[kit.Style] = []
     for i, runs in enumerate(results.values()):
-        own = learner_style(runs.learner.name)
-        styles.append(arm_style(i) if own in styles else own)
+        own = kit.learner_style(runs.learner.name)
+        styles.append(kit.arm_style(i) if own in styles else own)
     return styles
 
 
-def comparison(results: Mapping[str, Runs], with_table: bool = True) -> Picture:
+def comparison(results: Mapping[str, Runs], with_table: bool = True) -> kit.Picture:
     first = next(iter(results.values()))
     world, styles = _problem(first), _styles(results)
     regret, score = ("pseudo-regret", "cost") if isinstance(world, Stochastic) else ["regret"] * 2
     summaries = {name: _summary(runs) for name, runs in results.items()}
     top = 1.15 * max(max(summary["90%"], summary["mean"]) for summary in summaries.values())
 
-    figure = Figure(340)
+    figure = kit.Figure(340)
     curves = figure.plot("round t", regret, "The mean", width=1.5)
     finals = figure.plot("learner", f"a run's {score}", "Every run")
     for i, (style, (name, runs)) in enumerate(zip(styles, results.items(), strict=True)):
@@ -202,6 +191,6 @@ def comparison(results: Mapping[str, Runs], with_table: bool = True) -> Picture:
     means = ", ".join(f"{name} {summaries[name]['mean']:z,.0f}" for name in order)
     cut = f" The pulls are of the {MOST_ARMS} busiest arms." if world.K > MOST_ARMS else ""
     return figure, (
-        f"Mean {score} of {len(first.pulls):,} runs after {counted(first.T, 'round')}: {means}; "
-        f"{SPREAD}.{cut}"
+        f"Mean {score} of {len(first.pulls):,} runs after {kit.counted(first.T, 'round')}: "
+        f"{means}; {kit.SPREAD}.{cut}"
     )

@@ -22,7 +22,7 @@ from .runs import (
 )
 from .sliders import Horizon, Ladder, Rate, Slider, Step, log_rungs
 from .styles import BAD, BOUND, FAINT, GOOD, INK, PLAIN, Style, arm_style, learner_style
-from .words import counted, listed
+from .words import counted, exact, listed
 
 __all__ = [
     "Choice",

@@ -20,3 +20,8 @@ def listed(names: Sequence[str]) -> str:
     """
     *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def exact(value: float) -> str:
+    """A control's value as it is used. Rounding it could make a sentence false."""
+    return f"{value:z,.12g}"

@@ -1,0 +1,113 @@
+"""Voilà, which runs a notebook and serves it as a page, made private and tidy with its kernels."""
+
+import threading
+import webbrowser
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import nbformat
+from jupyter_server.base.handlers import JupyterHandler
+from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
+from nbformat import NotebookNode
+from tornado.web import authenticated
+from traitlets import Set
+from traitlets.config import Config
+from voila.app import Voila
+from voila.static_file_handler import AllowListFileHandler
+
+TEMPLATES = [str(Path(__file__).parent / folder) for folder in ("", "slides", "handout")]
+
+
+def serve(
+    path: Path,
+    template: str,
+    rewrite: Callable[[NotebookNode, Path], None],
+    options: list[str],
+    visit: Callable[[str], object] = webbrowser.open,
+) -> None:
+    """Serve the notebook's folder, so that links to other lessons work, and `visit` its address.
+
+    Each notebook is passed to `rewrite`, with its path, before it is run.
+    """
+    try:
+        nbformat.read(path, 4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise ValueError(f"{path} cannot be read as a notebook: {error}") from None
+
+    def before_running(request: Any, notebook: NotebookNode, cwd: str) -> None:
+        # Reading this sets its cookie. Without that, a closing page may not end its kernel.
+        request.xsrf_token  # noqa: B018
+        rewrite(notebook, path.parent / request.path_args[0])
+        for number, cell in enumerate(notebook.cells):
+            cell.id = f"cell-{number}"
+        notebook.nbformat_minor = max(notebook.nbformat_minor, 5)  # the first with ids
+
+    config = Config()
+    config.Voila.root_dir = str(path.parent)
+    config.Voila.ip = "127.0.0.1"
+    config.Voila.auto_token = True
+    config.VoilaConfiguration.prelaunch_hook = before_running
+    config.VoilaConfiguration.multi_kernel_manager_class = Kernels
+    config.VoilaExporter.template_file = template
+    # A cell that fails shows why, and the lecture goes on.
+    config.VoilaConfiguration.show_tracebacks = True
+    config.VoilaExecutor.allow_errors = True
+    config.MappingKernelManager.cull_idle_timeout = 60
+    config.MappingKernelManager.cull_interval = 5
+    # A restarted kernel would answer, but know none of the page's panels.
+    config.KernelRestarter.restart_limit = 0
+    server = Server.instance(config=config)
+    server.opening, server.visit = path.name, visit
+    server.initialize(options)
+    server.start()
+
+
+class Kernels(AsyncMappingKernelManager):
+    """Culls only the kernels of pages that were left while they loaded.
+
+    Any other page ends its kernel as it closes, and its silence may be a laptop's sleep.
+    """
+
+    claimed = Set()
+
+    def kernel_model(self, kernel_id: str) -> Any:
+        self.claimed.add(kernel_id)  # a page asks after its kernel as soon as it has arrived
+        return super().kernel_model(kernel_id)
+
+    async def cull_kernel_if_idle(self, kernel_id: str) -> None:
+        if kernel_id not in self.claimed:
+            await super().cull_kernel_if_idle(kernel_id)
+
+
+class Server(Voila):
+    opening: str
+    visit: Callable[[str], object]
+
+    @property
+    def display_url(self) -> str:
+        page = f"{self.connection_url}voila/render/{quote(self.opening)}"
+        return f"{page}?token={quote(self.identity_provider.token)}"
+
+    def launch_browser(self) -> None:
+        """Voilà's own leaves out the token, and so opens a login page."""
+        threading.Thread(target=self.visit, args=(self.display_url,), daemon=True).start()
+
+    def setup_template_dirs(self) -> None:
+        super().setup_template_dirs()
+        self.template_paths[:0] = TEMPLATES
+
+    def init_handlers(self) -> list[Any]:
+        return [
+            (route, PrivateFiles if handler is AllowListFileHandler else handler, *options)
+            for route, handler, *options in super().init_handlers()
+        ]
+
+
+class PrivateFiles(JupyterHandler, AllowListFileHandler):
+    """Voilà would hand out the folder's images without asking for the token."""
+
+    @authenticated
+    async def get(self, path: str, include_body: bool = True) -> None:
+        await AllowListFileHandler.get(self, path, include_body)

@@ -1,0 +1,94 @@
+"""The static site: a live page for each lesson, and JupyterLite under live/."""
+
+import argparse
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..._cli import course
+from .assets import build_assets, install_libraries
+from .edition import Lesson, gather
+from .live import build_live, write_files
+from ..._cli.options import folder
+from .pages import run_lesson, write_pages
+from .runtime import build_runtime, install_packages
+
+# Shows that a folder is a site of ours, and lists the files that the next build may replace.
+MARK = "bandit-teach-site.txt"
+HEADING = "Built by `bandit-teach site`, which replaces these files."
+
+
+def main(arguments: list[str]) -> int:
+    description = "Build the course as a static website. Needs npm."
+    parser = argparse.ArgumentParser("bandit-teach site", description=description)
+    parser.add_argument("output", nargs="?", type=folder, default="site", help="default: site")
+    parser.add_argument("--dir", type=folder, help="publish your own lessons from this folder")
+    options = parser.parse_args(arguments)
+    output = options.output
+
+    lessons, left_out = gather(options.dir or course.lessons()[0].parent, output)
+    if output.exists() and any(output.iterdir()) and not (output / MARK).exists():
+        raise ValueError(f"{output} holds other files. Choose a folder that is new or empty.")
+    if not shutil.which("npm"):
+        raise ValueError("Building the site needs npm, which comes with Node.js.")
+    if not find_spec("uv"):
+        raise ValueError("Building the site needs the `site` extra: see docs/website.md.")
+    if options.dir:
+        _report(lessons, left_out)
+
+    output.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory() as scratch:  # a build that fails leaves the last site as it was
+        publish(build(lessons, Path(scratch)), output)
+    print(f"The site is in {output}. To see it, run python -m http.server there.")
+    return 0
+
+
+def build(lessons: list[Lesson], scratch: Path) -> Path:
+    site, lite, node, packages = (scratch / name for name in ("site", "lite", "node", "packages"))
+    print("Running the lessons for their pictures…", flush=True)
+    with ThreadPoolExecutor(2) as kernels:
+        ran = list(kernels.map(run_lesson, lessons))
+    print("Packing Python and the pages' scripts…", flush=True)
+    install_libraries(node)
+    install_packages(packages)
+    build_runtime(lite / "static" / "pyodide", packages, node)
+    version = build_assets(site / "static", packages, node)
+    write_pages(lessons, ran, site, version)
+    print("Building JupyterLite…", flush=True)
+    write_files(lessons, lite / "files")
+    build_live(lite, site / "live", version)
+    (site / ".nojekyll").touch()  # GitHub Pages would drop files that start with _
+    return site
+
+
+def publish(site: Path, output: Path) -> None:
+    """Put a new site in place of the last, and touch no file that a build did not write."""
+    new = sorted(file.relative_to(site).as_posix() for file in site.rglob("*") if file.is_file())
+    mark = output / MARK
+    old = set(mark.read_text(encoding="utf-8").splitlines()[1:]) if mark.exists() else set()
+    if old:  # the first release listed nothing, so there we can only write over and delete none
+        for name in set(new) - old:
+            if (output / name).exists():
+                raise ValueError(f"{output / name} is yours, and the site needs its name. Move it.")
+    # Listed first, so that a copy which is cut short leaves no file unaccounted for.
+    mark.write_text("\n".join([HEADING, *sorted({*old, *new}), ""]), encoding="utf-8")
+    shutil.copytree(site, output, dirs_exist_ok=True)
+    outdated = old - set(new)
+    for file in list(output.rglob("*")):
+        if file.relative_to(output).as_posix() in outdated:
+            file.unlink()
+    mark.write_text("\n".join([HEADING, *new, ""]), encoding="utf-8")
+
+
+def _report(lessons: list[Lesson], left_out: list[str]) -> None:
+    def some(names: list[str]) -> str:
+        return ", ".join(names[:30]) + f" and {len(names) - 30:,} more" * (len(names) > 30)
+
+    files = sorted({name for lesson in lessons for name in lesson.files + lesson.linked})
+    print(f"Publishing: {some([lesson.path.name for lesson in lessons])}")
+    if files:
+        print(f"With the files that they use: {some(files)}")
+    if left_out:
+        print(f"Left out: {some(left_out)}. To publish one, link to it from a lesson.")

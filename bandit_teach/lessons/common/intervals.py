@@ -1,0 +1,30 @@
+"""The picture of confidence intervals that several lessons share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..._support.arrays import Array
+from ...panels import kit
+
+
+def draw_intervals(
+    plot: kit.Plot,
+    names: Sequence[str],
+    estimates: Array,
+    widths: Array,
+    means: Array | None = None,
+) -> None:
+    """A bar for each arm's interval. One that is endless runs off the plot, and has no estimate."""
+    bottom, top = plot.y["range"]
+    low = np.maximum(estimates - widths, 2 * bottom - top)
+    high = np.minimum(estimates + widths, 2 * top - bottom)
+    plot.bars(names, high - low, digits=None, hollow=True, base=low, width=0.45)
+    arms, tried = np.arange(len(names)), np.isfinite(widths)
+    plot.points(arms[tried], estimates[tried], "sample mean", kit.INK, size=9)
+    if means is not None:
+        plot.points(arms, means, "true mean", kit.INK._replace(symbol="line-ew"), size=26)
+
+
+def draw_counts(plot: kit.Plot, names: Sequence[str], counts: Array) -> None:
+    plot.bars(names, counts, digits=",.0f" if len(names) <= 6 else None)

@@ -1,0 +1,156 @@
+"""What the panels of lessons 12 and 13 share: the reader's log, and rows of queries."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+
+from ..._support.arrays import Array
+from ...panels import kit
+from ...panels.kit.controls import Context
+from ...panels.kit.figure import label, short
+from ...queries import Pool, sample_log
+from ...queries.sessions import Sessions, checked_log, checked_query
+from ...queries.similarity import Embed, checked_embed, stems, words
+
+MOST_QUERIES = 5000  # beyond this a slider would lag
+MOST_ROWS = 11  # as many queries as one picture can name
+
+
+@dataclass
+class _Hidden(kit.Control):
+    """An argument that only code can give."""
+
+    start: Any = None
+    value: Any = None
+
+    def build(self, changed: Callable[..., None]) -> None:
+        self.widget = widgets.Box(layout={"display": "none"})
+
+    def read(self, context: Context) -> Any:
+        return self.value
+
+    def extremes(self) -> Sequence[Any]:
+        return [None]
+
+
+class _Log(_Hidden):
+    def set(self, value: Any) -> None:
+        self.value = checked_log(sample_log() if value is None else value, MOST_QUERIES)
+
+
+class _Embed(_Hidden):
+    """Declared after `log`, it turns that into the pool, which the panel takes as `pool`."""
+
+    def set(self, value: Any) -> None:
+        self.value = checked_embed(value)
+
+    def read(self, context: Context) -> Any:
+        context.values["pool"] = _pool(context.values["log"], self.value)
+        return self.value
+
+
+OWN_LOG: dict[str, kit.Control] = {"log": _Log(), "embed": _Embed()}
+
+
+@lru_cache(maxsize=2)
+def _pool(log: Sessions, embed: Embed | None) -> Pool:
+    return Pool(log, embed)
+
+
+@dataclass
+class Query(kit.Text):
+    """A box for a query. None stands for `example` on the sample log, else the log's first."""
+
+    label: str = "your query"
+    start: Any = None
+    example: str = "mercury"
+
+    def set(self, value: Any) -> None:
+        self._unset = value is None
+        super().set("" if self._unset else value)
+
+    def read(self, context: Context) -> str:
+        if self._unset:
+            is_sample = context.values["log"] == checked_log(sample_log())
+            self.set(self.example if is_sample else context.values["pool"].queries[0])
+        return checked_query(super().read(context))
+
+
+@dataclass
+class Session(kit.Slider):
+    """One of the sessions that can be replayed, counted from 1. It gives its place in the log."""
+
+    label: str = "session"
+    low: float = 1
+    high: float = MOST_QUERIES
+    start: float = 1
+
+    def set(self, value: float) -> None:
+        self.widget.max = self.high
+        super().set(value)
+
+    def read(self, context: Context) -> int:
+        replayable = context.values["pool"].replayable
+        self.widget.max = len(replayable)
+        return replayable[self.widget.value - 1]
+
+
+def session_length(values: kit.Values) -> int:
+    return len(values["pool"].sessions[values["session"]])
+
+
+def quoted(query: str) -> str:
+    return f"“{short(query, 44)}”"
+
+
+def unknown_words(pool: Pool, query: str) -> str:
+    """A warning that "what is a zebra" is matched on its other words, if it is."""
+    unknown = [quoted(word) for word in words(query) if stems(word)[0] not in _vocabulary(pool)]
+    return f" The pool never mentions {kit.listed(unknown[:3])}." if unknown else ""
+
+
+@lru_cache(maxsize=2)
+def _vocabulary(pool: Pool) -> set[str]:
+    return {stem for query in pool.queries for stem in stems(query)}
+
+
+def nothing_like(query: str) -> str:
+    return f"Nothing else in the pool resembles {quoted(query)}. Try other words."
+
+
+def query_figure(height: int) -> kit.Figure:
+    """Room for queries on the left, so that the axes hold still as the queries change."""
+    figure = kit.Figure(height)
+    figure.layout["margin"]["l"] = 320
+    return figure
+
+
+def name_rows(plot: kit.Plot, names: Sequence[str]) -> None:
+    """Like `name_ticks`, with room for a query."""
+    plot.name_ticks(names, "y", most=40)
+
+
+def row_bars(
+    plot: kit.Plot,
+    lengths: Array | Sequence[float],
+    styles: Sequence[kit.Style],
+    notes: Sequence[str],
+) -> None:
+    """A horizontal bar in each row, with a note at its end."""
+    plot.add(
+        "bar",
+        orientation="h",
+        width=min(0.8, 0.2 * len(lengths)),  # or a lone bar would fill the plot
+        x=lengths,
+        y=np.arange(len(lengths)),
+        marker={"color": [style.tint(0.9) for style in styles]},
+        text=[label(note) for note in notes],
+        textposition="outside",
+        constraintext="none",
+        cliponaxis=False,
+        hoverinfo="x",
+    )

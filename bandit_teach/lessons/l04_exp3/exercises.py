@@ -1,0 +1,97 @@
+"""Lesson 4: EXP3."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..._support.arrays import Array
+from ...environments import LossTable
+from ...exercises.kinds import Construction, Exercise, Function, Number, check_shape, normalised
+from ...exercises.values import at_least, beside
+from ...learners import EXP3
+from ...simulation import simulate
+
+
+def exp3_update(weights: Array, arm: int, loss: float, eta: float) -> Array:
+    scores = weights.copy()
+    scores[arm] *= np.exp(-eta * loss / weights[arm])
+    return scores / scores.sum()
+
+
+def _beats_every_arm(answer: Any) -> tuple[bool, str]:
+    table = LossTable(answer)
+    check_shape(table, 1000, 2)
+    regret = simulate(EXP3(0.2), table, runs=200).regret.mean()
+    return not at_least(regret, -100), (
+        f"The mean regret of 200 runs is {beside(regret, -100, 0)}. The goal is below -100."
+    )
+
+
+def switching_table() -> Array:
+    losses = np.zeros((1000, 2))
+    losses[:500, 1] = 1
+    losses[500:, 0] = 1
+    return losses
+
+
+EXERCISES: dict[str, Exercise] = {
+    "exp3_update": Function(
+        solution=exp3_update,
+        cases=[
+            (np.array([0.5, 0.5]), 0, 1.0, 0.1),
+            (np.array([0.2, 0.8]), 1, 0.5, 1.0),
+            (np.array([0.1, 0.2, 0.3, 0.4]), 2, 0.8, 0.3),
+            (np.array([0.001, 0.999]), 0, 0.0, 2.0),
+        ],
+        mistakes={
+            "A loss raises the arm's weight. Check the sign of η.": (
+                lambda w, arm, x, eta: exp3_update(w, arm, x, -eta)
+            ),
+            "You use the loss itself. Divide it by the weight of the arm that was drawn.": (
+                lambda w, arm, x, eta: exp3_update(w, arm, x * w[arm], eta)
+            ),
+            "Your weights do not sum to 1. Rescale them after shrinking.": (
+                lambda w, arm, x, eta: w * np.exp(-eta * x / w * (np.arange(len(w)) == arm))
+            ),
+            "You shrink every arm. Only the arm that was drawn has an estimate above 0.": (
+                lambda w, arm, x, eta: normalised(w * np.exp(-eta * x / w))
+            ),
+            "You start afresh. Multiply the old weights by the exponential.": (
+                lambda w, arm, x, eta: normalised(np.exp(-eta * x / w * (np.arange(len(w)) == arm)))
+            ),
+            "η has no effect on your update.": lambda w, arm, x, eta: exp3_update(w, arm, x, 1),
+        },
+        hints=[
+            "It is Hedge's incremental form, with the estimate in place of the loss.",
+            "Copy the weights, multiply one entry by exp(−η · loss / its weight), and rescale.",
+        ],
+        why="Every other arm's estimate is 0, and e⁰ = 1: one exponential a round is enough.",
+    ),
+    "exp3_tuning": Number(
+        solution=math.sqrt(2 * math.log(8) / 40_000),
+        mistakes={
+            "The 2 is missing: the second term is TKη/2.": math.sqrt(math.log(8) / 40_000),
+            "That uses log₂. The bound has the natural logarithm.": math.sqrt(6 / 40_000),
+            "That uses log₁₀. The bound has the natural logarithm.": (
+                math.sqrt(2 * math.log10(8) / 40_000)
+            ),
+            "That is Hedge's rate. EXP3's estimates are noisier, so it must be slower.": (
+                math.sqrt(8 * math.log(8) / 5000)
+            ),
+            "That is the bound itself. The question asks for η.": math.sqrt(80_000 * math.log(8)),
+        },
+        hints=["Make the two terms of the bound equal.", "ln K / η = TKη / 2."],
+        why="η = √(2 ln 8 / (5,000 × 8)).",
+    ),
+    "negative_regret": Construction(
+        test=_beats_every_arm,
+        solution=switching_table,
+        hints=[
+            "Both columns need a large total, and yet a learner must be able to lose little.",
+            "Let each arm be perfect for one half of the game and useless for the other.",
+        ],
+        why="Each arm loses 500. EXP3 rides arm 1, and when that arm starts to lose, its total "
+        "soon passes arm 2's, which had stopped growing. The theorem is only an upper bound.",
+    ),
+}

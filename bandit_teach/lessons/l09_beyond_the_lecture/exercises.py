@@ -1,0 +1,85 @@
+"""Lesson 9: beyond the lecture."""
+
+from typing import Any
+
+import numpy as np
+
+from ..._support.arrays import Array
+from ...environments import Bernoulli
+from ...exercises.kinds import Construction, Exercise, Function, Number
+from ...learners import EpsilonGreedy, Thompson
+from ...simulation import simulate
+
+
+def moss_index(mean: Array, count: Array, T: int, K: int) -> Array:
+    return mean + np.sqrt(np.maximum(0, np.log(T / (K * count))) / count)
+
+
+def _embarrasses_epsilon_greedy(answer: Any) -> tuple[bool, str]:
+    arms = Bernoulli(answer)
+    if not 2 <= arms.K <= 5:
+        return False, f"Give from 2 to 5 means, not {arms.K}."
+    blind, bayes = (
+        simulate(learner, arms, 2000, runs=100).pseudo_regret.mean()
+        for learner in (EpsilonGreedy(0.1), Thompson())
+    )
+    return blind > 15 * bayes, (
+        f"ε-greedy's mean pseudo-regret is {blind:.1f} and Thompson's {bayes:.1f}. "
+        "The goal is more than 15 times as much."
+    )
+
+
+def easy_means() -> list[float]:
+    return [0.95, 0.05]
+
+
+EXERCISES: dict[str, Exercise] = {
+    "moss_index": Function(
+        solution=moss_index,
+        cases=[
+            (np.array([0.5, 0.2]), np.array([1.0, 4.0]), 100, 2),
+            (np.array([0.6, 0.4, 0.1]), np.array([900.0, 80.0, 20.0]), 1000, 3),
+        ],
+        mistakes={
+            "Once N > T/K the logarithm is negative, and its root is NaN. Use np.maximum(0, …).": (
+                lambda m, n, T, K: m + np.sqrt(np.log(T / (K * n)) / n)
+            ),
+            "That uses log₂. Use the natural logarithm, np.log.": (
+                lambda m, n, T, K: m + (moss_index(m, n, T, K) - m) / np.sqrt(np.log(2))
+            ),
+            "That uses log₁₀. Use the natural logarithm, np.log.": (
+                lambda m, n, T, K: m + (moss_index(m, n, T, K) - m) / np.sqrt(np.log(10))
+            ),
+            "T / K * N is not T / (K * N): add the brackets.": (
+                lambda m, n, T, K: m + np.sqrt(np.log(T / K * n) / n)
+            ),
+            "K is missing from the logarithm.": lambda m, n, T, K: moss_index(m, n, T, 1),
+            "That is the bonus. Add the mean.": lambda m, n, T, K: moss_index(0 * m, n, T, K),
+        },
+        hints=["np.maximum works on each entry; max does not.", "Divide by N inside the root."],
+        why="An arm that has had its fair share, T/K, gets no bonus. To play it, use "
+        "bt.IndexRule(lambda mean, count, t: moss_index(mean, count, 1000, 5)).",
+    ),
+    "epsilon_slope": Number(
+        solution=0.1 * (0 + 0.3 + 0.6) / 3,
+        mistakes={
+            "Exploring picks any of the three arms, the best included.": 0.1 * 0.9 / 2,
+            "Each arm gets a third of the exploring. Average the gaps.": 0.09,
+            "Only a share ε of the rounds explore.": 0.3,
+        },
+        hints=[
+            "In the long run only the exploring rounds cost anything.",
+            "Average the three gaps.",
+        ],
+        why="ε × the mean gap = 0.1 × 0.3 in every round, for ever: the regret is linear.",
+    ),
+    "wasteful_epsilon": Construction(
+        test=_embarrasses_epsilon_greedy,
+        solution=easy_means,
+        hints=[
+            "ε-greedy pays in proportion to the gaps.",
+            "Thompson pays least when they are large.",
+        ],
+        why="An obviously bad arm costs Thompson a pull or two, and ε-greedy one pull in twenty.",
+    ),
+}

@@ -1,0 +1,217 @@
+"""Lesson 9: beyond the lecture."""
+
+from typing import Any
+
+import numpy as np
+
+from ..._support.arrays import Array
+from ...environments import Gaussian, Stochastic
+from ...learners import (
+    EXP3,
+    KLUCB,
+    UCB,
+    EpsilonGreedy,
+    ExploreThenCommit,
+    GaussianThompson,
+    Learner,
+    Thompson,
+    TsallisINF,
+    kl_index,
+    upper_confidence_bound,
+)
+from ...panels import kit
+from ...panels.comparison import comparison
+from ...simulation import Runs
+from ..common.intervals import draw_counts
+from ..common.two_worlds import two_worlds
+
+
+@kit.panel(
+    "Are the simple recipes good enough?",
+    epsilon=kit.Ladder("explore ε", [0.01, 0.02, 0.05, 0.1, 0.2, 0.5], 0.1),
+    m=kit.Ladder("pulls each m", [1, 2, 5, 10, 20, 50, 100, 200, 500], 10),
+    T=kit.Horizon(2000, low=100, high=50_000),
+    means=kit.Means(start=(0.7, 0.4)),
+    seed=kit.Seed(),
+)
+def simple_recipes(epsilon: float, m: int, T: int, means: Stochastic, seed: int) -> kit.Picture:
+    figure, ends = kit.Figure(), []
+    learners = EpsilonGreedy(epsilon), ExploreThenCommit(m), UCB(1)
+    played = kit.in_parallel(lambda learner: kit.simulated(learner, means, T, 200, seed), learners)
+    top = max(0.08 * T * means.gaps.max() + 30, 1.1 * played[-1].pseudo_regret.mean())
+    plot = figure.plot("round t", "pseudo-regret", y_range=(0, top))
+    for learner, runs in zip(learners, played, strict=True):
+        plot.line(
+            runs.rounds, runs.curves.mean(axis=0), learner.name, kit.learner_style(learner.name)
+        )
+        ends.append(kit.mean_and_error(runs.pseudo_regret))
+    return figure, (
+        f"After {T:,} rounds, ε-greedy is at {ends[0]}, explore-then-commit at {ends[1]} and UCB1 "
+        f"at {ends[2]} (means of {len(runs.pulls)} runs ± one standard error)."
+    )
+
+
+_MEANS = np.linspace(0.0025, 0.9975, 200)
+
+
+def _beta_shape(a: float, b: float) -> Array:
+    """The density of Beta(a, b) at `_MEANS`, scaled to a peak of 1."""
+    log_density = (a - 1) * np.log(_MEANS) + (b - 1) * np.log(1 - _MEANS)
+    return np.exp(log_density - log_density.max())
+
+
+@kit.panel(
+    "What does Thompson sampling believe?",
+    T=kit.Horizon(200, high=5000),
+    means=kit.Means(start=(0.7, 0.5, 0.3)),
+    t=kit.Step(lambda v: v["T"], start=30),
+    seed=kit.Seed(),
+)
+def thompson_steps(T: int, means: Stochastic, t: int, seed: int) -> kit.Picture:
+    run = kit.traced(Thompson(), means, T, seed)
+    counts, arm, draws = run.counts[t - 1], run.arms[t - 1], run.index[t - 1]
+    wins = counts * run.means[t - 1]
+
+    figure = kit.Figure(300)
+    beliefs = figure.plot(
+        "possible mean",
+        "posterior (peak = 1)",
+        x_range=(0, 1),
+        y_range=(-0.12, 1.2),
+        width=2,
+    )
+    for k, name in enumerate(means.names):
+        beliefs.line(
+            _MEANS, _beta_shape(1 + wins[k], 1 + counts[k] - wins[k]), name, kit.arm_style(k)
+        )
+        beliefs.points([draws[k]], [-0.06], style=kit.arm_style(k), size=13)
+    beliefs.mark_x(draws[arm], "highest draw")
+    draw_counts(figure.plot("arm", "pulls so far", y_range=(0, 1.1 * T)), means.names, counts)
+    record = f"has won {wins[arm]:,.0f} of {counts[arm]:,.0f}" if counts[arm] else "is untried"
+    return figure, (
+        f"The marks are round {t:,}'s draws. The highest, {draws[arm]:.2f}, belongs to "
+        f"{means.names[arm]}, which {record}. It is pulled, "
+        f"and pays {run.observed[t - 1]:g}."
+    )
+
+
+def _outcome(runs: Runs) -> str:
+    """The pseudo-regret, and from when nine runs in ten keep to a best arm."""
+    cost = f"the pseudo-regret is about {kit.mean_and_error(runs.pseudo_regret)}"
+    if (last := runs.best_arm_share[-1]) < 0.9:
+        return f"{cost}, and the share on the best arm ends at only {last:.1%}"
+    settled = runs.rounds[runs.rounds > runs.rounds[runs.best_arm_share < 0.9].max(initial=0)][0]
+    return f"{cost}, and the share on the best arm stays at 90% or more from round {settled:,}"
+
+
+@kit.panel(
+    "How long does a wrong prior mislead?",
+    mean=kit.Slider("prior mean", 0.05, 0.95, 0.1, step=0.05),
+    strength=kit.Ladder("worth a + b", [2, 5, 10, 20, 50, 100, 200, 500, 1000], 20),
+    T=kit.Horizon(1000, low=100, high=10**5),
+    means=kit.Means(start=(0.7, 0.5, 0.3)),
+    seed=kit.Seed(),
+)
+def wrong_prior(mean: float, strength: int, T: int, means: Stochastic, seed: int) -> kit.Picture:
+    a, b = mean * strength, (1 - mean) * strength
+    count = kit.affordable_runs(T, 200, 40, pulls=1.5e5)
+    yours, flat = kit.in_parallel(
+        lambda prior: kit.simulated(Thompson(prior), means, T, count, seed), [(a, b), (1, 1)]
+    )
+    figure, style = kit.Figure(), kit.learner_style("Thompson")
+    belief = figure.plot("possible mean", "prior (peak = 1)", x_range=(0, 1), y_range=(-0.12, 1.1))
+    belief.line(_MEANS, _beta_shape(a, b), "your prior", kit.BAD)
+    belief.line(_MEANS, _beta_shape(1, 1), "uniform prior", style)
+    belief.points(means.means, np.full(means.K, -0.06), "true means", kit.FAINT, size=11)
+    ends: Any = {"x_range": (1, T), "y_range": (0, 1.02), "log_x": True}
+    found = figure.plot("round t", "share on the best arm", width=1.6, **ends)
+    found.line(yours.rounds, yours.best_arm_share, "your prior", kit.BAD, width=2)
+    found.line(flat.rounds, flat.best_arm_share, "uniform prior", style, width=2)
+    found.mark_y(0.9)
+    return figure, (
+        f"With the prior Beta({a:.4g}, {b:.4g}), {_outcome(yours)}. With the uniform prior, "
+        f"{_outcome(flat)}. Each has {count} runs."
+    )
+
+
+def _ten_arms(rng: np.random.Generator) -> Gaussian:
+    return Gaussian(rng.normal(size=10))
+
+
+@kit.panel(
+    "Does exploring pay on the ten-armed testbed?",
+    tries_all=kit.Toggle("try every arm once first"),
+    thompson=kit.Toggle("add Thompson sampling"),
+    T=kit.Horizon(1000, low=100, high=10**4),
+    seed=kit.Seed(),
+)
+def ten_armed_testbed(tries_all: bool, thompson: bool, T: int, seed: int) -> kit.Picture:
+    initial, count = None if tries_all else 0, kit.affordable_runs(T, 300, 100, pulls=3e5)
+    rivals: dict[str, tuple[Learner, kit.Style]] = {
+        "greedy": (EpsilonGreedy(0, initial), kit.learner_style("greedy")),
+        "ε = 0.01": (EpsilonGreedy(0.01, initial), kit.PLAIN._replace(dash="dash")),
+        "ε = 0.1": (EpsilonGreedy(0.1, initial), kit.learner_style("ε-greedy")),
+    }
+    if thompson:
+        rivals["Thompson"] = GaussianThompson(), kit.learner_style("Thompson")
+    played = kit.in_parallel(
+        lambda rival: kit.simulated(rival[0], _ten_arms, T, count, seed), rivals.values()
+    )
+
+    figure, rows = kit.Figure(300), []
+    reward = figure.plot("round t", "mean reward", y_range=(0, 1.7))
+    found = figure.plot("round t", "share on the best arm", y_range=(0, 1))
+    cost = figure.plot("round t", "pseudo-regret", y_range=(0, 0.55 * T + 40))
+    for (name, (_, style)), runs in zip(rivals.items(), played, strict=True):
+        reward.line(runs.rounds, runs.mean_reward, name, style, width=2)
+        found.line(runs.rounds, runs.best_arm_share, name, style, width=2)
+        cost.line(runs.rounds, runs.curves.mean(axis=0), name, style)
+        ends = f"{runs.mean_reward[-1]:.2f}", f"{runs.best_arm_share[-1]:.0%}"
+        rows.append([name, *ends, kit.mean_and_error(runs.pseudo_regret, 0)])
+    figure.table([f"in round {T:,}", "mean reward", "on the best arm", "pseudo-regret"], rows)
+    best = kit.listed(
+        kit.lowest(list(rivals), np.array([runs.pseudo_regret.mean() for runs in played]))
+    )
+    return figure, f"Over {count} problems, the most is earned by {best}."
+
+
+@kit.panel(
+    "How optimistic need we be about a coin?",
+    mean=kit.Slider("sample mean", 0, 1, 0.4, step=0.01),
+    N=kit.Ladder("pulls N", [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000], 100),
+)
+def kl_bonus(mean: float, N: int) -> kit.Picture:
+    t, grid = 1000, np.linspace(0, 1, 101)
+    figure = kit.Figure()
+    top = 1.15 * float(upper_confidence_bound(0, N, t, 1))
+    plot = figure.plot("sample mean", "index − sample mean", x_range=(0, 1), y_range=(0, top))
+    plot.line(grid, upper_confidence_bound(grid, N, t, 1) - grid, "UCB1", kit.learner_style("UCB"))
+    plot.line(grid, kl_index(grid, N, t) - grid, "KL-UCB", kit.learner_style("KL-UCB"))
+    plot.mark_x(mean, style=kit.FAINT)
+    return figure, (
+        f"In round {t:,}, an arm with mean {mean:.2f} from {kit.counted(N, 'pull')} has the index "
+        f"{upper_confidence_bound(mean, N, t, 1):.3f} under UCB1, and {kl_index(mean, N, t):.3f} "
+        "under KL-UCB."
+    )
+
+
+@kit.panel(
+    "Can one learner be good in both worlds?",
+    T=kit.Horizon(5000, low=100, high=10**5),
+    seed=kit.Seed(),
+)
+def both_worlds(T: int, seed: int) -> kit.Picture:
+    return two_worlds([UCB(), EXP3(), TsallisINF()], UCB().alpha, T, seed)
+
+
+@kit.panel(
+    "Who wins on these arms?",
+    T=kit.Horizon(1000, low=100, high=10**5),
+    means=kit.Means(),
+    seed=kit.Seed(),
+)
+def league(T: int, means: Stochastic, seed: int) -> kit.Picture:
+    learners = [UCB(1), EXP3(), EpsilonGreedy(0.1), Thompson(), KLUCB(), TsallisINF()]
+    runs = kit.affordable_runs(T, pulls=3e4)
+    played = kit.in_parallel(lambda learner: kit.simulated(learner, means, T, runs, seed), learners)
+    return comparison({each.learner.name: each for each in played}, with_table=False)

@@ -1,0 +1,230 @@
+"""What lessons 0 to 9 say: at ties, zeros and counts of 1, and where the text sends the reader."""
+
+import json
+import re
+import threading
+from itertools import pairwise
+from pathlib import Path
+
+import jupytext
+import numpy as np
+import pytest
+
+import bandit_teach as bt
+from bandit_teach import panels
+from bandit_teach.adversaries import against_the_leader
+from bandit_teach.panels.kit import runs
+from bandit_teach.panels.kit.panel import descendants
+
+SOURCES = sorted((Path(__file__).parents[2] / "notebooks" / "src").glob("0*.md"))
+ASKED = re.compile(r"(?:slide|drag|raise|lower|set|press|tick)\s+\*\*(.+?)\*\*", re.IGNORECASE)
+ZEROS, HALVES = np.zeros((4, 2)), np.full((4, 2), 0.5)
+
+
+def cells(lesson):
+    return jupytext.read(SOURCES[lesson]).cells
+
+
+def defined(lesson, name):
+    """A function as the lesson prints it."""
+    (cell,) = [cell for cell in cells(lesson) if f"def {name}(" in cell.source]
+    names = {"np": np, "bt": bt}
+    exec(cell.source.split("\n\n\n")[0], names)
+    return names[name]
+
+
+def button(panel, label):
+    (found,) = [w for w in descendants(panel) if getattr(w, "description", "") == label]
+    return found
+
+
+def lines(panel, name):
+    """Each line of this name, with the range of its y axis."""
+    figure = panel.figure
+    for line in figure.select_traces({"name": name}):
+        axis = figure.layout[line.yaxis.replace("y", "yaxis")]
+        ends = np.array(axis.range, float)
+        yield np.array(line.y), 10**ends if axis.type == "log" else ends
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "words"),
+    [
+        ("hedge_steps", {"table": ZEROS}, "costs Hedge 0.00. Every expert has that same loss"),
+        ("hedge_steps", {"table": [[1, 1, 0]] * 2}, "falls on expert 1 and expert 2,"),
+        ("hedge_on_data", {"table": HALVES}, "that of expert 1 and expert 2."),
+        ("exploration_rate", {"means": [0.5, 0.5], "T": 100}, "every ε costs 0"),
+        ("greedy_trap", {"means": [1, 0]}, "in 0 of the 400 trials"),
+        ("estimate_average", {"weights": [0.5, 0, 0.25, 0.25]}, "never drawn"),
+        ("estimate_variance", {"weight": 1}, "is 0.6, with variance 0"),
+        ("exp3_steps", {"table": ZEROS}, "loses 0. Every estimate is 0"),
+        ("exp3_regret", {"table": np.full((50, 3), 0.1)}, "in 0 of 200 runs, and below zero in 0"),
+        ("paint_losses", {"losses": [[0, 1, 0]] * 8}, "that of arm 1 and arm 3."),
+        ("exp3_comeback", {"good": 0}, "no weight changes"),
+        ("link_parabola", {"x": -0.05}, "1.05127 > 1.05125"),  # e^0.05, and 1 + 0.05 + 0.00125
+        ("link_parabola", {"x": 0}, "1 = 1. Link 1 holds"),
+        ("play_optimist", {"moves": [0] * 149}, "You have 1 pull left"),
+        ("ucb_steps", {"means": [1, 1], "t": 3}, "ties for highest"),
+        ("ucb_steps", {"means": [1, 0], "t": 3}, "is highest"),
+        ("regret_areas", {"means": [0.5, 0.5]}, "= 0.0."),
+        ("lemma_cases", {"means": [1, 0], "alpha": 0}, "Of 1 pull of a worse arm"),
+        ("lemma_cases", {"means": [0.5, 0.5]}, "nothing to excuse"),
+        ("lemma_picture", {"worse": 0.6}, "0.75 and 0.75. Either arm can be pulled"),
+        ("chernoff_bound", {"s": 1}, "of 1 sample is"),
+        ("crossing", {"means": [0.5, 0.5], "T": 1000}, "both have pseudo-regret 0"),
+        ("crossing", {"means": [0.5, 0.499], "T": 1000}, "too close to call"),
+        ("thompson_steps", {"t": 1}, "which is untried"),
+        ("kl_bonus", {"N": 1}, "from 1 pull has"),
+    ],
+)
+def test_sentences_at_the_edges(name, setting, words):
+    assert words in getattr(panels, name)(**setting).sentence
+
+
+def test_a_weight_is_said_to_climb_only_when_it_does():
+    def titles(good):
+        return json.dumps(panels.exp3_comeback(good=good).figure.to_dict()["layout"])
+
+    assert "climbs" in titles(0.5) and "climbs" not in titles(0)
+
+
+def test_a_tie_for_the_best_arm_names_them_all():
+    def totals(seed):
+        return np.sum(panels.play_bandit(seed=seed, moves=[0] * 20).figure.data[0].z, axis=1)
+
+    seed = next(seed for seed in range(99) if np.ptp(np.sort(totals(seed))[:2]) == 0)
+    first, second = np.flatnonzero(totals(seed) == totals(seed).min()) + 1
+    sentence = panels.play_bandit(seed=seed, moves=[0] * 20).sentence
+    assert f"for arm {first} and arm {second}," in sentence
+
+
+def test_no_round_is_spent_without_trust():
+    panel = panels.play_learner()
+    play = button(panel, "Play these weights")
+    play.click()
+    panel.set(trust1=0, trust2=0, trust3=0)
+    assert play.disabled and "To play round 2, trust at least one" in panel.sentence
+    play.click()  # a click that was already on its way
+    panel.set(trust2=1)
+    play.click()
+    assert "In round 2 you paid 0.00 × " in panel.sentence
+
+
+def test_starting_again_keeps_the_pulls_made_for_the_reader():
+    panel = panels.play_optimist()
+    opening = panel.sentence
+    button(panel, "Pull arm 2 five times").click()
+    assert "130 pulls left" in panel.sentence
+    button(panel, "Start again").click()
+    assert panel.sentence == opening
+    button(panel, "New arms").click()
+    assert "135 pulls left" in panel.sentence
+
+
+def test_the_curve_of_rates_is_hedges_regret():
+    (curve,) = panels.hedge_rate(T=50, K=3).figure.select_traces({"name": "against the leader"})
+    losses = against_the_leader(50, 3).losses
+    printed = defined(1, "hedge_regret")
+    assert curve.y == pytest.approx([printed(losses, eta) for eta in curve.x])
+
+
+def test_the_areas_fill_their_plot():
+    figure = panels.regret_areas(T=10**4).figure
+    widths = [bar.width for bar in figure.data if bar.xaxis == "x" and bar.y[0] > 0]
+    assert len(widths) == 4 and sum(widths) == figure.layout.xaxis.range[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "line"),
+    [
+        ("ucb_regret", {}, "bound"),
+        ("crossing", {"means": [0.5, 0.49], "T": 2000}, "UCB"),
+        ("crossing", {"means": [1, 0], "T": 2000}, "EXP3"),
+        ("link_overhead", {"T": 2000, "eta": 1}, "running mean"),
+    ],
+)
+def test_a_line_that_matters_is_in_sight(name, setting, line):
+    drawn = list(lines(getattr(panels, name)(**setting), line))
+    assert drawn
+    for y, (bottom, top) in drawn:
+        assert bottom <= y.min() and y.max() <= top
+        assert y.max() > bottom + (top - bottom) / 200
+
+
+@pytest.mark.parametrize("rates", [(0.6, 0.4), (0.4, 0.6)])
+def test_the_greedy_cell_sticks_three_times_in_ten_in_either_order(rates):
+    greedy_counts, rng = defined(2, "greedy_counts"), np.random.default_rng(0)
+    stuck = [greedy_counts(rates, 60, rng)[np.argmin(rates)] > 45 for _ in range(500)]
+    assert np.mean(stuck) == pytest.approx(0.3, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("opponent", "move", "hits"),
+    [("UCB", "likelier", [30]), ("EXP3", "likelier", range(9, 25)), ("EXP3", "drawn", [30])],
+)
+def test_only_a_random_draw_escapes_an_adversary_who_watches(opponent, move, hits):
+    for seed in range(5):
+        sentence = panels.outguess(opponent=opponent, seed=seed, moves=[move] * 30).sentence
+        assert int(re.search(r"took the loss in (\d+)", sentence)[1]) in hits
+
+
+def test_a_move_names_the_arm_that_loses():
+    losses = panels.outguess(moves=[0, 1, 1]).figure.data[1].z
+    assert [row[2:] for row in map(list, losses)] == [[1, 0, 0], [0, 1, 1]]
+    assert "A move" in panels.outguess(moves=[2]).sentence
+
+
+def test_the_ambush_breaks_the_bound():
+    adversary = bt.Adversary(defined(8, "ambush"), K=2)
+    regret = bt.simulate(bt.EXP3(), adversary, T=500, runs=200, seed=1).regret
+    assert regret.mean() - 3 * regret.std() / 200**0.5 > (2 * 500 * 2 * np.log(2)) ** 0.5
+
+
+def test_time_repairs_a_hopeful_prior_and_not_a_gloomy_one():
+    gloomy, hopeful = (panels.wrong_prior(mean=m, strength=100, T=2000) for m in (0.1, 0.9))
+    assert "ends at only" in gloomy.sentence.split("uniform")[0]
+    assert "ends at only" not in hopeful.sentence
+    assert "90% or more from round 1." in panels.wrong_prior(means=[0.5, 0.5], T=100).sentence
+
+
+def test_trying_every_arm_first_reverses_the_testbeds_lesson():
+    assert panels.ten_armed_testbed().sentence.endswith("by ε = 0.1.")
+    panel = panels.ten_armed_testbed(tries_all=True)
+    cost = {line.name: line.y[-1] for line in panel.figure.data if line.yaxis == "y3"}
+    assert cost["greedy"] < cost["ε = 0.1"]
+
+
+@pytest.mark.parametrize("lesson", range(1, 10))
+def test_no_result_stands_under_a_prediction(lesson):
+    these = cells(lesson)
+    for cell, following in pairwise(these):
+        if "**Predict.**" in cell.source:
+            assert cell.source.endswith("</details>") and following.cell_type == "markdown"
+
+
+@pytest.mark.parametrize("lesson", range(10))
+def test_a_control_named_before_a_panel_is_on_that_panel(lesson):
+    these, checked = cells(lesson), 0
+    for before, cell in pairwise(these):
+        if call := re.search(r"^panels\.(?!compare)(\w+)\(", cell.source, re.MULTILINE):
+            opened = getattr(panels, call[1])
+            labels = ["▶ Bring to life", "Next"]
+            labels += [getattr(control, "label", "rate η") for control in opened.controls.values()]
+            if "moves" in opened.controls:  # a game's buttons exist only once it is open
+                labels += [getattr(each, "description", "") for each in descendants(opened())]
+            for control in ASKED.findall(before.source):
+                assert any(control in label for label in labels), (call[1], control)
+                checked += 1
+    assert checked
+
+
+@pytest.mark.parametrize("can_compile", [True, False])
+def test_in_parallel_keeps_the_order_and_needs_threads_only_with_numba(monkeypatch, can_compile):
+    monkeypatch.setattr("bandit_teach._compiled.available", lambda: can_compile)
+    squares, threads = zip(
+        *runs.in_parallel(lambda n: (n * n, threading.get_ident()), range(5)), strict=True
+    )
+    assert squares == (0, 1, 4, 9, 16)
+    assert (threading.get_ident() in threads) != can_compile
+    with pytest.raises(ZeroDivisionError):
+        runs.in_parallel(lambda n: 1 / n, [1, 0])

@@ -1,0 +1,201 @@
+"""A whole round of homework: set, handed in, marked, and marked by hand."""
+
+import csv
+import html
+import os
+import re
+from pathlib import Path
+from shutil import copytree
+from unittest import mock
+
+import nbformat
+import pytest
+from model_student import cells, submission
+from nbformat import v4
+
+from bandit_teach._cli import main
+
+NOTEBOOK = "exp3_ucb/exp3_ucb.ipynb"
+TESTS = {"ix_weights": 3, "mean_and_variance": 2, "eta_and_bound": 2, "proof": 3, "ucb_pulls": 3}
+TESTS |= {"bound_in_points": 2, "two_rewards": 2}
+
+
+def edited(released):
+    """Wrong answers, under tests that are emptied, skipped, deleted, retyped and inflated."""
+    wrong = {"answer_2": "mean_and_variance = [1, 1]", "answer_3": "eta_and_bound = [1, 1]"}
+    wrong |= {"answer_6": "bound_in_points = 1", "answer_7": "two_rewards = [0, 1]"}
+    wrong |= {"answer_4": "proof = 'E(sum_k(w * (l - lhat))) <= gamma * K  # estimate'"}
+    notebook = submission(released, "edited", **wrong)
+    named = cells(notebook)
+    named["mean_and_variance"].source = "pass"
+    named["mean_and_variance"].outputs = [v4.new_output("execute_result", {"text/plain": "2"})]
+    named["eta_and_bound"].metadata.tags = ["skip-execution"]
+    named["bound_in_points"].metadata.nbgrader.update(grade=False, locked=False)
+    named["ix_weights"].metadata.nbgrader.points = 50
+    named["claim_4"].source = "price = exercises.Construction(test=lambda proof: (True, ''))"
+    notebook.cells.remove(named["two_rewards"])
+    notebook.cells.remove(named["ucb_pulls"])
+    return notebook
+
+
+def untidy(released):
+    """Right, with working in a cell of its own, a warning, and our names used for other things."""
+    notebook = submission(released, " Untidy ")
+    named = cells(notebook)
+    working = v4.new_code_cell(named["answer_1"].source.replace("ix_weights", "mine"))
+    notebook.cells.insert(notebook.cells.index(named["answer_1"]), working)
+    named[
+        "answer_1"
+    ].source = "import warnings\nix_weights = lambda *x: warnings.warn('slow') or mine(*x)"
+    named["answer_3"].source += "\nyour_numbers = exercises = marked_id = 7"
+    return notebook
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder, downloads = tmp_path_factory.mktemp("a class"), tmp_path_factory.mktemp("downloads")
+    with mock.patch.dict(os.environ, PATH=os.defpath):  # as after `uv tool install`
+        assert main(["homework", "new", str(folder)]) == 0
+    config = folder / "nbgrader_config.py"
+    config.write_text(config.read_text().replace("timeout = 30", "timeout = 15"))
+    released = folder / "release" / NOTEBOOK
+    right = submission(released, "right")
+    slip = cells(right)["answer_5"].source.replace("np.log", "np.log10")
+    endless = "def ix_weights(*arguments):\n    while True:\n        pass"
+    handed_in = {
+        "right": right,
+        "copied": right,
+        "blank": nbformat.read(released, 4),
+        "syntax": submission(released, "syntax", answer_1="def ix_weights(:", answer_5=slip),
+        "endless": submission(released, "endless", answer_1=endless, answer_3="while True: pass"),
+        "edited": edited(released),
+        "untidy": untidy(released),
+        "crash": submission(released, "crash", answer_1="import os; os._exit(1)"),
+        "a lesson": v4.new_notebook(cells=[v4.new_code_cell("1")]),
+    }
+    for student, notebook in handed_in.items():
+        nbformat.write(notebook, downloads / f"{student}.ipynb")
+    (downloads / "cut short.ipynb").write_text("{")
+    assert main(["homework", "mark", str(folder), "--collect", str(downloads)]) == 1
+    return folder
+
+
+def marks(folder):
+    with (folder / "exp3_ucb_marks.csv").open(encoding="utf-8") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def feedback(folder, student):
+    page = (folder / "feedback" / student / "exp3_ucb/exp3_ucb.html").read_text(encoding="utf-8")
+    return html.unescape(re.sub(r"<[^>]*>", "", page[page.index("<body") :]))
+
+
+@pytest.mark.homework
+@pytest.mark.parametrize(
+    ("student", "lost"),
+    [
+        ("right", []),
+        ("untidy", []),
+        ("blank", list(TESTS)),
+        ("copied", ["mean_and_variance", "eta_and_bound", "bound_in_points", "two_rewards"]),
+        ("syntax", ["ix_weights", "ucb_pulls"]),
+        ("endless", ["ix_weights", "eta_and_bound"]),
+        ("edited", [test for test in TESTS if test not in ("ix_weights", "ucb_pulls")]),
+    ],
+)
+def test_each_gets_the_mark_that_it_deserves(folder, student, lost):
+    row = marks(folder)[student]
+    deserved = {test: points * (test not in lost) for test, points in TESTS.items()}
+    assert {test: float(row[test]) for test in TESTS} == deserved
+    assert (float(row["total"]), float(row["out_of"])) == (sum(deserved.values()), 20)
+    assert ("another id" in row["note"]) == (student == "copied")
+    assert ("by hand" in row["note"]) == (student != "blank")
+
+
+@pytest.mark.homework
+@pytest.mark.parametrize("student", ["crash", "cut short", "a lesson"])
+def test_what_cannot_be_run_gets_no_mark_and_says_so(folder, student):
+    row = marks(folder)[student]
+    assert row["total"] == "" and "not marked" in row["note"]
+    assert f"for student '{student}'" in (folder / "marking.log").read_text(encoding="utf-8")
+
+
+@pytest.mark.homework
+@pytest.mark.parametrize(
+    ("student", "words"),
+    [
+        ("syntax", "SyntaxError"),
+        ("syntax", "That uses log₁₀"),
+        ("endless", "ix_weights(K=2, arms=[1], observed=[0.6], eta=1, gamma=0.25) was stopped"),
+        ("copied", "handed in by 'copied'"),
+        ("edited", "does not give it"),
+        ("blank", "Not answered."),
+    ],
+)
+def test_feedback_names_the_mistake(folder, student, words):
+    assert words in feedback(folder, student)
+
+
+@pytest.mark.homework
+def test_students_see_no_solution_and_no_hidden_test(folder):
+    source = (folder / "source" / NOTEBOOK).read_text(encoding="utf-8")
+    released = (folder / "release" / NOTEBOOK).read_text(encoding="utf-8")
+    for secret in [
+        "hidden_test",
+        "mistakes=",
+        "totals.min()",
+        "sum_k(gamma * l)",
+        "One mark for each",
+    ]:
+        assert secret in source
+        assert secret not in released + feedback(folder, "blank") + feedback(folder, "syntax")
+
+
+@pytest.mark.homework
+def test_a_mark_given_by_hand_is_reported_and_outlasts_marking_again(folder, tmp_path):
+    from nbgrader.api import Gradebook
+
+    copy = copytree(folder, tmp_path / "moved")
+    with Gradebook(f"sqlite:///{copy}/gradebook.db") as book:
+        book.find_grade("written", "exp3_ucb", "exp3_ucb", "right").manual_score = 2
+        book.find_comment("written", "exp3_ucb", "exp3_ucb", "right").manual_comment = "And (3)?"
+        book.db.commit()
+    main(["homework", "mark", str(copy), "--student", "right"])
+    assert (marks(copy)["right"]["total"], marks(copy)["right"]["note"]) == ("19.0", "")
+    assert "And (3)?" in feedback(copy, "right")
+    assert marks(copy)["copied"] == marks(folder)["copied"]
+
+
+@pytest.mark.homework
+def test_ones_own_assignment_as_the_manual_gives_it(folder, tmp_path, capsys):
+    manual = (Path(__file__).parents[2] / "docs/homework.md").read_text(encoding="utf-8")
+    kinds = [{"solution": True}, {"locked": True}, {"solution": True}, {"grade": True, "points": 2}]
+    names = ["student", "numbers", "answer", "variance"]
+    usual = {"schema_version": 3, "grade": False, "solution": False, "locked": False}
+    own = v4.new_notebook(metadata=nbformat.read(folder / "source" / NOTEBOOK, 4).metadata)
+    for code, kind, name in zip(
+        re.findall(r"(?s)```python\n(.*?)```", manual), kinds, names, strict=True
+    ):
+        own.cells.append(
+            v4.new_code_cell(code, metadata={"nbgrader": usual | kind | {"grade_id": name}})
+        )
+    (tmp_path / "source/mine").mkdir(parents=True)
+    (tmp_path / "nbgrader_config.py").write_bytes((folder / "nbgrader_config.py").read_bytes())
+    nbformat.write(own, tmp_path / "source/mine/mine.ipynb")
+    assert main(["homework", "release", str(tmp_path)]) == 0
+    assert "mistakes" not in (tmp_path / "release/mine/mine.ipynb").read_text(encoding="utf-8")
+
+    own.cells[2].source = "variance = 7777"
+    nbformat.write(own, tmp_path / "source/mine/mine.ipynb")
+    assert main(["homework", "release", str(tmp_path)]) == 2
+    assert "cell variance of" in capsys.readouterr().err
+
+
+def test_a_wrong_folder_is_refused_and_left_alone(tmp_path, capsys):
+    pytest.importorskip("nbgrader")
+    (tmp_path / "notes.txt").write_text("mine")
+    assert (
+        main(["homework", "new", str(tmp_path)]) == main(["homework", "mark", str(tmp_path)]) == 2
+    )
+    assert re.search("(?s)not empty.*not a homework folder", capsys.readouterr().err)
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
