@@ -19,7 +19,7 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from PIL import Image
 
-from bandit_teach.panels.kit.stills import Still, darkroom, still_of
+from bandit_teach.panels.kit.stills import Still, renderer, still_of
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -114,7 +114,7 @@ def main() -> None:
         print(target.name, *changes, sep="\n", flush=True)
     if lacking and (options.pictures or options.redraw):
         for scale in {still["scale"] for _, still in lacking}:
-            with darkroom(WIDTH, scale=scale) as draw:
+            with renderer(WIDTH, scale=scale) as draw:
                 for output, still in lacking:
                     if still["scale"] == scale:
                         output.data["image/png"] = shrunk(draw(still).screenshot())

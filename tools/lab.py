@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,21 +11,21 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
-from playwright.sync_api import Locator, Page, sync_playwright
+from playwright.sync_api import Locator, Page
 
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+from bandit_teach.panels.kit import chromium
+
+CHROMIUM = chromium.find()
 COMMAND = str(Path(sys.executable).with_name("bandit-teach"))
 PATIENCE = 180_000  # milliseconds
 
 
 @contextmanager
 def browser(width: int = 1280, height: int = 900, **context: object) -> Iterator[Page]:
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=CHROMIUM)
-        page = chromium.new_page(viewport={"width": width, "height": height}, **context)
+    with chromium.launch() as launched:
+        page = launched.new_page(viewport={"width": width, "height": height}, **context)
         page.set_default_timeout(PATIENCE)
         yield page
-        chromium.close()
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from PIL import Image
 
 import bandit_teach as bt
 from bandit_teach import panels
-from bandit_teach.panels.kit.stills import darkroom, still_of
+from bandit_teach.panels.kit.stills import renderer, still_of
 
 
 def main() -> None:
@@ -29,7 +29,7 @@ def main() -> None:
     names = {name: getattr(panels, name) for name in panels.__all__}
     opened = [eval(call, names | {"bt": bt, "np": np, "panels": panels}) for call in options.calls]
     stills = [still_of(dependency_state(p, drop_defaults=False), p.model_id) for p in opened]
-    with darkroom(options.width, options.dark) as draw:
+    with renderer(options.width, options.dark) as draw:
         pictures = [Image.open(io.BytesIO(draw(still).screenshot())) for still in stills]
 
     sheet, top = Image.new("RGB", (options.width, sum(each.height for each in pictures))), 0

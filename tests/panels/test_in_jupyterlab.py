@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import bandit_teach as bt
 from bandit_teach import panels
-from bandit_teach.panels.kit.stills import darkroom
+from bandit_teach.panels.kit.stills import renderer
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=90_000)
@@ -245,7 +245,7 @@ def test_no_words_leave_a_panel_or_cover_others(width):
     arms = bt.Bernoulli({"Morning newsletter": 0.5, "Evening newsletter, with pictures": 0.4})
     opened = {name: getattr(panels, name)() for name in panels.__all__[2:]}
     opened["compare"] = panels.compare([bt.UCB(), bt.EXP3()], arms, T=100)
-    with darkroom(width) as draw:
+    with renderer(width) as draw:
         strays = {
             name: draw({"html": "", "picture": panel._view.picture}).evaluate(STRAYS)
             for name, panel in opened.items()

@@ -3,8 +3,6 @@
 A still is plain data: a panel's `picture`, and a likeness of its controls in HTML.
 """
 
-import os
-import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -13,6 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from . import chromium
 from .view import SCRIPT
 
 Still = dict[str, Any]
@@ -62,19 +61,10 @@ def _likeness(control: dict[str, Any], widget: Callable[[str], dict[str, Any]]) 
 
 
 @contextmanager
-def darkroom(width: int = 900, dark: bool = False, scale: float = 1) -> Iterator[Any]:
+def renderer(width: int = 900, dark: bool = False, scale: float = 1) -> Iterator[Any]:
     """Start the browser once. Yield a function that draws a still and returns its element."""
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        raise ImportError(
-            "Drawing a picture outside a notebook needs Playwright: run `pip install playwright`, "
-            "then `playwright install chromium`. Or use the Save buttons under the picture."
-        ) from None
-    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        size: Any = {"width": width, "height": 900}
+    with chromium.launch() as browser:
+        size = {"width": width, "height": 900}
         page = browser.new_page(viewport=size, device_scale_factor=scale)
         page.set_content(f"<body class={'dark' if dark else 'light'}><div class=bt-panel></div>")
         for sheet in ("view.css", "stills.css"):
@@ -87,7 +77,6 @@ def darkroom(width: int = 900, dark: bool = False, scale: float = 1) -> Iterator
             return page.locator(".bt-panel")
 
         yield draw
-        browser.close()
 
 
 def save(picture: dict[str, Any], path: Path) -> None:
@@ -97,7 +86,7 @@ def save(picture: dict[str, Any], path: Path) -> None:
         raise ValueError(f"The file's name must end in .svg, .pdf or .png, not {path.name!r}.")
 
     def drawn() -> bytes:
-        with darkroom(scale=2) as draw:
+        with renderer(scale=2) as draw:
             page = draw({"html": "", "picture": picture}).page
             svg = page.evaluate("(picture) => view.asSvg(picture, Plotly)", picture)
             if kind == ".svg":

@@ -1,0 +1,53 @@
+"""Starts the headless browser that draws stills and prints handouts."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+_USUAL_PLACES = [
+    *("chromium", "chromium-browser", "google-chrome", "microsoft-edge"),
+    *(
+        f"/Applications/{name}.app/Contents/MacOS/{name}"
+        for name in ("Google Chrome", "Microsoft Edge", "Chromium")
+    ),
+    *(
+        f"%{folder}%/{program}"
+        for program in (
+            "Google/Chrome/Application/chrome.exe",
+            "Microsoft/Edge/Application/msedge.exe",
+        )
+        for folder in ("ProgramFiles", "ProgramFiles(x86)", "LocalAppData")
+    ),
+]
+
+
+def find() -> str | None:
+    """The browser that CHROMIUM names, or else an installed Chromium, Chrome or Edge."""
+    installed = (shutil.which(os.path.expandvars(place)) for place in _USUAL_PLACES)
+    return os.environ.get("CHROMIUM") or next(filter(None, installed), None)
+
+
+@contextmanager
+def launch() -> Iterator[Any]:
+    """Yield a Playwright Browser. If none is installed, Playwright tries its own download."""
+    try:
+        from playwright.sync_api import Error, sync_playwright
+    except ImportError:
+        raise ImportError(
+            "This needs Playwright, which comes with the course's `handout` extra. The Save "
+            "buttons under a live picture work without it."
+        ) from None
+    with sync_playwright() as playwright:
+        try:
+            browser = playwright.chromium.launch(executable_path=find())
+        except Error as error:
+            reason = f"{find()} did not start" if find() else "none was found"
+            raise ValueError(
+                f"This needs Chromium, Chrome or Edge, and {reason}. Set CHROMIUM to the path of "
+                f"one, or run: {sys.executable} -m playwright install chromium"
+            ) from error
+        with browser:
+            yield browser
