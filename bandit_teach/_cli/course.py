@@ -1,47 +1,21 @@
-"""The notebooks that come with the package, and a reader's copy of them."""
+"""A reader's folder of lessons: making it, and bringing it up to date."""
 
 import json
-import os
 import stat
 from contextlib import suppress
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
-PACKAGE = Path(__file__).parent.parent
+from .._support.files import write_whole
+from .._support.shipped import lesson, lessons, notebooks
+
 # In the reader's folder:
 RECORD = ".bandit-teach"  # hashes of the bytes, and of the cells, of every version offered
 NEWS = "UPDATES.md"
 EARLIER = "earlier"  # the copies that were replaced, if the reader had saved them
 # Version 0.1.0 recorded only the hashes of its lessons' bytes. These are those of their cells.
 FIRST_RELEASE = Path(__file__).with_name("first_release.txt")
-
-
-def notebooks() -> list[Path]:
-    """The numbered lessons, and the lecture."""
-    in_wheel, in_checkout = PACKAGE / "_notebooks", PACKAGE.parent / "notebooks"
-    return sorted((in_wheel if in_wheel.is_dir() else in_checkout).glob("*.ipynb"))
-
-
-def lessons(folder: Path | None = None) -> list[Path]:
-    """The numbered lessons, or their copies in `folder`."""
-    originals = [path for path in notebooks() if path.name[:2].isdigit()]
-    if folder is None:
-        return originals
-    copies = [folder / path.name for path in originals if (folder / path.name).is_file()]
-    if not copies:
-        raise ValueError(f"{folder} has no lessons. It needs files such as {originals[0].name}.")
-    return copies
-
-
-def lesson(wanted: str) -> Path:
-    """The notebook that is called 5, or 05, or lecture, or by its file's name."""
-    for path in notebooks():
-        number = path.stem.split("_")[0]
-        if wanted in (number, number.removeprefix("0"), path.stem, path.name):
-            return path
-    last = int(lessons()[-1].name[:2])
-    raise ValueError(f"There is no lesson {wanted!r}. There are 0 to {last}, and lecture.")
 
 
 def find(wanted: str, folder: Path) -> Path:
@@ -145,20 +119,6 @@ def _add(content: bytes, folder: Path, stem: str, again: bool = False) -> Path:
         if not again and path.read_bytes() == content:
             break
     return path
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """After a kill or on a full disk, `path` is either as it was or complete."""
-    path = path.resolve()  # a link stays a link
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _hash(content: bytes) -> str:

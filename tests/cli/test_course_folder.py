@@ -27,7 +27,7 @@ def shipped(tmp_path, monkeypatch):
     folder.mkdir(parents=True)
     for lesson in course.lessons()[:3]:
         shutil.copy(lesson, folder)
-    monkeypatch.setattr(course, "PACKAGE", folder.parent)
+    monkeypatch.setattr("bandit_teach._support.shipped.PACKAGE", folder.parent)
     return folder
 
 

@@ -9,7 +9,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from pypdf import PdfReader
 
-from bandit_teach._cli import course
+from bandit_teach._support import shipped
 
 pytestmark = pytest.mark.browser
 
@@ -30,7 +30,7 @@ def test_a_lesson_with_its_formulas_pictures_and_solutions(tmp_path):
     assert "failed" not in done.stderr
     path = tmp_path / "05_exp3_proof_solutions.pdf"
     text = words(path)
-    lesson = nbformat.read(course.lesson("5"), 4).cells
+    lesson = nbformat.read(shipped.lesson("5"), 4).cells
     for cell in lesson:
         if cell.source.startswith("panels."):
             assert cell.outputs[0].data["text/plain"].splitlines()[0] in text

@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 from proxy import proxy_to
 from reading import formula_faults, panel_count, watch
 
-from bandit_teach._cli import course
+from bandit_teach._support import shipped
 
 pytestmark = pytest.mark.browser
 ONE = "01_dot_loss_game.ipynb"
@@ -96,7 +96,7 @@ def eventually(measure, wanted):
     assert found == wanted
 
 
-@pytest.mark.parametrize("lesson", course.notebooks(), ids=lambda path: path.stem)
+@pytest.mark.parametrize("lesson", shipped.notebooks(), ids=lambda path: path.stem)
 def test_every_slide_fits_and_needs_no_internet(lesson, served, page):
     faults = watch(page)
     page.goto(served[0].replace(ONE, lesson.name))
@@ -128,7 +128,7 @@ def test_every_slide_fits_and_needs_no_internet(lesson, served, page):
 
 
 def test_a_clicker_walks_through_an_instructors_edited_lessons(served, folder, page):
-    paths = [folder / lesson.name for lesson in course.lessons()[1:3]]
+    paths = [folder / lesson.name for lesson in shipped.lessons()[1:3]]
     originals = [path.read_bytes() for path in paths]
     try:
         for path, room in zip(paths, (101, 102), strict=True):

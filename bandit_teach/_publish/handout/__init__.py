@@ -17,6 +17,7 @@ from nbformat.v4 import new_code_cell
 from ... import exercises
 from ..._cli import course
 from ..._cli.options import course_parser, folder
+from ..._support.files import write_whole
 from ..cells import only_imports, opens_panel, without_answers, without_run_all
 from ..server import Server, serve
 
@@ -60,7 +61,7 @@ def main(arguments: list[str]) -> int:
     serve(notebook, "handout.html.j2", rewrite, quiet, visit)
     if not printed.done():
         raise ValueError("Stopped, and nothing was written.")
-    course.write_whole(output, printed.result())
+    write_whole(output, printed.result())
     print(f"The handout is {output.resolve()}")
     return 0
 

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..._cli import course
+from ..._support import shipped
 from .assets import build_assets, install_libraries
 from .edition import Lesson, gather
 from .live import build_live, write_files
@@ -28,7 +28,7 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     output = options.output
 
-    lessons, left_out = gather(options.dir or course.lessons()[0].parent, output)
+    lessons, left_out = gather(options.dir or shipped.lessons()[0].parent, output)
     if output.exists() and any(output.iterdir()) and not (output / MARK).exists():
         raise ValueError(f"{output} holds other files. Choose a folder that is new or empty.")
     if not shutil.which("npm"):

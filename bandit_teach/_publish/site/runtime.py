@@ -10,7 +10,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from .clients import PINS, WEB, run, uv
-from ..._cli.course import PACKAGE
+from ..._support.shipped import PACKAGE
 
 PLATFORM = ["--python-version=3.14", "--python-platform=wasm32-pyemscripten_2026_0"]
 

@@ -6,6 +6,7 @@ from nbformat import NotebookNode
 
 from ..._cli import course
 from ..._cli.options import course_parser
+from ..._support import shipped
 from ..cells import cut_into_slides, only_imports, opens_panel, without_exercises, without_run_all
 from ..server import Server, serve
 
@@ -39,7 +40,7 @@ def _as_slides(notebook: NotebookNode, path: Path) -> None:
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.metadata["worth_reading"] = not (opens_panel(cell) or only_imports(cell))
-    names = [lesson.name for lesson in course.lessons() if path.with_name(lesson.name).is_file()]
+    names = [lesson.name for lesson in shipped.lessons() if path.with_name(lesson.name).is_file()]
     if path.name in names:
         place = names.index(path.name)
         notebook.metadata["previous"] = ["", *names][place]
