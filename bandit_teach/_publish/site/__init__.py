@@ -7,11 +7,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ..._cli.options import folder
 from ..._support import shipped
 from .assets import build_assets, install_libraries
 from .edition import Lesson, gather
 from .live import build_live, write_files
-from ..._cli.options import folder
 from .pages import run_lesson, write_pages
 from .runtime import build_runtime, install_packages
 

@@ -5,9 +5,9 @@ import shutil
 from hashlib import sha256
 from pathlib import Path
 
+from ..._support.shipped import PACKAGE
 from ...panels.kit.view import SCRIPT
 from .clients import PINS, WEB, npm, run
-from ..._support.shipped import PACKAGE
 
 ENTRIES = ["lesson.js", "contents.js", "worker.js", "lite.js", "page.css"]
 MATHJAX = ["startup.js", "core.js", "input/tex.js", "output/chtml.js", "a11y/assistive-mml.js"]

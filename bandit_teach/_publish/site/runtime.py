@@ -9,8 +9,8 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from .clients import PINS, WEB, run, uv
 from ..._support.shipped import PACKAGE
+from .clients import PINS, WEB, run, uv
 
 PLATFORM = ["--python-version=3.14", "--python-platform=wasm32-pyemscripten_2026_0"]
 
@@ -18,7 +18,12 @@ PLATFORM = ["--python-version=3.14", "--python-platform=wasm32-pyemscripten_2026
 ARCHIVES = {
     "unused": [
         *("bin", "etc", "share", ".lock", "widgetsnbextension/static", "*/labextension"),
-        *("anywidget/nbextension", "bandit_teach/_cli", "bandit_teach/_publish", "bandit_teach/_notebooks"),
+        *(
+            "anywidget/nbextension",
+            "bandit_teach/_cli",
+            "bandit_teach/_publish",
+            "bandit_teach/_notebooks",
+        ),
         *("jedi/third_party/django-stubs", "jedi/third_party/typeshed/stubs"),
         *("numpy/**/tests", "numpy/**/*.pyi", "numpy/**/*.a", "numpy/f2py", "numpy/_core/include"),
     ],
