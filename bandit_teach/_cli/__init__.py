@@ -12,7 +12,7 @@ COMMANDS = {
     "handout": (".._publish.handout", "print the lecture or a lesson as a PDF"),
     "homework": (".._publish.homework", "set and mark homework"),
     "fresh": (".fresh", "put a new copy of a lesson beside yours"),
-    "site": (".._publish.site", "build the course as a static website"),
+    "site": (".site", "build the course as a static website"),
 }
 
 

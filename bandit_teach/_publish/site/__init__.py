@@ -1,14 +1,14 @@
 """The static site: a live page for each lesson, and JupyterLite under live/."""
 
-import argparse
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..._cli.options import folder
 from ..._support import shipped
+from ..._support.extras import missing_extra
 from .assets import build_assets, install_libraries
 from .edition import Lesson, gather
 from .live import build_live, write_files
@@ -20,29 +20,23 @@ MARK = "bandit-teach-site.txt"
 HEADING = "Built by `bandit-teach site`, which replaces these files."
 
 
-def main(arguments: list[str]) -> int:
-    description = "Build the course as a static website. Needs npm."
-    parser = argparse.ArgumentParser("bandit-teach site", description=description)
-    parser.add_argument("output", nargs="?", type=folder, default="site", help="default: site")
-    parser.add_argument("--dir", type=folder, help="publish your own lessons from this folder")
-    options = parser.parse_args(arguments)
-    output = options.output
-
-    lessons, left_out = gather(options.dir or shipped.lessons()[0].parent, output)
+def build_site(output: Path, own_lessons: Path | None = None) -> None:
+    """Publish the course's lessons in `output`, or else those in the folder `own_lessons`."""
+    lessons, left_out = gather(own_lessons or shipped.lessons()[0].parent, output)
     if output.exists() and any(output.iterdir()) and not (output / MARK).exists():
         raise ValueError(f"{output} holds other files. Choose a folder that is new or empty.")
     if not shutil.which("npm"):
         raise ValueError("Building the site needs npm, which comes with Node.js.")
     if not find_spec("uv"):
-        raise ValueError("Building the site needs the `site` extra: see docs/website.md.")
-    if options.dir:
+        raise ValueError(missing_extra("site", "Building the site"))
+    if own_lessons:
         _report(lessons, left_out)
 
     output.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as scratch:  # a build that fails leaves the last site as it was
         publish(build(lessons, Path(scratch)), output)
-    print(f"The site is in {output}. To see it, run python -m http.server there.")
-    return 0
+    print(f"The site is in {output}. To see it at http://127.0.0.1:8000, go there and run:")
+    print(f"{sys.executable} -m http.server --bind 127.0.0.1")
 
 
 def build(lessons: list[Lesson], scratch: Path) -> Path:
@@ -68,11 +62,11 @@ def publish(site: Path, output: Path) -> None:
     new = sorted(file.relative_to(site).as_posix() for file in site.rglob("*") if file.is_file())
     mark = output / MARK
     old = set(mark.read_text(encoding="utf-8").splitlines()[1:]) if mark.exists() else set()
-    if old:  # the first release listed nothing, so there we can only write over and delete none
+    if old:  # a site of version 0.1.0 has no list, so its files are overwritten and none is deleted
         for name in set(new) - old:
             if (output / name).exists():
                 raise ValueError(f"{output / name} is yours, and the site needs its name. Move it.")
-    # Listed first, so that a copy which is cut short leaves no file unaccounted for.
+    # The list is written first, so that it is complete even if the copying is interrupted.
     mark.write_text("\n".join([HEADING, *sorted({*old, *new}), ""]), encoding="utf-8")
     shutil.copytree(site, output, dirs_exist_ok=True)
     outdated = old - set(new)
