@@ -1,6 +1,7 @@
 """Running the reader's function, and printing ours."""
 
 import ast
+import dis
 import inspect
 import re
 import sys
@@ -15,25 +16,39 @@ from typing import Any
 
 import numpy as np
 
+# The processor time of this thread, which does not pass while other programs run. A browser has
+# no such clock, so there we use the ordinary one, and `call` ignores most of any long pause.
+_clock = getattr(time, "thread_time", time.monotonic)
+
+# `while True: pass` is one instruction that jumps to itself. Python 3.11 reports no line for it.
+_JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
+
 
 class Overdue(BaseException):
     """Raised inside a function that has run too long. `except Exception` does not catch it."""
 
 
 def call(function: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> Any:
-    """Call a function, and raise Overdue at the first line that it reaches after `seconds`.
+    """Call a function, and raise Overdue inside it once it has computed for `seconds`.
 
-    A browser's Python has neither signals nor threads, so the clock is read as a debugger would.
+    A browser's Python has neither signals nor threads, so we follow each line, as a debugger does.
     """
-    deadline, debugger = time.monotonic() + seconds, sys.gettrace()
+    debugger, used, last_reading, next_look = sys.gettrace(), 0.0, _clock(), 0.0
 
     def watch(frame: FrameType, event: str, argument: Any) -> Any:
-        if event == "line" and time.monotonic() > deadline:
-            raise alarm(frame)
+        nonlocal used, last_reading, next_look
+        if event == "call":
+            frame.f_trace_opcodes = _JUMP_TO_ITSELF in frame.f_code.co_code
+        elif event in ("line", "opcode"):
+            if time.monotonic() >= next_look:  # `_clock` is too slow to read at every line
+                reading, next_look = _clock(), time.monotonic() + 0.01
+                used, last_reading = used + min(reading - last_reading, seconds / 5), reading
+            if used > seconds:
+                raise alarm(frame)
         return watch
 
     def alarm(frame: FrameType) -> Overdue:
-        # Raising ends the watch. Should a bare `except:` drop the exception, take it up again.
+        # Raising turns the tracing off. If a bare `except:` drops the exception, turn it on again.
         error = Overdue(f"was stopped after {seconds:g} seconds. Does a loop never end?")
         cleanup.callback(weakref.finalize(error, resume, frame).detach)
         return error
@@ -63,7 +78,7 @@ def failure(error: BaseException) -> str:
 
 
 def source(function: Callable[..., Any]) -> str:
-    """A function as a reader would write it, to be pasted: with its imports, and no annotations."""
+    """A function's code, ready to paste: with its imports, and without type annotations."""
     code = textwrap.dedent(inspect.getsource(function))
     if function.__name__ != "<lambda>":  # whose source is a piece of some other statement
         code = _without_annotations(code)
@@ -76,7 +91,7 @@ def source(function: Callable[..., Any]) -> str:
 
 
 def _without_annotations(code: str) -> str:
-    """Cut them out of the text, since unparsing the tree would lose the comments."""
+    """The annotations are cut out of the text, since `ast.unparse` would lose the comments."""
     cuts = []
     for node in ast.walk(ast.parse(code)):
         if isinstance(node, ast.arg) and node.annotation:

@@ -12,7 +12,7 @@ import numpy as np
 from .._support.arrays import Array
 from .._support.checks import show
 from .._support.tables import read_row
-from ..environments import LossTable
+from ..environments import Bernoulli, LossTable
 from .functions import Overdue, call, failure, source
 from .reply import Reply, delivered, prose
 from .values import agree, floats, plain, rounds_to, written
@@ -31,9 +31,9 @@ class Exercise:
     solution
         A right answer. It may be left out where the judging does not need it.
     hints : list of str, optional
-        From the gentlest on. Formulas between dollar signs are typeset.
+        The first one gives away the least. Formulas between dollar signs are typeset.
     why : str, optional
-        The words of the worked solution.
+        The explanation that is shown with the solution.
 
     Examples
     --------
@@ -74,18 +74,19 @@ class Exercise:
         else:
             del lines[self._hints_given :]
         text = "\n".join(lines)
-        return self._say(Reply(text, html=prose(text)))
+        return self._say(Reply(text, html=prose(text), label="Hint"))
 
     def worked(self) -> Reply:
         """The worked solution."""
-        return self._say(Reply("None is given.") if self.solution is None else self.explain())
+        reply = Reply("No solution is given.") if self.solution is None else self.explain()
+        return self._say(replace(reply, label="Solution"))
 
     def judge(self, answer: Any) -> Reply:
         """The verdict on an attempted answer, for `check` to give. Each kind has its own."""
         raise NotImplementedError
 
     def explain(self) -> Reply:
-        """The worked solution, for `worked` to give. All of a coded one can be pasted."""
+        """The worked solution, for `worked` to give. If it is code, all of it can be pasted."""
         if callable(self.solution):
             comments = "".join(f"\n# {line}" for line in self.why.splitlines())
             return Reply(source(self.solution) + comments)
@@ -110,9 +111,9 @@ class Function(Exercise):
     cases : list of tuples
         The arguments of each call, from the smallest up: the reader sees the first that fails.
     mistakes : dict, optional
-        From a message to the wrong function that earns it.
+        {message: wrong function}. An answer that agrees with a wrong function gets its message.
     seconds : float, optional
-        A call that takes longer is stopped.
+        A call that uses more processor time than this is stopped.
     hints, why : optional
         As for `Exercise`.
 
@@ -149,7 +150,8 @@ class Function(Exercise):
 
     def judge(self, answer: Any) -> Reply:
         if not callable(answer):
-            return Reply(f"Pass your function itself, with no brackets, not {show(answer)}.", False)
+            advice = "Pass the name of your function, with no brackets after it"
+            return Reply(f"{advice}. You passed {show(answer)}.", False)
         results = []
         for case in self.cases:
             arguments = copy.deepcopy(case)
@@ -158,7 +160,7 @@ class Function(Exercise):
             except (Exception, Overdue, SystemExit) as error:
                 return Reply(f"{self._written(case)} {failure(error)}", False)
             if not all(map(_unchanged, arguments, case)):
-                advice = "Build a new array: -=, *= and x[k] = … alter the caller's."
+                advice = "Work on a copy: -=, *= and x[k] = … change the array that was passed in."
                 return Reply(f"{self._written(case)} changed its input in place. {advice}", False)
         if all(result is ... for result in results):
             return UNATTEMPTED
@@ -197,7 +199,7 @@ class Number(Exercise):
     solution : number, or list of numbers
         An int is a count, which may not be rounded.
     mistakes : dict, optional
-        From a message to the wrong answer that earns it.
+        {message: wrong answer}. A reader who gives that answer gets its message.
     figures : int, optional
         The fewest significant figures to which the answer may be rounded.
     tolerance : float, optional
@@ -238,8 +240,11 @@ class Number(Exercise):
         if given is None or given.size != size:
             wanted = "one number" if size == 1 else f"a list of {size} numbers"
             return Reply(f"The answer is {wanted}, not {show(answer)}.", False)
-        if not is_count and self._matches(given, self.solution, 1):
-            return Reply(f"That is too rough. Give at least {figures} significant figures.", False)
+        # Rounding to two figures changes a number by at most 5%. Beyond that, it is simply wrong.
+        is_close = np.allclose(given.ravel(), np.ravel(self.solution), 0.05, 0)
+        if not is_count and is_close and self._matches(given, self.solution, 1):
+            advice = f"Give at least {figures} significant figures."
+            return Reply(f"That is rounded too much. {advice}", False)
         advice = "Ask for a hint if you are stuck." if self.hints else ""
         if not is_count and np.allclose(given.ravel(), np.ravel(self.solution), 0.01, 0):
             advice = "It is near: check the arithmetic, and round only at the end."
@@ -269,7 +274,7 @@ class Construction(Exercise):
     solution
         An answer that passes, or a function of no arguments that builds one.
     seconds : float, optional
-        If the answer is itself a function, a call of it that takes longer is stopped.
+        If the answer is itself a function, the most processor time that one call may use.
     hints, why : optional
         As for `Exercise`.
 
@@ -316,6 +321,14 @@ def check_shape(table: LossTable, T: int, K: int) -> None:
         raise ValueError(f"The table needs {T:,} rows and {K} columns, not {table.losses.shape}.")
 
 
+def read_means(answer: Any, least: int, most: int) -> Bernoulli:
+    means = floats(list(answer.values()) if isinstance(answer, dict) else answer)
+    if means is not None and not least <= means.size <= most:
+        count = least if least == most else f"{least} to {most}"
+        raise ValueError(f"Give a list of {count} means, such as [0.3, 0.1], not {show(answer)}.")
+    return Bernoulli(answer)
+
+
 def read_weights(answer: Any, K: int) -> Array:
     weights, _ = read_row(answer, None, "Weights")
     if len(weights) != K or not (weights > 0).all():
@@ -331,5 +344,5 @@ def normalised(scores: Any) -> Any:
 
 
 def _unchanged(after: Any, before: Any) -> bool:
-    """Only containers are compared: a learner or a generator is there to be used."""
+    """Only containers are compared: using a learner or a generator is meant to change it."""
     return not isinstance(before, np.ndarray | list | dict) or agree(after, before)

@@ -4,6 +4,8 @@ import sys
 from dataclasses import dataclass
 from html import escape
 
+# A name that the reader must type is never split across lines. A reply that is too wide scrolls.
+_WHOLE_WORDS = "word-break:normal;overflow-wrap:normal;hyphens:none"
 _unseen: list["Reply"] = []  # the running cell's latest reply, until it is shown or tested
 
 
@@ -21,7 +23,9 @@ class Reply:
         What a notebook shows in place of `text`. Formulas between dollar signs are typeset.
         Escape whatever the reader typed.
     exercise : str, optional
-        The name of the course's exercise that it speaks of.
+        The name of the course's exercise that the reply is about.
+    label : str, optional
+        A heading that a notebook shows above the reply, such as "Hint" or "Solution".
 
     Examples
     --------
@@ -35,6 +39,7 @@ class Reply:
     passed: bool | None = None
     html: str = ""
     exercise: str = ""
+    label: str = ""
 
     def __bool__(self) -> bool:
         self._seen()
@@ -46,10 +51,12 @@ class Reply:
 
     def _repr_html_(self) -> str:
         colour = {True: "#009988", False: "#CC3311", None: "#909090"}[self.passed]
-        style = f"border-left:4px solid {colour};padding:6px 10px;overflow-x:auto"
+        style = f"border-left:4px solid {colour};padding:6px 10px;overflow-x:auto;{_WHOLE_WORDS}"
         # A web page learns from these attributes which exercises are done.
         about = f'data-exercise="{escape(self.exercise)}" data-passed="{str(self.passed).lower()}"'
-        return f'<div {about} style="{style}">{self.html or verbatim(repr(self))}</div>'
+        heading = f'<b style="display:block;margin-bottom:4px">{escape(self.label)}</b>'
+        body = heading * bool(self.label) + (self.html or verbatim(repr(self)))
+        return f'<div {about} style="{style}">{body}</div>'
 
     def _seen(self) -> None:
         _unseen[:] = [reply for reply in _unseen if reply is not self]
@@ -57,7 +64,7 @@ class Reply:
 
 def verbatim(text: str) -> str:
     """HTML for text in which nothing is typeset."""
-    return f'<pre style="margin:0;white-space:pre-wrap;word-break:normal">{escape(text)}</pre>'
+    return f'<pre style="margin:0;white-space:pre-wrap;{_WHOLE_WORDS}">{escape(text)}</pre>'
 
 
 def prose(text: str) -> str:
@@ -66,7 +73,7 @@ def prose(text: str) -> str:
 
 
 def delivered(reply: Reply) -> Reply:
-    """See that the reply is shown, though a notebook shows only a cell's last value."""
+    """Make sure that the reply is shown, even if it is not the last value in its cell."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell:
         _show_unseen()

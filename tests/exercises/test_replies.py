@@ -1,6 +1,9 @@
 """What the checker says to answers that it has no special message for."""
 
+import re
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
 
@@ -11,7 +14,7 @@ from hypothesis import strategies as st
 
 from bandit_teach import exercises
 from bandit_teach._support.typed import read_number
-from bandit_teach.exercises import Construction, Function, Number
+from bandit_teach.exercises import Construction, Function, Number, functions
 
 
 def test_the_smallest_failing_input_is_shown():
@@ -67,7 +70,10 @@ def test_an_unattempted_exercise_is_neither_right_nor_wrong():
     [
         ("estimate_variance", 12.2, "Correct"),
         ("estimate_variance", 12, "Correct"),
-        ("estimate_variance", 10, "at least 2 significant figures"),
+        ("estimate_variance", 10, "10 is not right. Ask for a hint"),
+        ("waiting_round", 100, "100 is not right. Ask for a hint"),
+        ("worst_gap", 0.1, "0.1 is not right. Ask for a hint"),
+        ("rounds_needed", 30_000, "is not right. Ask for a hint"),
         ("estimate_variance", 12.1, "not right. It is near"),
         ("estimate_variance", 12.17, "not right. It is near"),
         ("estimate_variance", 7, "not right. Ask for a hint"),
@@ -111,6 +117,15 @@ def test_every_true_rounding_passes_and_two_off_in_the_third_figure_does_not(siz
     off = float(digits) + 0.02 * sign
     if not f"{off:.2f}".endswith("0"):  # which would be an answer of two figures
         assert not Number(solution=exact).check(f"{off:.2f}e{exponent}")
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.floats(1e-6, 1e6))
+def test_more_figures_are_asked_for_only_within_five_per_cent(exact):
+    guess = float(f"{exact:.1g}")
+    if "significant figures" in Number(solution=exact).check(guess).text:
+        assert abs(guess / exact - 1) < 0.050001
+    assert "at least 2 significant figures" in Number(solution=1.02 * 7).check(7).text
 
 
 def test_a_count_may_not_be_rounded():
@@ -159,7 +174,17 @@ def endless_on_one_line(x):
     return x
 
 
-def endless_and_deaf(x):
+def endless_and_empty(x):
+    if x > 1:
+        while True: pass  # noqa: E701  # fmt: skip
+    return x
+
+
+def endless_in_a_helper(x):
+    return endless_and_empty(x)
+
+
+def endless_and_catching(x):
     while x > 1:
         try:  # noqa: SIM105
             np.average([x] * 100)
@@ -172,7 +197,9 @@ def branching(x):
     return sum(branching(x - 0.001) + branching(x - 0.002) for _ in range(x > 1.9)) + x
 
 
-@pytest.mark.parametrize("function", [endless, endless_on_one_line, endless_and_deaf, branching])
+@pytest.mark.parametrize(
+    "function", [endless, endless_on_one_line, endless_and_empty, endless_and_catching, branching]
+)
 def test_a_function_that_never_returns_is_stopped_and_the_input_named(function):
     debugger = sys.gettrace()
     exercise = Function(solution=lambda x: x, cases=[(1,), (2,)], seconds=0.3)
@@ -181,6 +208,51 @@ def test_a_function_that_never_returns_is_stopped_and_the_input_named(function):
     assert function.__name__ in text or "genexpr" in text
     assert sys.gettrace() is debugger
     assert replace(exercise, seconds=5).check(lambda x: x)
+
+
+def test_the_time_limit_works_on_a_thread():
+    exercise = Function(solution=lambda x: x, cases=[(2,)], seconds=0.05)
+    with ThreadPoolExecutor() as pool:
+        assert "was stopped" in pool.submit(exercise.check, endless_in_a_helper).result().text
+
+
+def test_time_in_which_the_function_does_not_compute_is_not_counted():
+    def kept_waiting(x):
+        for _ in range(10):
+            time.sleep(0.04)
+        return x
+
+    assert Function(solution=lambda x: x, cases=[(1,)], seconds=0.2).check(kept_waiting)
+
+
+def test_a_browsers_clock_forgives_a_long_pause_and_still_stops_a_loop(monkeypatch):
+    asleep = [0]
+    monkeypatch.setattr(functions, "_clock", lambda: time.monotonic() + asleep[0])
+
+    def suspended(x):
+        asleep[0] += 3600
+        time.sleep(0.02)
+        return x
+
+    exercise = Function(solution=lambda x: x, cases=[(2,)])
+    assert exercise.check(suspended)
+    assert "was stopped" in replace(exercise, seconds=0.05).check(endless_and_empty).text
+
+
+def test_a_hint_and_a_solution_have_their_labels_and_a_verdict_has_none():
+    def label(reply):
+        return re.findall(r"^<div [^>]*><b [^>]*>(\w+)</b>", reply._repr_html_())
+
+    for name in ("mix_loss", "waiting_round", "stick_ucb", "prove_overhead"):
+        assert label(exercises.hint(name)) == ["Hint"]
+        assert label(exercises.solution(name)) == ["Solution"]
+        assert label(exercises.check(name, 1)) == []
+
+
+@pytest.mark.parametrize("name", ["stick_ucb", "useless_bound", "wasteful_epsilon"])
+@pytest.mark.parametrize("answer", [0.7, [0.7], [0.1] * 6])
+def test_an_exercise_that_wants_means_says_that_it_wants_a_list(name, answer):
+    assert exercises.check(name, answer).text.startswith("Give a list of 2")
 
 
 def test_a_constructed_function_is_stopped_too():

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..._support.arrays import Array
-from ...environments import Bernoulli
-from ...exercises.kinds import Construction, Exercise, Function, Number
+from ...exercises.kinds import Construction, Exercise, Function, Number, read_means
 from ...exercises.values import at_least
 from ...learners import UCB
 from ...simulation import simulate
@@ -30,8 +29,8 @@ def _from_sample_means(means: Array, arms: Array, rewards: Array) -> float:
 
 
 def _gets_stuck(answer: Any) -> tuple[bool, str]:
-    arms = Bernoulli(answer)
-    if arms.K != 2 or not at_least(arms.gaps.max(), 0.1):
+    arms = read_means(answer, 2, 2)
+    if not at_least(arms.gaps.max(), 0.1):
         return False, f"Give two means that differ by 0.1 or more, not {arms.means.tolist()}."
     pulls = simulate(UCB(0.02), arms, 1000, runs=2000).pulls[:, arms.means.argmax()]
     stuck = np.sum(pulls < 100)

@@ -7,8 +7,7 @@ import numpy as np
 
 from ... import bounds
 from ..._support.arrays import Array
-from ...environments import Bernoulli
-from ...exercises.kinds import Construction, Exercise, Function, Number
+from ...exercises.kinds import Construction, Exercise, Function, Number, read_means
 from ...exercises.values import at_least, beside
 from ..common.ucb_proof import enough_pulls
 
@@ -42,8 +41,8 @@ def _with_boundary(case: int) -> Any:
 
 
 def _is_vacuous(answer: Any) -> tuple[bool, str]:
-    arms = Bernoulli(answer)
-    if arms.K != 2 or not at_least(arms.gaps.max(), 0.015):
+    arms = read_means(answer, 2, 2)
+    if not at_least(arms.gaps.max(), 0.015):
         return False, f"Give two means that differ by 0.015 or more, not {arms.means.tolist()}."
     bound, worst = bounds.ucb(10**6, arms.means, 2.5), 10**6 * arms.gaps.max()
     verdict = "more" if bound > worst else "no more"

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..._support.arrays import Array
-from ...environments import Bernoulli
-from ...exercises.kinds import Construction, Exercise, Function, Number
+from ...exercises.kinds import Construction, Exercise, Function, Number, read_means
 from ...learners import EpsilonGreedy, Thompson
 from ...simulation import simulate
 
@@ -16,9 +15,7 @@ def moss_index(mean: Array, count: Array, T: int, K: int) -> Array:
 
 
 def _embarrasses_epsilon_greedy(answer: Any) -> tuple[bool, str]:
-    arms = Bernoulli(answer)
-    if not 2 <= arms.K <= 5:
-        return False, f"Give from 2 to 5 means, not {arms.K}."
+    arms = read_means(answer, 2, 5)
     blind, bayes = (
         simulate(learner, arms, 2000, runs=100).pseudo_regret.mean()
         for learner in (EpsilonGreedy(0.1), Thompson())
