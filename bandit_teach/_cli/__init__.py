@@ -8,8 +8,8 @@ from .options import course_parser
 
 # command: (the module whose `main` runs it, what it does)
 COMMANDS = {
-    "present": (".._publish.slides", "show the lecture or a lesson as slides, for a projector"),
-    "handout": (".._publish.handout", "print the lecture or a lesson as a PDF"),
+    "present": (".present", "show the lecture or a lesson as slides, for a projector"),
+    "handout": (".handout", "print the lecture or a lesson as a PDF"),
     "homework": (".._publish.homework", "set and mark homework"),
     "fresh": (".fresh", "put a new copy of a lesson beside yours"),
     "site": (".site", "build the course as a static website"),

@@ -1,5 +1,6 @@
-"""Voilà, which runs a notebook and serves it as a page, made private and tidy with its kernels."""
+"""Voilà, which runs a notebook and serves it as a page, set up for one person on one machine."""
 
+import logging
 import threading
 import webbrowser
 from collections.abc import Callable
@@ -8,9 +9,13 @@ from typing import Any
 from urllib.parse import quote
 
 import nbformat
+import zmq
+from jupyter_client import KernelManager
+from jupyter_server import DEFAULT_STATIC_FILES_PATH
 from jupyter_server.base.handlers import JupyterHandler
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 from nbformat import NotebookNode
+from tornado.ioloop import IOLoop
 from tornado.web import authenticated
 from traitlets import Set
 from traitlets.config import Config
@@ -25,10 +30,11 @@ def serve(
     template: str,
     rewrite: Callable[[NotebookNode, Path], None],
     options: list[str],
-    visit: Callable[[str], object] = webbrowser.open,
+    ready: Callable[[str], object],
 ) -> None:
-    """Serve the notebook's folder, so that links to other lessons work, and `visit` its address.
+    """Serve the notebook's folder, so that links to other lessons work.
 
+    `ready` is called with the notebook's address once the server listens.
     Each notebook is passed to `rewrite`, with its path, before it is run.
     """
     try:
@@ -48,6 +54,14 @@ def serve(
     config.Voila.root_dir = str(path.parent)
     config.Voila.ip = "127.0.0.1"
     config.Voila.auto_token = True
+    # Only errors are logged. After a restart, an old page is refused once a second, and each
+    # refusal would push the new address further off the screen.
+    config.Voila.log_level = "ERROR"
+    logging.getLogger("tornado").setLevel(logging.ERROR)
+    # Without this, Jupyter's error pages fail, and each one prints a traceback.
+    config.Voila.tornado_settings = {"static_path": DEFAULT_STATIC_FILES_PATH}
+    if hasattr(KernelManager, "transport_encryption") and zmq.has("curve"):
+        config.KernelManager.transport_encryption = "auto"
     config.VoilaConfiguration.prelaunch_hook = before_running
     config.VoilaConfiguration.multi_kernel_manager_class = Kernels
     config.VoilaExporter.template_file = template
@@ -59,8 +73,9 @@ def serve(
     # A restarted kernel would answer, but know none of the page's panels.
     config.KernelRestarter.restart_limit = 0
     server = Server.instance(config=config)
-    server.opening, server.visit = path.name, visit
+    server.opening = path.name
     server.initialize(options)
+    IOLoop.current().add_callback(lambda: ready(server.display_url))  # the port is known by then
     server.start()
 
 
@@ -83,7 +98,6 @@ class Kernels(AsyncMappingKernelManager):
 
 class Server(Voila):
     opening: str
-    visit: Callable[[str], object]
 
     @property
     def display_url(self) -> str:
@@ -92,7 +106,7 @@ class Server(Voila):
 
     def launch_browser(self) -> None:
         """Voilà's own leaves out the token, and so opens a login page."""
-        threading.Thread(target=self.visit, args=(self.display_url,), daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=(self.display_url,), daemon=True).start()
 
     def setup_template_dirs(self) -> None:
         super().setup_template_dirs()

@@ -70,7 +70,7 @@ def test_options_may_stand_anywhere(arguments, name, for_voila, tmp_path, monkey
     served = []
     monkeypatch.setattr(slides, "serve", lambda *given: served.extend(given))
     assert main(["present", "--dir", str(tmp_path), *arguments.split()]) == 0
-    assert (served[0], served[-1]) == (tmp_path / f"{name}.ipynb", for_voila)
+    assert (served[0], served[3]) == (tmp_path / f"{name}.ipynb", for_voila)
 
 
 @pytest.mark.parametrize("content", ["my work", "[]", "{}"])

@@ -1,13 +1,10 @@
-"""`bandit-teach handout`: Voilà runs a notebook and typesets it, and Chromium prints the page."""
+"""A notebook as a PDF. Voilà runs it and typesets it, and Chromium prints the page."""
 
-import os
 import re
-import shutil
 import sys
+import threading
 from concurrent.futures import Future
-from contextlib import suppress
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +12,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from ... import exercises
-from ..._cli import course
-from ..._cli.options import course_parser, folder
-from ..._support.files import write_whole
+from ...panels.kit import chromium
 from ..cells import only_imports, opens_panel, without_answers, without_run_all
 from ..server import Server, serve
 
@@ -30,40 +25,33 @@ _FOOTER = '<p style="width:100%;text-align:center;font:8pt sans-serif" class=pag
 _PATIENCE = 300_000  # milliseconds for the page to draw, once the notebook has run
 
 
-def main(arguments: list[str]) -> int:
-    parser = course_parser("handout", "Run the lecture or a lesson, and print it as a PDF.")
-    parser.add_argument("lesson", help="lecture, a lesson's number, or the path of a notebook")
-    parser.add_argument("--solutions", action="store_true", help="add answers and solutions")
-    parser.add_argument("-o", "--output", type=folder, help="default: the notebook's name, here")
-    parser.add_argument("--paper", type=str.lower, choices=["a4", "letter"], default="a4")
-    options = parser.parse_args(arguments)
-    if not find_spec("playwright"):
-        raise ValueError("Handouts need the `handout` extra: pip install playwright")
-    if options.output and options.output.suffix.lower() != ".pdf":
-        raise ValueError(f"The output {options.output} must be a file name that ends in .pdf.")
-    if options.output and not options.output.parent.is_dir():
-        raise ValueError(f"There is no folder {options.output.parent}.")
-    notebook = course.find(options.lesson, options.dir)
-    output = options.output or Path(f"{notebook.stem}{'_solutions' * options.solutions}.pdf")
+def as_pdf(notebook: Path, solutions: bool, paper: str) -> bytes:
+    address: Future[str] = Future()
     printed: Future[bytes] = Future()
+    launched = threading.Event()
 
-    def visit(address: str) -> None:
+    def drive_browser() -> None:
         try:
-            printed.set_result(_print(address, options.paper))
+            with chromium.launch() as browser:
+                launched.set()
+                pdf = _print(browser, address.result(), paper)
+            printed.set_result(pdf)
         except Exception as error:  # raised again below, on the main thread
             printed.set_exception(error)
-        loop = Server.instance().ioloop
-        loop.add_callback(loop.stop)
+        launched.set()
+        if address.done():
+            loop = Server.instance().ioloop
+            loop.add_callback(loop.stop)
 
-    print(f"Running {notebook.name}…", flush=True)
-    rewrite = partial(_as_handout, solutions=options.solutions)
-    quiet = ["--Voila.log_level=ERROR", "--Voila.open_browser=True"]
-    serve(notebook, "handout.html.j2", rewrite, quiet, visit)
+    # The browser starts first. On Windows, Voilà switches to event loops that cannot start one.
+    threading.Thread(target=drive_browser, daemon=True).start()
+    launched.wait()
+    if not printed.done():
+        rewrite = partial(_as_handout, solutions=solutions)
+        serve(notebook, "handout.html.j2", rewrite, ["--no-browser"], address.set_result)
     if not printed.done():
         raise ValueError("Stopped, and nothing was written.")
-    write_whole(output, printed.result())
-    print(f"The handout is {output.resolve()}")
-    return 0
+    return printed.result()
 
 
 def _as_handout(notebook: NotebookNode, path: Path, solutions: bool) -> None:
@@ -83,40 +71,27 @@ def _as_handout(notebook: NotebookNode, path: Path, solutions: bool) -> None:
                 notebook.cells.append(new_code_cell(shown, metadata={"solution": True}))
 
 
-def _print(address: str, paper: str) -> bytes:
-    from playwright.sync_api import Error, sync_playwright
+def _print(browser: Any, address: str, paper: str) -> bytes:
+    from playwright.sync_api import Error
 
-    with sync_playwright() as playwright:
-        page = _browser(playwright.chromium, Error).new_page(viewport=_WINDOW)
-        page.emulate_media(media="print")
-        try:
-            if not ((reply := page.goto(address, timeout=0)) and reply.ok):
-                raise ValueError("The notebook could not be run. The reason is above.")
-            page.wait_for_function("window.readyToPrint?.() ?? true", timeout=_PATIENCE)
-            for fault in page.evaluate("window.prepareToPrint()"):
-                print(f"A cell failed, and the handout says so: {fault}", file=sys.stderr)
-        except Error as error:
-            raise ValueError(f"The notebook did not run to its end. {error.message}") from None
-        return page.pdf(
-            format=paper,
-            margin=_MARGIN,
-            scale=_SCALE,
-            print_background=True,
-            display_header_footer=True,
-            header_template="<p></p>",
-            footer_template=_FOOTER,
-            tagged=True,
-            outline=True,
-        )
-
-
-def _browser(chromium: Any, failure: type[Exception]) -> Any:
-    """Most machines have Chrome or Edge, which saves downloading Playwright's own."""
-    named = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    for choice in ({"executable_path": named}, {"channel": "chrome"}, {"channel": "msedge"}):
-        with suppress(failure):
-            return chromium.launch(**choice)
-    raise ValueError(
-        "Handouts need Chromium, Chrome or Edge, and none would start. Set CHROMIUM to the path "
-        f"of one, or run: {sys.executable} -m playwright install chromium"
+    page = browser.new_page(viewport=_WINDOW)
+    page.emulate_media(media="print")
+    try:
+        if not ((reply := page.goto(address, timeout=0)) and reply.ok):
+            raise ValueError("The notebook could not be run. The reason is above.")
+        page.wait_for_function("window.readyToPrint?.() ?? true", timeout=_PATIENCE)
+        for fault in page.evaluate("window.prepareToPrint()"):
+            print(f"A cell failed, and the handout says so: {fault}", file=sys.stderr)
+    except Error as error:
+        raise ValueError(f"The notebook did not run to its end. {error.message}") from None
+    return page.pdf(
+        format=paper,
+        margin=_MARGIN,
+        scale=_SCALE,
+        print_background=True,
+        display_header_footer=True,
+        header_template="<p></p>",
+        footer_template=_FOOTER,
+        tagged=True,
+        outline=True,
     )
