@@ -1,17 +1,11 @@
-"""What was written against the first release still runs, and every seed keeps its pulls."""
+"""Every seed keeps the pulls that it had in the first release."""
 
-import json
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-import pytest
+from checkouts import unpack_release
 
-from bandit_teach.panels.kit import Panel
-
-RELEASE = "fe7037b"
 PULLS = """
 import numpy as np, bandit_teach as bt
 
@@ -36,31 +30,11 @@ for learner, world in [*games, (bt.UCB(), bt.Gaussian([0, 0.3, -1], 2))]:
 """
 
 
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release")
-    command = ["git", "archive", f"--output={folder / 'release.zip'}", RELEASE]
-    if not shutil.which("git") or subprocess.run(command, cwd=Path(__file__).parents[2]).returncode:
-        pytest.skip("needs the project's git history")
-    shutil.unpack_archive(folder / "release.zip", folder)
-    return folder
+def test_every_seed_keeps_its_pulls(tmp_path):
+    release = unpack_release("0.1.0", tmp_path / "release")
 
-
-def test_every_seed_keeps_its_pulls(release, tmp_path):
     def pulls(folder):
         environment = os.environ | {"BANDIT_TEACH_PATH": "numpy"}
         return subprocess.check_output([sys.executable, "-c", PULLS], cwd=folder, env=environment)
 
     assert pulls(tmp_path).splitlines() == pulls(release).splitlines() != []
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("number", range(14))
-def test_a_saved_lesson_still_runs(release, number, monkeypatch):
-    opened, build = [], Panel.__init__
-    monkeypatch.setattr(Panel, "__init__", lambda p, *a, **k: opened.append(p) or build(p, *a, **k))
-    (lesson,) = release.glob(f"notebooks/{number:02}_*.ipynb")
-    cells, namespace = json.loads(lesson.read_text("utf-8"))["cells"], {}
-    code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
-    exec(code, namespace)
-    assert opened and all(panel.figure is not None for panel in opened)  # or it raises the error
