@@ -13,6 +13,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # marker: (the program, if it is here; how to get it)
 NEEDS = {
     "browser": (CHROMIUM, "Chromium: put it on PATH, or set CHROMIUM to its path"),
+    "firefox": (shutil.which("firefox-esr") or shutil.which("firefox"), "Firefox"),
+    "webkit": (
+        shutil.which("WebKitWebDriver") and shutil.which("xvfb-run"),
+        "WebKitWebDriver and xvfb-run",
+    ),
     "site": (shutil.which("npm"), "npm, which comes with Node.js"),
     "wheel": (shutil.which("uv") and shutil.which("git"), "uv and git"),
 }

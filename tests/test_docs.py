@@ -16,7 +16,9 @@ SAMPLES = {page: re.findall(r"^```python\n(.*?)^```", PAGES[page], re.M | re.S) 
 def test_a_pages_samples_run_in_order(page, tmp_path):
     script = tmp_path / "samples.py"
     script.write_text("\n".join(SAMPLES[page]), "utf-8")
-    done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
+    # A console takes Greek letters on Windows too, but a pipe there does so only in UTF-8 mode.
+    command = [sys.executable, "-X", "utf8", script]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
 
 
