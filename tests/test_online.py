@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from river import datasets, linear_model, optim
 from scipy.optimize import minimize
 
 from bandit_teach import online
@@ -37,6 +36,7 @@ def scipy_minimum(x, y, loss, strength, radius):
 
 @pytest.fixture(scope="module")
 def phishing():
+    datasets = pytest.importorskip("river.datasets")  # river has no wheel for Windows on Arm
     rows, labels = zip(*datasets.Phishing(), strict=True)
     return pd.DataFrame(rows).assign(constant=1.0), np.array(labels)
 
@@ -149,6 +149,8 @@ def test_gradient_descent_by_hand():
 
 
 def test_gradient_descent_is_rivers_logistic_regression(phishing):
+    from river import linear_model, optim
+
     x, y = phishing
     peer, theirs = linear_model.LogisticRegression(optim.SGD(0.1), intercept_lr=0), []
     for row, label in zip(x.to_dict("records"), y, strict=True):
