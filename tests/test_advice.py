@@ -68,6 +68,16 @@ def test_only_the_rows_with_a_missing_value_are_dropped(row, keep_default_na):
 
 
 @pytest.mark.parametrize("dtype", [object, "category"])
+@pytest.mark.parametrize(
+    "words", [["No", "Yes", "yes "], ["nein", "ja", "JA"], ["not paid", "paid", "1"]]
+)
+def test_words_become_the_right_rewards(words, dtype):
+    column = pd.Series(words, dtype=dtype)
+    mended = eval(advice(r"use (column.*)\.", bt.Log, list("ABA"), column))
+    assert bt.Log(list("ABA"), mended).rewards.tolist() == [0, 1, 1]
+
+
+@pytest.mark.parametrize("dtype", [object, "category"])
 def test_names_that_look_alike_are_joined_despite_spaces(dtype):
     column = pd.Series([" Buy", " buy", "buy "], dtype=dtype)
     with pytest.warns(UserWarning, match="two arms") as caught:

@@ -75,7 +75,7 @@ def test_the_arms_names(arms, names, codes):
         (csv("v,r\nA,1\nB,\n"), "rewards must be finite numbers, but row 2 .* is missing"),
         (csv("v,r\nA,True\nB,\n", dtype={"r": "boolean"}), "row 2 .* is missing"),
         ((["A", "B"], np.ma.masked_equal([1, 9], 9)), "row 2 is missing"),
-        (csv("v,r\nA,yes\nB,no\n"), "row 1 .* is 'yes'.*== \"yes\""),
+        (csv("v,r\nA,yes\nB,no\n"), "row 1 .* is 'yes'.*column.map"),
         (csv("v,r\nA,2024-01-01\n", parse_dates=["r"]), "rewards must be finite numbers"),
         ((["A"], [np.inf]), "row 1 is inf"),
         (csv("v,r,p\nA,1,0.5\nB,0,50\n"), "at most 1, but row 2 .* is 50.0.*percentage"),
@@ -150,6 +150,45 @@ def test_a_fixed_split_gives_the_plain_average():
     assert (result.estimate, result.effective_rows) == pytest.approx((2 / 3, 3))
 
 
+def test_a_fixed_split_has_the_analysts_standard_error():
+    a, b = [1] * 140 + [0] * 62, [1] * 30 + [0] * 1770
+    log = bt.Log(["A"] * len(a) + ["B"] * len(b), a + b)
+    assert bt.evaluate({"A": 1}, log).standard_error == pytest.approx(stats.sem(a))
+    mixed = np.hypot(0.3 * stats.sem(a), 0.7 * stats.sem(b))
+    assert bt.evaluate({"A": 0.3, "B": 0.7}, log).standard_error == pytest.approx(mixed)
+
+
+@pytest.mark.parametrize("probabilities", [None, [0.5] * 400])
+@pytest.mark.parametrize("others", [0, 1])
+def test_no_click_gets_the_error_of_one_click(probabilities, others):
+    log = bt.Log(["A", "B"] * 200, [0, others] * 200, probabilities)
+    assert bt.evaluate({"A": 1}, log).standard_error == pytest.approx(stats.sem([1] + [0] * 199))
+
+
+TREATED = np.arange(2000) % 10 == 0
+
+
+@pytest.mark.parametrize(("p", "policy"), [(0.1, {False: 1}), (0.5, {False: 0.5, True: 0.5})])
+def test_probabilities_that_are_too_small_are_refused(p, policy):
+    with pytest.raises(ValueError, match=r"contradict the log. 'False' is in 90\.0% of the rows"):
+        bt.evaluate(policy, bt.Log(TREATED, np.ones(2000), np.full(2000, p)))
+
+
+@pytest.mark.parametrize(("p", "mean"), [(1, "0.1"), (0.9, "0.111"), (0.2, "0.5")])
+def test_probabilities_that_are_too_large_give_a_warning(p, mean):
+    with pytest.warns(UserWarning, match=f"weights have mean {mean},"):
+        bt.evaluate({True: 1}, bt.Log(TREATED, np.ones(2000), np.full(2000, p)))
+
+
+def test_right_probabilities_pass_despite_rare_large_weights():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        p = rng.beta(0.7, 3, 1000)
+        shown = rng.random(1000) < p
+        log = bt.Log(shown, np.ones(1000), np.where(shown, p, 1 - p))
+        assert not bt.evaluate({True: 0.1, False: 0.9}, log).warning
+
+
 @pytest.mark.parametrize(
     ("policy", "message"),
     [
@@ -220,6 +259,28 @@ def test_exp3_is_tuned_for_the_rounds_that_the_rest_of_the_log_should_give():
     assert np.array_equal(*(bt.replay(x, log, start=600).rows for x in (bt.EXP3(), tuned)))
 
 
+@pytest.mark.parametrize("learner", [bt.UCB(), bt.Thompson(), bt.EXP3()])
+@pytest.mark.parametrize("row", [3, 2000, 3900])
+def test_a_mistyped_arm_is_named(learner, row):
+    rng = np.random.default_rng(row)
+    arms = rng.choice(["old", "new"], 4000)
+    arms[row] = "nwe"
+    with pytest.warns(UserWarning, match=f"'nwe' is only in row {row + 1:,}"):
+        bt.replay(learner, bt.Log(arms, rng.random(4000) < 0.3))
+
+
+@pytest.mark.parametrize("K", [2, 3, 5])
+def test_a_log_sorted_by_arm_gives_a_warning(K):
+    with pytest.warns(UserWarning, match="ran out.*sorted by arm"):
+        bt.replay(bt.UCB(), bt.Log(np.arange(K).repeat(500), np.ones(K * 500)))
+
+
+@pytest.mark.parametrize("split", [(0.5, 0.5), (0.95, 0.05), (0.8, 0.1, 0.1)])
+def test_an_uneven_split_gives_no_warning(split):
+    shown = np.random.default_rng(0).choice(len(split), 4000, p=split)
+    assert not bt.replay(bt.UCB(), bt.Log(shown, shown == 1)).warning
+
+
 def test_what_replay_refuses():
     with pytest.raises(ValueError, match=r"row 1 has 1\.5"):
         bt.replay(bt.EXP3(), bt.Log(list("AB"), [1.5, 0]))
@@ -247,6 +308,7 @@ def test_what_replay_refuses():
 def test_the_real_logs(campaign, K, values):
     log = bt.data.open_bandit(campaign, folder=OBD)
     r = bt.evaluate(dict.fromkeys(range(K), 1 / K), log)
+    assert not r.warning
     found = r.estimate, r.standard_error, r.self_normalised, r.weights.max(), r.effective_rows
     assert found == pytest.approx(values, rel=2e-5)
     uniform = bt.data.open_bandit(campaign, "uniform", OBD)

@@ -9,7 +9,7 @@ import numpy as np
 
 from .arrays import Array
 from .checks import MAX_ARMS, show
-from .labels import as_number
+from .labels import as_number, is_missing
 
 MAX_ROWS = 10**7
 _MISSING = (
@@ -56,7 +56,7 @@ class Column:
     def arms(self) -> tuple[Array, tuple[str, ...]]:
         """Each row's arm, from 0, and the names: in the categories' order, or else sorted."""
         codes, distinct = self._distinct()
-        self.refuse(np.array([*map(_is_missing, distinct)])[codes], "must all be given")
+        self.refuse(np.array([*map(is_missing, distinct)])[codes], "must all be given")
         texts = [*map(arm_name, distinct)]
         if len(unique := {*texts}) > MAX_ARMS:
             raise ValueError(
@@ -72,12 +72,13 @@ class Column:
         return np.array([place[text] for text in texts])[codes], tuple(names)
 
     def numbers(self, advice: str) -> Array:
-        """The cells as finite floats. `advice` follows the refusal of a cell that is text."""
+        """The cells as finite floats. `advice` is for a number that is written in another way."""
         if self.cells.dtype.kind in "biuf":
             values = self.cells.astype(float)
         else:
             codes, distinct = self._distinct()
             values = np.array([*map(as_number, distinct)])[codes]
+            advice = _advice_for_words(distinct) or advice
         self.refuse(~(abs(values) < 1e100), "must be finite numbers", advice)
         return values
 
@@ -87,7 +88,7 @@ class Column:
             row = int(bad.argmax())
             cell = self.cells[row]
             found = show(str(cell) if _is_text(cell) else cell)
-            if _is_missing(cell):
+            if is_missing(cell):
                 blanks = r'.replace(r"^\s*$", None, regex=True)' * _is_text(cell)
                 found, advice = "missing", _MISSING.format(blanks=blanks, name=self.name)
             label = "" if self.index is None else f" (index {show(self.index[row])})"
@@ -128,9 +129,22 @@ def _warn_of_lookalikes(names: list[str], cells: list[Any]) -> None:
             return
 
 
+def _advice_for_words(cells: list[Any]) -> str:
+    """For outcomes such as Yes and No. Unlike ==, map never turns a word that it misses into 0."""
+    given = [cell for cell in cells if not is_missing(cell)]
+    plain = {cell: str(cell).strip().lower() for cell in given if np.isnan(as_number(cell))}
+    if not 0 < len(plain) <= len(given) <= 10 or not all(w[0].isalpha() for w in plain.values()):
+        return ""
+    # Only an example, but one that should not start from "no" or "not clicked".
+    success = max(plain, key=lambda cell: (not plain[cell].startswith("n"), plain[cell]))
+    table = {
+        str(cell) if _is_text(cell) else cell: (
+            int(plain[cell] == plain[success]) if cell in plain else as_number(cell)
+        )
+        for cell in given
+    }
+    return f"Give each word a number. If {str(success)!r} means 1, use column.map({table})."
+
+
 def _is_text(cell: object) -> bool:
     return isinstance(cell, str)
-
-
-def _is_missing(cell: object) -> bool:
-    return str(cell).strip() in (("",) if _is_text(cell) else ("nan", "None", "<NA>", "NaT"))

@@ -1,7 +1,8 @@
 """Rates from counts of successes and of trials, however the reader laid them out.
 
-A table has the arms on one side and the two counts on the other. Its labels say which side is
-which, or else its numbers do. Where neither settles it, a warning says how it was read.
+A table has the arms on one side and the two counts on the other. One known word among its labels
+says which side is which, or else its numbers do. If there is a doubt, a warning says how the
+table was read.
 """
 
 import re
@@ -13,12 +14,14 @@ import numpy as np
 
 from .arrays import Array
 from .checks import show
-from .labels import TOTAL, check_header
+from .labels import check_header, is_missing
 from .tables import arm_names, cells_of, numbers, read_row
 
-# What people call the counts. Another word costs a warning, and no more.
+# What people call the counts. One such word is enough.
 _SUCCESSES = "sum|success(es)?|wins?|click(s|ed)?|conver(sions?|ted)|open(s|ed)|sign ?ups|improved"
-_TRIALS = "n|count|size|total|trials?|pulls|views|impressions|sent|visit(or)?s|users|patients"
+_TRIALS = (
+    "n|count|size|total|trials?|pulls|views|impressions|sent|visit(or)?s|sessions|users|patients"
+)
 _FAILURES = "0|false|no|(no|not|non|did ?n)(?! of)( .*)?|.*fail.*|miss(es)?|losses"
 
 
@@ -32,14 +35,14 @@ class _Reading(NamedTuple):
 
     def pair(self) -> tuple[Array, Array]:
         first, second = self.counts
-        trials_first = _count(self.kinds[:1], _TRIALS) and (first >= second).all()
-        return (second, first) if trials_first else (first, second)
+        is_trials_first = _count(self.kinds[:1], _TRIALS) or _count(self.kinds[1:], _SUCCESSES)
+        return (second, first) if is_trials_first and (first >= second).all() else (first, second)
 
     def fits(self) -> bool:
         return all(map(_are_counts, *self.pair()))
 
-    def evidence(self) -> tuple[bool, bool, int]:
-        return _known(self.kinds) == 2, self.fits(), _known(self.kinds)
+    def evidence(self) -> tuple[int, bool]:
+        return _known(self.kinds), self.fits()
 
 
 def read_counts(
@@ -52,9 +55,15 @@ def read_counts(
         (won, tried, found), doubt = _pair(successes, trials), ""
     labels = arm_names((found or None) if names is None else names, len(won))
     for label, s, n in zip(found or labels, won, tried, strict=True):
-        adds_up = 2 * s == won.sum() and 2 * n == tried.sum()
-        if TOTAL.fullmatch(label) and (adds_up or "total" in label.lower()) and len(won) > 1:
-            raise ValueError(f"{show(label)} is a total, not an arm: drop it.")
+        is_sum = len(won) > 2 and 2 * s == won.sum() and 2 * n == tried.sum()
+        if is_sum or (label.lower() == "total" and len(won) > 1):
+            which = show(label) if label else "The arm with no name"
+            raise ValueError(
+                f"{which} is a total, not an arm: drop it. If it really is an arm, pass the rates "
+                "(successes / trials) to bt.Bernoulli."
+            )
+    if "" in labels:
+        raise ValueError(f"Arm {labels.index('') + 1} has no name: give it one, or drop it.")
     for label, s, n in zip(labels, won, tried, strict=True):
         if not _are_counts(s, n):
             raise ValueError(
@@ -64,7 +73,7 @@ def read_counts(
     if doubt:
         warnings.warn(
             f"The table was read with {doubt} as successes and trials, so {show(labels[0])} has "
-            f"the rate {won[0]:.0f}/{tried[0]:.0f}. To say which is which yourself, pass two "
+            f"the rate {won[0]:.0f}/{tried[0]:.0f}. If that is wrong, pass two "
             "arguments: from_counts(successes, trials).",
             stacklevel=3,
         )
@@ -102,7 +111,8 @@ def _table(table: Any, is_named: bool) -> tuple[Array, Array, list[str], str]:
     if best is None or _known(best.arms) > max(1, _known(best.kinds)):
         raise ValueError(
             "Counts need two rows or two columns, successes and trials, with no totals or ids. "
-            f"Pass the right two of these {len(counts):,} × {counts.shape[1]:,} as two arguments. "
+            f"This table is {len(counts):,} × {counts.shape[1]:,}: pass the two that you need as "
+            "two arguments. "
             'To count a log, use frame.groupby("variant")["converted"].agg(["sum", "count"]).'
         )
     has_trials = _count(best.kinds, _TRIALS) > 0
@@ -110,11 +120,14 @@ def _table(table: Any, is_named: bool) -> tuple[Array, Array, list[str], str]:
         _refuse_outcomes(table, best, readings, names_column)
     if columns and not is_named and hasattr(table, "iloc") and table.columns.dtype.kind == "O":
         check_header(columns)
+    # Beside known successes, a count with an unknown name could be the failures.
     fitting = [reading.axis for reading in readings if reading.fits()]
-    is_clear = has_trials if best.kinds else best is readings[0] and not _known(best.arms)
-    is_settled = _known(best.kinds) == 2 or (is_clear and fitting == [best.axis])
+    is_plain = not best.kinds and best is readings[0] and not _known(best.arms)
+    is_settled = _known(best.kinds) > _known(best.arms) and has_trials
+    is_settled |= _known(best.kinds) == 2 or (is_plain and fitting == [best.axis])
     arm, kinds = (("column", "rows"), ("row", "columns"))[best.axis]
-    doubt = f"a {arm} per arm, and the {kinds} {best.kinds or ''}".rstrip()
+    order = best.kinds if (best.pair()[0] == best.counts[0]).all() else best.kinds[::-1]
+    doubt = f"a {arm} per arm, and the {kinds} {order or ''}".rstrip()
     return *best.pair(), best.arms, "" if is_settled else doubt
 
 
@@ -135,7 +148,7 @@ def _labelled_counts(table: Any) -> tuple[Array, list[str], list[str], list[obje
         rows, columns = (labels, columns) if isinstance(table, Mapping) else ([], labels)
     if len(columns) == 1 and not columns[0].isdigit():
         check_header(columns)  # for a wrong separator
-    texts = [j for j, column in enumerate(cells.T) if all(map(_is_word, column))]
+    texts = [j for j, column in enumerate(cells.T) if _are_names(column)]
     names_column: list[object] = []
     if texts and cells.shape[1] > 1:
         j = texts[0]
@@ -155,7 +168,7 @@ def _refuse_outcomes(
     is_crosstab = hasattr(table, "iloc") and table.index.name and table.columns.name
     for reading in sorted(readings, key=lambda reading: -reading.axis):
         failures = [kind for kind in reading.kinds if _count([kind], _FAILURES)]
-        # With no other labels in sight, "aspirin" and "no aspirin" are arms.
+        # If there are no other labels, "aspirin" and "no aspirin" are arms.
         if failures and (reading is best or best.kinds or _known(reading.kinds)):
             break
     else:
@@ -176,7 +189,7 @@ def _labels(keys: Any) -> list[str]:
     """As text; none if they only number the places."""
     if getattr(keys, "name", None) is None and [*keys] == [*range(len(keys))]:
         return []
-    return [str(key).strip() for key in keys]
+    return ["" if is_missing(key) else str(key).strip() for key in keys]
 
 
 def _count(labels: list[str], words: str) -> int:
@@ -190,8 +203,10 @@ def _known(labels: list[str]) -> int:
     return (_count(labels, _SUCCESSES) > 0) + (_count(labels, _TRIALS) > 0)
 
 
-def _is_word(cell: object) -> bool:
-    return isinstance(cell, str) and re.search(r"[^\W\d]", cell) is not None
+def _are_names(column: Array) -> bool:
+    """Words, with perhaps a blank, which is how a row of totals is often labelled."""
+    given = [cell for cell in column if not is_missing(cell)]
+    return bool(given) and all(isinstance(c, str) and re.search(r"[^\W\d]", c) for c in given)
 
 
 def _are_counts(successes: float, trials: float) -> bool:

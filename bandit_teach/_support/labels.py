@@ -1,6 +1,6 @@
 """A table's labels must not be data.
 
-One that could be a cell means that read_csv took a row for the header, or a column for the index.
+If they look like data, read_csv took a row for the header, or a column for the index.
 """
 
 import re
@@ -22,6 +22,11 @@ def as_number(cell: object) -> float:
         return float({"true": "1", "false": "0"}.get(text, text))
     except ValueError:
         return np.nan
+
+
+def is_missing(cell: object) -> bool:
+    blanks = ("",) if isinstance(cell, str) else ("nan", "None", "<NA>", "NaT")
+    return str(cell).strip() in blanks
 
 
 def check_header(columns: Iterable[object]) -> None:

@@ -1,6 +1,6 @@
 """Turn a reader's list, array or DataFrame into numbers, or say what is wrong with it.
 
-Nothing is dropped or rescaled: every doubt ends in a message with the column and a likely cause.
+Nothing is dropped or rescaled: each fault gets a message with the column and a likely cause.
 """
 
 import re
@@ -20,9 +20,9 @@ _CAUSES = {  # by the text of a cell that is no finite number
     r"|nan|none|<na>|nat": "Fill the cell in, or drop its row or column.",
     r"[-+]?inf": "It may come from a division by zero.",
     r".*\d\s*%": "Write percentages as fractions: 0.45 for 45%.",
-    r"[-+]?\d*([,'\s]\d+)+": "Tell read_csv what that mark is: decimal=',', thousands= or sep=.",
-    r"[-+\de]*\.[-+\de]+( [-+.\de]+)+": "If spaces part the columns, pass sep=' ' to read_csv.",
-    r".*": f"Mend the cell, or drop the column. Dates and row labels go in index_col. {_LOG}",
+    r"[-+]?\d*([,'\s]\d+)+": "In read_csv, set decimal=',', thousands= or sep= to match.",
+    r"[-+\de]*\.[-+\de]+( [-+.\de]+)+": "For spaces between columns, use read_csv's sep=' '.",
+    r".*": f"Correct the cell, or drop the column. Dates and row labels go in index_col. {_LOG}",
 }
 
 

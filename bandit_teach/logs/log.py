@@ -8,7 +8,7 @@ from .._support.columns import Column
 
 
 class Log:
-    """A row for each decision, in the order made: the arm shown, and the reward that came of it.
+    """A row for each decision, in time order: the arm shown, and its reward.
 
     Each argument is a column of n rows: a list, an array or a pandas Series.
 
@@ -19,8 +19,8 @@ class Log:
     rewards
         Numbers, or True and False.
     probabilities : optional
-        The probability, in (0, 1], with which that row's arm was drawn. Without it, the log is
-        taken to be a fixed random split, and each arm's share of the rows stands in.
+        The probability, in (0, 1], with which that row's arm was drawn. Without it, a fixed
+        random split is assumed, and an arm's probability is its share of the rows.
 
     Attributes
     ----------
@@ -31,6 +31,8 @@ class Log:
     rewards, probabilities : arrays of n floats
     counts, means : arrays of K
         Each arm's number of rows, and its plain average reward.
+    assumes_fixed_split : bool
+        True if no probabilities were given.
 
     Examples
     --------
@@ -45,12 +47,10 @@ class Log:
         shown, paid = Column(arms, "arms"), Column(rewards, "rewards")
         paid.check_matches(shown)
         self.arms, self.names = shown.arms()
-        self.rewards = paid.numbers(
-            'Turn words into True and False with a test, as in column == "yes"; for decimal '
-            "commas, pass decimal=',' to read_csv."
-        )
+        self.rewards = paid.numbers("For decimal commas, pass decimal=',' to read_csv.")
         self.counts = np.bincount(self.arms)
         self.means = np.bincount(self.arms, self.rewards) / self.counts
+        self.assumes_fixed_split = probabilities is None
         if probabilities is None:
             self.probabilities = (self.counts / len(self))[self.arms]
         else:
@@ -60,7 +60,7 @@ class Log:
             fractions = "Write a percentage as a fraction: 0.45 for 45%."
             self.probabilities = p = drawn.numbers(f"{fractions} For 0,45 use decimal=','.")
             drawn.refuse(p > 1, "must be at most 1", fractions)
-            drawn.refuse(p < 1e-50, "must be above 0", "An arm that was drawn had some chance.")
+            drawn.refuse(p < 1e-50, "must be above 0", "A drawn arm cannot have probability 0.")
         for array in self.arms, self.rewards, self.probabilities, self.counts, self.means:
             array.setflags(write=False)
 

@@ -1,12 +1,13 @@
 """The replay method: play a learner on the rows of a log."""
 
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import MAX_ROUNDS, whole
+from .._support.checks import MAX_ROUNDS, show, whole
 from ..learners import as_learner
 from ..simulation import progress
 from .log import Log, check_log
@@ -23,11 +24,14 @@ class Replay:
     rewards : array of floats
     rows : array of ints
         The row of the log, from 0, that gave the reward.
+    warning : str
+        If most of the log went unused, this names the arm that ran out. Otherwise it is empty.
     """
 
     arms: Array
     rewards: Array
     rows: Array
+    warning: str = field(default="", repr=False)
 
 
 def replay(
@@ -36,7 +40,8 @@ def replay(
     """Play a learner on a log: it chooses, and takes the reward of the next row with that arm.
 
     The game ends when no such row is left. If each arm's rewards come from one fixed
-    distribution, the rounds played are those of a real game, whatever the split.
+    distribution, the rounds played are those of a real game, whatever the split. If most of the
+    log is skipped in long waits for an arm, a warning names that arm.
 
     Parameters
     ----------
@@ -61,6 +66,14 @@ def replay(
     >>> game.arms, game.rows
     (array([1, 0, 1, 1]), array([1, 3, 5, 7]))
     """
+    game = replay_quietly(learner, log, seed, T, start)
+    if game.warning:
+        warnings.warn(game.warning, stacklevel=2)
+    return game
+
+
+def replay_quietly(learner: Any, log: Log, seed: int, T: int | None, start: int) -> Replay:
+    """`replay` for a panel, which shows the warning in its own sentence."""
     check_log(log)
     learner = as_learner(learner)
     start = whole("start", start, 0, len(log))
@@ -83,4 +96,33 @@ def replay(
             rows.append(row)
             bar.update(row - bar.n)
     used = np.array(rows, dtype=int)
-    return Replay(log.arms[used], log.rewards[used], used)
+    missing = None if len(used) == most else arm
+    return Replay(log.arms[used], log.rewards[used], used, _warning(log, start, used, missing))
+
+
+def _warning(log: Log, start: int, used: Array, missing: int | None) -> str:
+    """Say so if long waits took most of the log. The last wait may be for an arm that ran out."""
+    wanted, ends = log.arms[used], used
+    if missing is not None:
+        wanted, ends = np.append(wanted, missing), np.append(ends, len(log))
+    waits = np.diff(ends, prepend=start - 1)
+    is_long = waits > max(10 * log.K, len(log) / 50)  # an even split waits K rows on average
+    skipped = np.bincount(wanted, waits * is_long)
+    if skipped.sum() <= len(log) / 2:
+        return ""
+
+    def described(arm: Any) -> str:
+        rows = np.flatnonzero(log.arms == arm) + 1
+        place = f"has {len(rows):,} rows, between rows {rows[0]:,} and {rows[-1]:,}"
+        return f"{show(log.names[arm])} {place if len(rows) > 1 else f'is only in row {rows[0]:,}'}"
+
+    longest = skipped.argmax()
+    cause = f"The learner waited longest for {show(log.names[longest])}"
+    if missing is not None:
+        cause = f"The arm {show(log.names[missing])} ran out"
+    arms = ", and ".join(map(described, dict.fromkeys([*wanted[len(used) :], longest])))
+    return (
+        f"The replay used only {len(used):,} of the log's {len(log):,} rows. {cause}: {arms}. "
+        "Replay needs every arm all through the log. Is an arm's name mistyped? Is the log sorted "
+        "by arm? If a learner made the log, use evaluate with its probabilities."
+    )

@@ -37,7 +37,10 @@ def test_effective_rows_fall_faster_than_rows_and_then_the_intervals_miss():
 
     (rows, effective), (fewer_rows, fewer_effective) = bars(0.001), bars(0.02)
     assert effective > 0.95 * rows and fewer_effective < 0.3 * fewer_rows < 0.15 * rows
-    results = [bt.evaluate({"A": 1}, log) for log in logs(0.2, 0.6, 40)]
+    more_rows, still_few = bars(0.2)
+    assert more_rows > 2 * fewer_rows and still_few < 0.15 * effective
+    with pytest.warns(UserWarning, match="almost no chance"):
+        results = [bt.evaluate({"A": 1}, log) for log in logs(0.2, 0.6, 40)]
     assert np.mean([abs(r.estimate - 0.32) > 2 * r.standard_error for r in results]) > 0.6
 
 
@@ -66,7 +69,7 @@ def test_what_waiting_costs():
     [
         (["A"], [1]),
         (["A", "B"], [0, 0]),
-        (["<b>x</b>", "$y$"] * 30, [1, 0, 0] * 20, [0.5, 1e-40] * 30),
+        (["<b>x</b>", "$y$"] * 30, [1, 0, 0] * 20, [0.5, 1e-40] + [0.5] * 58),
         (range(300), [0, 1, 0] * 100),
     ],
 )
@@ -77,6 +80,24 @@ def test_the_panels_take_any_log(columns):
         assert panel.figure.data and "Simulated" not in panel.sentence
         assert not {"nan", "inf"} & {*panel.sentence.split()}
         assert "<b>" not in json.dumps(panel.figure.to_plotly_json(), default=str)
+
+
+@pytest.mark.parametrize("panel", [panels.log_weights, panels.replay_games])
+def test_a_panel_lists_each_arms_rate_and_what_it_assumes(panel):
+    paid = [1] * 140 + [0] * 62
+    opened = panel(log=bt.Log(["A", "B"] * 202, np.repeat(paid, 2)))
+    assert "always “B” | 202 rows | 0.693 ± 0.033" in opened._repr_mimebundle_()["text/plain"]
+    assert "assume a fixed random split" in opened.sentence and "changes" not in opened.sentence
+    learnt = logs(0.003, 0.6, 1)[0]
+    assert "fixed" not in panel(log=learnt).sentence
+    assert "the split changes" in panel(log=bt.Log(learnt.arms, learnt.rewards)).sentence
+
+
+def test_a_broken_replay_shows_no_result():
+    arms = ["A", "B"] * 2000
+    for broken in sorted(arms), [*arms[:900], "C", *arms[901:]]:
+        with pytest.raises(ValueError, match="The replay used only"):
+            _ = panels.replay_games(log=bt.Log(broken, np.ones(4000))).figure
 
 
 def test_rewards_in_euros():

@@ -26,7 +26,7 @@ def split_log(split: tuple[float, ...], seed: int) -> Log:
 
 
 def daily_rates(keenness: float) -> Array:
-    """Days × arms. The first subscribers are keener, by this much, whatever they are sent."""
+    """Days × arms. On the first day every rate is higher by `keenness`, and this then fades."""
     return RATES + keenness * 0.75 ** np.arange(DAYS)[:, None]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._support.arrays import Array
 from ...exercises.kinds import Construction, Exercise, Function, Number
-from ...logs import Log, evaluate
+from ...logs import Log
 
 
 def clipped_estimate(weights: Array, rewards: Array, cap: float) -> float:
@@ -21,14 +21,16 @@ def _reverses(answer: Any) -> tuple[bool, str]:
             raise ValueError('Give a list of rows such as ("A", 1, 0.9).') from None
         answer = Log(arms, rewards, probabilities)
     if answer.names != ("A", "B") or not np.isin(answer.rewards, (0, 1)).all():
-        raise ValueError('The log must show both "A" and "B", and no more, with rewards of 0 or 1.')
+        raise ValueError('The log must show both "A" and "B", no other arm, and rewards of 0 or 1.')
     if answer.probabilities.max() == 1:
         return False, "Keep the probabilities below 1: the other arm needs a chance in every row."
-    a, b = (evaluate({name: 1}, answer).self_normalised for name in "AB")
+    weights = 1 / answer.probabilities
+    a, b = np.bincount(answer.arms, weights * answer.rewards) / np.bincount(answer.arms, weights)
     plain_a, plain_b = answer.means
     return plain_a > plain_b and b > a + 1e-9, (
         f"The plain averages are {plain_a:.3f} for A and {plain_b:.3f} for B. The self-normalised "
-        f"estimates are {a:.3f} and {b:.3f}. A must win the first contest, and B the second."
+        f"estimates are {a:.3f} and {b:.3f}. A needs the larger plain average, and B the larger "
+        "self-normalised estimate."
     )
 
 
@@ -43,7 +45,7 @@ EXERCISES: dict[str, Exercise] = {
         solution=12_000 / np.mean([1 / 0.8, 1 / 0.1, 1 / 0.1]),
         mistakes={
             "That is n / K, for an even split. Here the learner waits longer for B and C.": 4000,
-            "That is for a learner that always wants B. A third of its waits are short.": 1200,
+            "That is for a learner that always wants B. This one wants A in 1 round of 3.": 1200,
             "That is the mean number of rows that one round uses. How many such rounds fit?": (
                 21.25 / 3
             ),
@@ -52,7 +54,7 @@ EXERCISES: dict[str, Exercise] = {
             ),
         },
         hints=[
-            "An arm with a share p of the rows takes 1/p rows to turn up, on average.",
+            "If an arm has a share p of the rows, the mean wait for it is 1/p rows.",
             "Average that wait over the learner's three choices, and divide 12,000 by it.",
         ],
         why="A round uses (1.25 + 10 + 10) / 3 rows on average, and 12,000 is divided by that. "
@@ -70,7 +72,7 @@ EXERCISES: dict[str, Exercise] = {
             "You cap weight × reward. Cap the weight alone, and then multiply.": (
                 lambda w, r, c: np.mean(np.minimum(w * r, c))
             ),
-            "You throw the heavy rows away. Keep them, with the cap as their weight.": (
+            "You drop the rows with large weights. Keep them, with the cap as their weight.": (
                 lambda w, r, c: np.mean(w * r * (w <= c))
             ),
             "You raise the small weights to the cap. np.minimum lowers the large ones.": (
@@ -88,7 +90,7 @@ EXERCISES: dict[str, Exercise] = {
             "np.minimum(weights, cap) lowers every weight that is above the cap.",
         ],
         why="With rewards of at least 0, clipping can only lower the estimate. "
-        "It accepts that bias to be rid of the largest jumps.",
+        "Clipping accepts this bias in exchange for a smaller variance.",
     ),
     "reversed_verdict": Construction(
         test=_reverses,
@@ -98,7 +100,7 @@ EXERCISES: dict[str, Exercise] = {
             "Send mostly A on the good day, and mostly B on the bad one. The one B of the good day "
             "had a small probability, and so has a large weight.",
         ],
-        why="The two arms earn the same on each day, and still the two contests disagree. "
-        "Six rows can be made to say anything: look at the standard error too.",
+        why="The two arms earn the same on each day, but the two estimates rank them differently. "
+        "With only six rows neither is reliable, so always look at the standard error too.",
     ),
 }

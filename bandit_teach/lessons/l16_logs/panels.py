@@ -9,7 +9,9 @@ import numpy as np
 from ..._support.arrays import Array
 from ...environments import Bernoulli, Stochastic
 from ...learners import EXP3, UCB, EpsilonGreedy, Thompson
-from ...logs import Log, evaluate, replay
+from ...logs import Log
+from ...logs.evaluation import evaluate_quietly
+from ...logs.replays import replay_quietly
 from ...panels import kit
 from ...simulation import simulate
 from .example_logs import DAYS, NAMES, RATES, SHOP, SPLITS, Logs, daily_rates, drawn_log, exp3_log
@@ -17,8 +19,9 @@ from .example_logs import DAYS, NAMES, RATES, SHOP, SPLITS, Logs, daily_rates, d
 LEARNERS = {"greedy": EpsilonGreedy(0), "UCB1": UCB(1), "EXP3": EXP3(), "Thompson": Thompson()}
 ETA = kit.Ladder("rate η", [0.001, 0.002, 0.003, 0.005, 0.007, 0.01, 0.02, 0.05, 0.1, 0.2], 0.01)
 KEENNESS = 0.6
-_ROWS_SHOWN = 40
+_ROWS_SHOWN, _ARMS_LISTED = 40, 50
 _LIVE_T, _LIVE_RUNS = 2000, 100
+_REWARD = "reward per round ± one standard error"
 
 
 def _style(name: str) -> kit.Style:
@@ -34,7 +37,7 @@ def _style(name: str) -> kit.Style:
 )
 def replay_steps(learner: str, log: str, row: int, seed: int) -> kit.Picture:
     whole = drawn_log(log, seed)
-    game = replay(LEARNERS[learner], whole, seed, T=_ROWS_SHOWN)
+    game = replay_quietly(LEARNERS[learner], whole, seed, _ROWS_SHOWN, 0)
     rows = np.arange(row)
     is_used = np.isin(rows, game.rows)
     wanted = game.arms[np.searchsorted(game.rows, rows)]  # the choice that waits at each row
@@ -43,7 +46,9 @@ def replay_steps(learner: str, log: str, row: int, seed: int) -> kit.Picture:
     plot = figure.plot("row of the log", "subject line", x_range=(0.3, _ROWS_SHOWN + 0.7))
     waiting = np.column_stack([rows + 0.5, rows + 1.5, np.full(row, None)]).ravel().tolist()
     line = {"color": kit.PLAIN.tint(0.3), "width": 26}
-    plot.add("scatter", "its choice", x=waiting, y=wanted.repeat(3), mode="lines", line=line)
+    plot.add(
+        "scatter", "the learner's choice", x=waiting, y=wanted.repeat(3), mode="lines", line=line
+    )
     for name, chosen, style, size in [
         ("skipped", ~is_used, kit.FAINT, 7),
         (
@@ -58,9 +63,11 @@ def replay_steps(learner: str, log: str, row: int, seed: int) -> kit.Picture:
     plot.name_ticks(NAMES, "y")
 
     chosen_name, shown_name = NAMES[wanted[-1]], NAMES[whole.arms[row - 1]]
-    outcome = "the row is skipped, and it goes on waiting"
+    outcome = "the row is skipped, and the learner keeps waiting"
     if is_used[-1]:
-        outcome = f"it is told that the email was {'' if whole.rewards[row - 1] else 'not '}opened"
+        outcome = (
+            f"the learner sees: the email was {'' if whole.rewards[row - 1] else 'not '}opened"
+        )
     return figure, (
         f"The learner has chosen {chosen_name}. Row {row} shows {shown_name}, "
         f"so {outcome}. It has played {kit.counted(int(is_used.sum()), 'round')} in "
@@ -74,12 +81,36 @@ def _games(learner: str, log: Log, T: int, most: int, seed: int) -> tuple[Array,
     means: list[float] = []
     start = 0
     while len(means) < most:
-        game = replay(LEARNERS[learner], log, 100 * seed + len(means), T=T, start=start)
+        game = replay_quietly(LEARNERS[learner], log, 100 * seed + len(means), T, start)
+        if game.warning:
+            raise ValueError(game.warning)
         if len(game.rows) < T:  # an unfinished game counts only if there is no other
             return (np.array(means), T) if means else (game.rewards.mean()[None], len(game.rows))
         means.append(game.rewards.mean())
         start = game.rows[-1] + 1
     return np.array(means), T
+
+
+@lru_cache(maxsize=2)
+def _rates_of_arms(log: Log) -> tuple[list[list[str]], str]:
+    """Rows for a table, with each arm's estimated rate, and a sentence on what they assume."""
+    table = []
+    for k in np.sort(np.argsort(-log.counts, kind="stable")[:_ARMS_LISTED]):
+        result = evaluate_quietly({log.names[k]: 1}, log)
+        error = f" ± {result.standard_error:.2g}" * (len(log) > 1)
+        rate = f"{result.estimate:.3g}{error}{' (not reliable)' * bool(result.warning)}"
+        table.append([f"always “{log.names[k]}”", kit.counted(log.counts[k], "row"), rate])
+    words = f" The table lists the {_ARMS_LISTED} arms shown most." * (log.K > _ARMS_LISTED)
+    if not log.assumes_fixed_split:
+        return table, f"{words} The arms' rates are weighted by the logged probabilities."
+    words += " No probabilities were given, so the arms' rates assume a fixed random split."
+    early, late = (np.bincount(half, minlength=log.K) for half in np.array_split(log.arms, 2))
+    if (abs(early - late) > 5 * np.sqrt(log.counts)).any():  # five standard errors
+        words += (
+            " But the split changes between the two halves of this log, so the rates may be biased."
+            " Pass the probabilities as bt.Log's third argument."
+        )
+    return table, words
 
 
 @kit.panel(
@@ -117,44 +148,51 @@ def _earnings(log: str | Log, T: int, most: int, seed: int) -> kit.Picture:
             error = [2 * kit.standard_error(means)]
             plot.points([place + 0.2], [means.mean()], "", _style(name), 13, error)
             earned = kit.mean_and_error(means, 3)
-        table.append([name, f"{len(means)} of {kit.counted(length, 'round')}", earned])
+        table.append(
+            [name, f"{kit.counted(len(means), 'game')} of {kit.counted(length, 'round')}", earned]
+        )
     plot.name_ticks(list(games))
-    figure.table(["learner", "games", "reward per round ± one standard error"], table)
+    arms, assumed = ([], "") if isinstance(log, str) else _rates_of_arms(log)
+    figure.table(["learner", "based on", _REWARD], table + arms)
 
     alone = [name for name, (means, _) in games.items() if len(means) == 1]
-    words = f"The log's {kit.counted(len(rows), 'row')} earned {rows.rewards.mean():.3f} each."
+    words = (
+        f"The log has {kit.counted(len(rows), 'row')}, with mean reward {rows.rewards.mean():.3f}."
+    )
     if len(alone) < len(games):
-        words += " The bars reach two standard errors each way from the mean of the games."
+        words += " An error bar shows the mean of the games ± two standard errors."
     if any(1 < len(means) < 5 for means, _ in games.values()):
-        words += " An error from fewer than five games is itself very rough."
+        words += " With fewer than five games, the standard error is itself very uncertain."
     if any(len(means) == most for means, _ in games.values()):
         words += f" A learner stops after {most} games, even if rows are left."
     if alone:
-        words += f" The log holds only one game for {kit.listed(alone)}, and so gives no error bar."
-    return figure, words
+        words += f" The log holds only one game for {kit.listed(alone)}, so there is no error bar."
+    if any(length < T for _, length in games.values()):
+        words += f" A game of fewer than {T:,} rounds ran out of rows for the arm that it wanted."
+    return figure, words + assumed
 
 
 @kit.panel(
     "Can we trust the averages in a learner's log?",
     eta=ETA,
-    keenness=kit.Slider("early keenness", 0, KEENNESS, KEENNESS, step=0.1),
+    keenness=kit.Slider("early interest", 0, KEENNESS, KEENNESS, step=0.1),
     seed=kit.Seed(),
 )
 def logged_averages(eta: float, keenness: float, seed: int) -> kit.Picture:
     log, weights = exp3_log(eta, keenness, np.random.default_rng(seed))
     rates, days, x = daily_rates(keenness), np.arange(1, DAYS + 1), np.arange(3)
-    results = [evaluate({name: 1}, log) for name in NAMES]
+    results = [evaluate_quietly({name: 1}, log) for name in NAMES]
     weighted = np.array([result.estimate for result in results])
     errors = np.array([result.standard_error for result in results])
 
     figure = kit.Figure(300)
-    world = figure.plot("day", "open rate", "The truth", y_range=(0, 1))
+    world = figure.plot("day", "open rate", "True rates", y_range=(0, 1))
     sent = figure.plot("day", "probability", "What EXP3 sent", y_range=(0, 1.03))
     for k, name in enumerate(NAMES):
         world.line(days, rates[:, k], name, kit.arm_style(k))
         sent.line(days, weights[:, k], name, kit.arm_style(k))
     found = figure.plot(
-        "subject line", "open rate", "The log's verdict", y_range=(0, 0.7), width=1.3
+        "subject line", "open rate", "Estimates from the log", y_range=(0, 0.7), width=1.3
     )
     found.bars(NAMES, rates.mean(axis=0), digits=None, hollow=True)
     found.points(x - 0.17, log.means, "plain average", kit.BAD, 12)
@@ -177,7 +215,7 @@ def logged_averages(eta: float, keenness: float, seed: int) -> kit.Picture:
 def effective_rows(eta: float, seed: int) -> kit.Picture:
     rng = np.random.default_rng(seed)
     logs, weights = zip(*(exp3_log(eta, KEENNESS, rng) for _ in range(40)), strict=True)
-    results = [evaluate({"A": 1}, log) for log in logs]
+    results = [evaluate_quietly({"A": 1}, log) for log in logs]
     estimates, errors, normalised, effective = np.array(
         [(r.estimate, r.standard_error, r.self_normalised, r.effective_rows) for r in results]
     ).T
@@ -193,7 +231,7 @@ def effective_rows(eta: float, seed: int) -> kit.Picture:
     worth.bars(["show A", "effective"], counts, [kit.PLAIN, kit.arm_style(0)], digits=",.0f")
     each = figure.plot("log", "estimate for A ± 2 s.e.", y_range=(0, 0.8), width=1.6)
     for name, chosen, style in [
-        ("holds the truth", covers, kit.GOOD),
+        ("contains the true rate", covers, kit.GOOD),
         ("misses it", ~covers, kit.BAD),
     ]:
         each.points(
@@ -207,11 +245,11 @@ def effective_rows(eta: float, seed: int) -> kit.Picture:
         return np.sqrt(np.mean((values - truth) ** 2))
 
     return figure, (
-        f"Of a log's {len(logs[0]):,} rows, typically {counts[0]:,.0f} show A, and they count for "
-        f"{counts[1]:,.0f}. The interval holds the true {truth:.3f} in {covers.sum()} of "
-        f"{len(logs)} logs. The root-mean-square error is {miss(estimates):.3f}, or "
-        f"{miss(normalised):.3f} self-normalised."
-        + f" Off the top: {kit.counted(int(above), 'estimate')}."
+        f"In the median log, {counts[0]:,.0f} of {len(logs[0]):,} rows show A, and the number of "
+        f"effective rows is {counts[1]:,.0f}. The interval contains the true rate, {truth:.3f}, in "
+        f"{covers.sum()} of {len(logs)} logs. The root-mean-square error is {miss(estimates):.3f}, "
+        f"or {miss(normalised):.3f} for the self-normalised estimate."
+        + f" Above the plot's range: {kit.counted(int(above), 'estimate')}."
         * bool(above)
     )
 
@@ -220,7 +258,7 @@ _POLICIES = ["every arm equally", "the arm shown most", "the arm with the best a
 
 
 @kit.panel(
-    "What does this estimate rest on?",
+    "Which rows does this estimate depend on?",
     log=Logs("log", [SHOP]),
     policy=kit.Choice("policy", _POLICIES),
 )
@@ -229,7 +267,7 @@ def log_weights(log: str | Log, policy: str) -> kit.Picture:
     names = rows.names
     if policy != _POLICIES[0]:
         names = (names[np.argmax(rows.counts if policy == _POLICIES[1] else rows.means)],)
-    result = evaluate(dict.fromkeys(names, 1 / len(names)), rows)
+    result = evaluate_quietly(dict.fromkeys(names, 1 / len(names)), rows)
     w, n = result.weights, len(rows)
     terms = w * rows.rewards
 
@@ -257,13 +295,18 @@ def log_weights(log: str | Log, policy: str) -> kit.Picture:
     who = "Showing every arm equally" if len(names) > 1 else f"Always showing “{names[0]}”"
     error = f" ± {result.standard_error:.2g} (one standard error)" if n > 1 else ""
     words = (
-        f"{'Simulated log. ' * isinstance(log, str)}{who} would earn {result.estimate:.3g}{error}, "
+        f"{who} would earn {result.estimate:.3g}{error}, "
         f"or {result.self_normalised:.3g} self-normalised; the log itself earned "
         f"{rows.rewards.mean():.3g}. Effective rows: {result.effective_rows:,.0f} of {n:,}. "
         f"The heaviest row has {w.max() / w.sum():.1%} of all the weight."
     )
+    words = f"{result.warning or 'Simulated log.' * isinstance(log, str)} {words}".lstrip()
+    if isinstance(log, Log):
+        arms, assumed = _rates_of_arms(log)
+        figure.table(["policy", "based on", _REWARD], arms)
+        words += assumed
     if policy == _POLICIES[2] and rows.K > 1:
-        words += " The same rows picked this arm and judge it, which tends to flatter it."
+        words += " The same rows chose this arm and estimate it, so the estimate is biased upwards."
     if rows.K >= 10 and (paid := np.count_nonzero(rows.rewards)) < 3 * rows.K:
         words += (
             f" The log has {kit.counted(int(paid), 'reward')}: too few to rank {rows.K:,} arms."
@@ -277,7 +320,7 @@ def _regrets(name: str, means: Stochastic, seed: int, delay: int, batch: int) ->
 
 
 @kit.panel(
-    "Who suffers when the rewards come late?",
+    "What does it cost when the rewards come late?",
     delay=kit.Ladder("delay d", [0, 10, 20, 50, 100, 200, 500], 0),
     batch=kit.Ladder("batch b", [1, 10, 20, 50, 100, 200, 500], 200),
     means=kit.Means(start=Bernoulli(RATES, NAMES)),
@@ -302,13 +345,13 @@ def late_feedback(delay: int, batch: int, means: Stochastic, seed: int) -> kit.P
         figure.plot("round t", "arm", f"One run of {name}").heatmap(shares, means.names, middles)
 
     extra = [
-        f"{kit.mean_and_error(more)} to {name}"
+        f"{kit.mean_and_error(more)} for {name}"
         for name, more in zip(names, late - prompt, strict=True)
     ]
-    verdict = f"waiting adds {kit.listed(extra)} (means of {_LIVE_RUNS} runs ± one standard error)"
+    verdict = f"the extra regret is {kit.listed(extra)} ({_LIVE_RUNS} runs, ± one standard error)"
     if (delay, batch) == (0, 1):
         verdict = "every reward arrives at once, so the two bars agree"
     return figure, (
-        f"Over {_LIVE_T:,} rounds, {verdict}. On the right, an arm is darker where it has more of "
-        "the pulls."
+        f"Over {_LIVE_T:,} rounds, {verdict}. In the two runs, a stronger colour means a larger "
+        "share of the pulls."
     )
