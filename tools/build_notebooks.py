@@ -41,9 +41,18 @@ def lines(notebook: NotebookNode) -> list[str]:
     return "\n".join(texts).splitlines()
 
 
+def description(still: Still) -> str:
+    """All that the picture shows, in words, for a screen reader."""
+    picture = still["picture"]
+    rows = [f"{', '.join(filter(None, row))}." for row in picture["rows"]]
+    parts = [picture["question"], picture["description"], *rows, picture["sentence"]]
+    return " ".join(filter(None, parts))
+
+
 def digest(still: Still) -> str:
     """Names what a still shows. The last digits of its numbers differ from machine to machine."""
-    text = json.dumps(still, sort_keys=True)
+    drawn = {key: part for key, part in still["picture"].items() if key != "description"}
+    text = json.dumps(still | {"picture": drawn}, sort_keys=True)
     floats = r"-?\d+(\.\d+)?e[-+]\d+|-?\d+\.\d+"
     text = re.sub(floats, lambda n: f"{round(float(n[0]), 9):z.5g}", text)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
@@ -71,7 +80,7 @@ def run(source: Path, old: NotebookNode) -> tuple[NotebookNode, list[tuple[Noteb
             still["html"] += f'<div class="bt-how">{HOW}</div>'
             still["scale"] = SHARPEST if count <= MOST_SHARP else 1
             output.metadata["bandit_teach"] = {"digest": digest(still)}
-            output.metadata["image/png"] = {"width": WIDTH, "alt": still["picture"]["question"]}
+            output.metadata["image/png"] = {"width": WIDTH, "alt": description(still)}
             if png := known.get(digest(still)):
                 output.data["image/png"] = png
             else:

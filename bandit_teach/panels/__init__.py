@@ -15,7 +15,7 @@ _LESSONS = _lessons.modules("panels").values()
 
 def _panels(lesson: str) -> dict[str, Any]:
     names = vars(import_module(lesson))
-    return {name: value for name, value in names.items() if hasattr(value, "controls")}
+    return {n: each for n, each in names.items() if callable(each) and hasattr(each, "controls")}
 
 
 def __getattr__(name: str) -> Any:

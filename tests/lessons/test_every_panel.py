@@ -1,8 +1,10 @@
 """Every control of every panel: at each end of its range, through each option, and typed into."""
 
+import inspect
 import json
 import random
 import re
+from decimal import Decimal
 
 import ipywidgets as widgets
 import pytest
@@ -19,6 +21,8 @@ LONGEST = 10**4  # the horizons beyond this are the same code for longer; see th
 REFUSALS = {
     "play_learner": "Trust at least one expert",
 }
+# A result may be rounded. This one is a score made of one word's weight.
+RESULTS_EQUAL_TO_A_CONTROL = {("filter_steps", "rate")}
 
 
 def having(kind):
@@ -38,7 +42,10 @@ def assert_drawn(panel, setting):
     assert not shown["error"], (setting, shown["traceback"] or shown["error"])
     assert json.loads(shown["figure"])["data"] or shown["rows"], setting
     words = " ".join([shown["sentence"], *(cell for row in shown["rows"] for cell in row)])
-    assert shown["sentence"] and not re.search(r"\b(nan|inf|None|np)\b", words), (setting, words)
+    assert shown["sentence"] and not re.search(r"\b(nan|NaN|inf|Infinity|None|np)\b", words), (
+        setting,
+        words,
+    )
 
 
 def assert_drawn_or_refused(name, panel, setting):
@@ -174,3 +181,78 @@ def long_horizons():
 @pytest.mark.parametrize(("name", "key", "T"), [*long_horizons()])
 def test_the_longest_horizon_draws(name, key, T):
     assert_drawn(getattr(panels, name)(**{key: T}), T)
+
+
+def words_on_show(panel):
+    """The sentence, the table's cells, the plots' labels and the controls' words, by place."""
+    shown = picture(panel)
+    figure = json.loads(shown["figure"] or '{"data": [], "layout": {}}')
+    layout = figure["layout"]
+    lists = {
+        "words": [shown["sentence"], shown["description"]],
+        "notes": [note["text"] for note in layout.get("annotations", [])],
+        **{f"row {i}": row for i, row in enumerate(shown["rows"])},
+        **{key: layout[key].get("ticktext", []) for key in layout if "axis" in key},
+        **{f"trace {i}": trace.get("text", []) for i, trace in enumerate(figure["data"])},
+    }
+    for key in ("description", "label", "value"):
+        lists[key] = [getattr(widget, key, "") for widget in descendants(panel)]
+    return {
+        (where, i): text
+        for where, texts in lists.items()
+        for i, text in enumerate(texts)
+        if isinstance(text, str)
+    }
+
+
+def roundings(panel, value):
+    """Each number on show that is `value` rounded, by its place and the words just before it."""
+    found = {}
+    for place, text in words_on_show(panel).items():
+        for number in re.finditer(r"((?>(?:\d[\d,]*)?\d(?:\.\d+)?(?:e[-+]\d+)?))(%?)(?!…)", text):
+            printed = Decimal(number[1].replace(",", "")).scaleb(-2 if number[2] else 0)
+            error = abs(abs(Decimal(str(value))) - printed)
+            if 0 < error <= Decimal(5).scaleb(printed.as_tuple().exponent - 1):
+                before = re.sub(r"\d[\d.,]*", "#", text[: number.start()])
+                found[place, before[-12:]] = printed, f"{place[0]}: {text}"
+    return found
+
+
+def awkward_values(control, rng):
+    """Values with many digits, from three parts of the control's range."""
+    if isinstance(control, kit.Numbers):
+        first, second, *others = getattr(control.start, "means", control.start)
+        for share in (0.93, 0.8, 0.6):  # their sum stays the same, as weights need
+            value = round((first + second) * (share + 0.02 * rng.random()), 8)
+            yield value, [value, round(first + second - value, 8), *others]
+    else:
+        stops = [stop for _, stop in getattr(control.slider, "options", ())]
+        for place in (0.2, 0.5, 0.8) if stops and not control.is_whole() else ():
+            low, high = stops[int(place * (len(stops) - 1)) :][:2]
+            value = float(f"{rng.uniform(low, high):.8g}")
+            yield value, value
+
+
+@pytest.mark.xfail(reason="some lessons still round")
+@pytest.mark.parametrize("name", having(Sliding | kit.Numbers))
+def test_no_sentence_or_label_rounds_a_typed_value(name):
+    """A result may lie near one typed value by chance, but not near three in the same place."""
+    opened, rounded = getattr(panels, name), []
+    start = {key: each.start for key, each in opened.controls.items()} | short(opened)
+    panel = opened(**start)
+    for key, control in panel._controls.items():
+        if not isinstance(control, Sliding | kit.Numbers):
+            continue
+        if isinstance(control, Sliding) and not control.is_whole():  # in any branch of the code
+            rounded += re.findall(rf"\{{{key}:[^}}]+\}}", inspect.getsource(opened))
+        trials, suspects = [], set()
+        for value, setting in list(awkward_values(control, random.Random(key))):
+            panel.set(**start | {key: setting})
+            trials.append(roundings(panel, value))
+            if not (suspects := set(trials[0]).intersection(*trials)):
+                break
+        for place in suspects:
+            follows = len({trial[place][0] for trial in trials}) > 1
+            if follows and (name, key) not in RESULTS_EQUAL_TO_A_CONTROL:
+                rounded.append(f"{key} = {value} in {trials[-1][place][1]}")
+    assert not rounded, "Print these with kit.exact:\n" + "\n".join(rounded)

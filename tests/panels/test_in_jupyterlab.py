@@ -132,6 +132,87 @@ def test_a_typed_value_is_used_or_put_back_with_a_message(page, opening):
     expect(panel.locator(".bt-traceback")).to_contain_text("1 / (K - 9)")
 
 
+# Each picture waits until the test deletes a file.
+SLOW_KERNEL = """
+import pathlib, time
+from bandit_teach.panels import kit
+
+@kit.panel(
+    "What was given?",
+    K=kit.Slider("arms K", 2, 10, 2),
+    T=kit.Horizon(1000, high=10_000),
+    eta=kit.Rate(lambda values: 3 / values["T"]),
+    t=kit.Step(lambda values: values["T"]),
+    arms=kit.Means(start=(0.5, 0.4)),
+)
+def given(T, eta, t, arms):
+    while pathlib.Path("wait").exists():
+        time.sleep(0.02)
+    return kit.Figure(), f"{T=} {eta=} {t=} {arms.means.tolist()} "
+
+given()
+"""
+
+
+def test_a_redraw_leaves_the_box_in_which_the_reader_types(page, opening, folder):
+    opening(SLOW_KERNEL)
+    panel, keys, wait = lab.run_all(page).first, page.keyboard, folder / "wait"
+    sentence, means = panel.locator(".bt-sentence"), panel.get_by_role("textbox", name="means")
+
+    def box(label):
+        return panel.get_by_role("textbox", name=label)
+
+    # The first value changes the second control, while its box is half typed or only selected.
+    for first, text, second, before, after, given in [
+        ("rounds T", "1500", "rate η", "0.", "5", "T=1500 eta=0.5 "),
+        ("rounds T", "2000", "round t", "", "1,900", "T=2000 eta=0.5 t=1900 "),
+        ("rounds T", "1800", "round t", "1", "7", "T=1800 eta=0.5 t=17 "),
+        ("arms K", "3", "means", "0.9, 0.", "1", "[0.9, 0.1] "),
+    ]:
+        wait.touch()
+        box(first).click()
+        keys.type(text)
+        box(second).click()
+        keys.press("ControlOrMeta+a")
+        keys.type(before)
+        expect(box(first)).to_have_text(text)
+        with lab.redrawing(panel):
+            wait.unlink()
+        keys.type(after)
+        keys.press("Enter")
+        expect(sentence).to_contain_text(given)
+    expect(box("arms K")).to_have_text("2")
+
+    # Three values are typed before Python answers the first.
+    wait.touch()
+    for label, text in [("arms K", "3"), ("rounds T", "5000"), ("round t", "4000")]:
+        lab.type_value(panel, label, text)
+    means.click()
+    wait.unlink()
+    expect(sentence).to_contain_text("T=5000 eta=0.5 t=4000 [0.9, 0.1, 0.1] ")
+    keys.press("Tab")
+    expect(means).to_have_value("0.9, 0.1, 0.1")
+    expect(box("round t")).to_have_text("4,000")
+
+
+def test_by_keyboard_and_screen_reader(page, opening):
+    opening(EVERY_CONTROL)
+    panel, keys = lab.run_all(page).first, page.keyboard
+    horizon = panel.get_by_role("slider", name="rounds T")
+    expect(horizon).to_have_attribute("aria-valuetext", "1,000")
+    horizon.press("ArrowRight")
+    expect(horizon).to_have_attribute("aria-valuetext", "2,000")
+    keys.press("Tab")
+    keys.type("1234\n")
+    expect(horizon).to_be_focused()
+    expect(horizon).to_have_attribute("aria-valuetext", "1,234")
+    expect(panel.get_by_role("img").first).to_have_accessible_name("A plot with x across and y up.")
+    panel.get_by_role("button", name="Play or pause").press("Enter")
+    expect(panel.locator(".bt-sentence")).not_to_contain_text("t=1 ")
+    panel.get_by_role("button", name="Stop").press("Enter")
+    expect(panel.locator(".bt-sentence")).to_contain_text("t=1 ")
+
+
 def test_a_slow_browser_draws_every_panel_and_the_words_come_first(page, opening):
     opening("panels.first_look()", "panels.ucb_steps()")
     page.evaluate("""() => {

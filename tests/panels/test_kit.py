@@ -3,10 +3,13 @@
 import inspect
 import subprocess
 import sys
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import bandit_teach as bt
 from bandit_teach import panels
@@ -126,6 +129,36 @@ def test_a_typed_value_is_used_exactly_or_refused(control, text, value, bad, mes
         assert slider.options == stops
 
 
+def test_a_box_of_means_shows_them_as_they_are_used_and_an_edit_keeps_the_others():
+    opened = arms_played(means=[0.123456, 1 / 3, 0.5])
+    assert opened._controls["means"].widget.value == "0.123456, 0.3333…, 0.5"
+    type_into(opened, "means", "0.123456, 0.3333…, 0.6")
+    assert opened._controls["means"]._means == (0.123456, 1 / 3, 0.6)
+
+
+@given(st.floats(-1e9, 1e9).filter(lambda x: abs(x) > 1e-9), st.integers(1, 10))
+def test_exact_prints_a_typed_value_whole_and_any_other_by_its_true_first_digits(x, digits):
+    typed = float(f"{x:.{digits}g}")
+    assert float(kit.exact(typed).replace(",", "")) == typed
+    text = kit.exact(x).replace(",", "")
+    if text.endswith("…"):
+        assert f"{Decimal(f'{x:.12g}'):f}".startswith(text[:-1])
+    else:
+        assert float(text) == pytest.approx(x, rel=1e-11)
+
+
+def test_a_picture_is_described_in_words():
+    figure = Figure()
+    plot = figure.plot("round t", "regret", "Two learners")
+    plot.line([0, 1], [0, 1], "UCB")
+    plot.line([0, 1], [0, 2], "A & B")
+    figure.plot("arm", "pulls").bars(["a", "b"], [1, 2])
+    assert figure.describe() == (
+        "Two learners: a plot with round t across and regret up, showing UCB and A & B. "
+        "A bar chart with arm across and pulls up."
+    )
+
+
 def test_help_lists_the_controls_and_the_source_is_the_function():
     assert "“arms K”: a whole number from 2 to 10." in panels.exp3_regret.__doc__
     assert "'one good arm'" in panels.exp3_regret.__doc__
@@ -180,7 +213,7 @@ def test_the_rate_follows_the_theorem_until_it_is_moved():
     opened.set(T=100)
     assert not rate.box.value and "At η = 1 " in opened.sentence
     rate.box.value = True
-    assert "At η = 0.235 " in opened.sentence
+    assert rate.slider.label == "0.2354…" and "At η = 0.235" in opened.sentence
 
 
 def test_k_and_the_means_keep_in_step():

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ..._support.extras import missing_extra
+
 _USUAL_PLACES = [
     *("chromium", "chromium-browser", "google-chrome", "microsoft-edge"),
     *(
@@ -36,10 +38,7 @@ def launch() -> Iterator[Any]:
     try:
         from playwright.sync_api import Error, sync_playwright
     except ImportError:
-        raise ImportError(
-            "This needs Playwright, which comes with the course's `handout` extra. The Save "
-            "buttons under a live picture work without it."
-        ) from None
+        raise ImportError(missing_extra("handout", "Drawing outside a notebook")) from None
     with sync_playwright() as playwright:
         try:
             browser = playwright.chromium.launch(executable_path=find())

@@ -1,7 +1,7 @@
 """What every control does, and the menus, boxes and buttons. Each wraps ipywidgets."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from ..._support.checks import show, whole
 from ..._support.typed import read_number
+from .words import exact
 
 Values = dict[str, Any]
 
@@ -187,10 +188,21 @@ class Numbers(Text):
 
     most: int = 10
 
+    def build(self, changed: Callable[..., None]) -> None:
+        super().build(changed)
+        self._written: dict[str, float] = {}  # so that 0.3333… is read back as 1/3
+
     def set(self, value: Any) -> None:
-        if not isinstance(value, str):
-            value = ", ".join(str(item) for item in np.ravel(value))
-        self.widget.value = value
+        self.widget.value = value if isinstance(value, str) else self._text(np.ravel(value))
+
+    def _text(self, numbers: Iterable[Any]) -> str:
+        words = []
+        for number in numbers:  # `read` refuses whatever is not a number
+            word = exact(number).replace(",", "") if isinstance(number, float) else str(number)
+            if word.endswith("…"):
+                self._written[word] = float(number)
+            words.append(word)
+        return ", ".join(words)
 
     def read(self, context: Context) -> Any:
         text = re.sub(r"\s*/\s*", "/", super().read(context).strip("[]() "))
@@ -198,7 +210,8 @@ class Numbers(Text):
         # "0,5 0,3" and "0,5" hold decimal commas; "0.5,0.3", "1/4,1/2" and "1,0,1" are lists.
         if re.search(r"(?<![\d./])\d,\d+(?![\d./])", text) and re.search(r"[;\s]|^0,\d+$", text):
             raise ValueError(f"{show(text)} seems to have decimal commas. {example}")
-        numbers = tuple(read_number(word) for word in re.findall(r"[^,;\s]+", text))
+        words = re.findall(r"[^,;\s]+", text)
+        numbers = tuple(self._written.get(word) or read_number(word) for word in words)
         if not 2 <= len(numbers) <= self.most:
             raise ValueError(f"Give from 2 to {self.most} numbers, not {len(numbers)}. {example}")
         return numbers

@@ -12,6 +12,7 @@ from ...adversaries import TABLES
 from ...data import shares
 from ...environments import Bernoulli, Gaussian, LossTable, Stochastic
 from .controls import Choice, Context, Numbers
+from .words import exact
 
 MOST_ARMS = 10  # as many as a picture can tell apart
 SHARES = "share prices"
@@ -104,7 +105,7 @@ class Means(Numbers):
         # The means last given or typed, and their names. K takes the first few, and loses none.
         self._means: tuple[float, ...] = ()
         self._names: Names = ()
-        self._shown: dict[str, tuple[float, ...]] = {}  # the box rounds; the run must not
+        self._shown: dict[str, tuple[float, ...]] = {}  # the text in the box, and its means
         self._sigma: float | None = None  # of Gaussian arms that code gave
         self._rewards: str | None = None  # what the arms just given ask of the menu
 
@@ -124,7 +125,7 @@ class Means(Numbers):
             self._sigma, self._rewards = None, "Bernoulli"
 
     def _fill(self, means: tuple[float, ...]) -> None:
-        text = ", ".join(f"{mean:.4g}" for mean in means)
+        text = self._text(means)
         self._shown, self.widget.value = {text: means}, text
 
     def read(self, context: Context) -> Stochastic:
@@ -162,7 +163,8 @@ class Means(Numbers):
         context.values["rewards"] = menu.widget.value
         sigma = 1.0 if self._sigma is None else self._sigma
         is_gaussian = menu.widget.value == "Gaussian"
-        self.widget.description = self.label + f", σ = {sigma:g}" * (is_gaussian and sigma != 1)
+        noise = f", σ = {exact(sigma)}" if is_gaussian and sigma != 1 else ""
+        self.widget.description = self.label + noise
         return sigma if is_gaussian else None
 
     def allowed(self) -> str:

@@ -13,10 +13,12 @@ import numpy as np
 
 from ..._support.arrays import Array
 from .styles import BOUND, FAINT, INK, Style, arm_style
+from .words import listed
 
 Range = tuple[float, float]
 Series = Array | Sequence[Any]
 SPREAD = "the band holds the middle 80% of runs"
+_KINDS = {"bar": "bar chart", "box": "box plot", "heatmap": "heat map"}
 _GRID = "rgba(128,128,128,0.18)"
 
 
@@ -99,6 +101,7 @@ class Figure:
             Relative to the other plots'.
         """
         plot = Plot(self, _axis(x, x_range, log_x), _axis(y, y_range, log_y), width)
+        plot.title = title
         self.plots.append(plot)
         if title:
             plot.caption(title, x=0.5, y=1, yanchor="bottom")
@@ -109,6 +112,10 @@ class Figure:
     def table(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         """Show a table under the plots. Each cell is shown as `str` gives it."""
         self.rows = [[str(cell) for cell in row] for row in [header, *rows]]
+
+    def describe(self) -> str:
+        """The plots in words, for a screen reader. The panel's sentence gives the numbers."""
+        return " ".join(plot.describe() for plot in self.plots)
 
     def to_json(self) -> str:
         """Fails on NaN and infinity: plotly would leave them out without a word."""
@@ -145,7 +152,18 @@ class Plot:
 
     def __init__(self, figure: Figure, x: dict[str, Any], y: dict[str, Any], width: float) -> None:
         self.figure, self.x, self.y, self.width = figure, x, y, width
+        self.title = ""
         self.id = str(len(figure.plots) + 1) if figure.plots else ""
+
+    def describe(self) -> str:
+        """The title, the kind of plot, the names of the axes, and the names of the marks."""
+        traces = [trace for trace in self.figure.traces if trace["xaxis"] == f"x{self.id}"]
+        kind = _KINDS.get(traces[0]["type"] if traces else "", "plot")
+        names = list(dict.fromkeys(trace["name"] for trace in traces if trace["name"]))
+        text = f"A {kind} with {self.x['title']['text']} across and {self.y['title']['text']} up"
+        text += f", showing {listed(names)}." if names else "."
+        text = f"{self.title}: a{html.unescape(text)[1:]}" if self.title else html.unescape(text)
+        return text.replace("<br>", " ").replace("\n", " ")
 
     def add(self, kind: str, name: str = "", **trace: Any) -> None:
         """Any plotly trace, by its type and attributes. Only `name` is escaped for you."""
@@ -252,7 +270,7 @@ class Plot:
         self.name_ticks(names)
 
     def heatmap(self, values: Array, names: Sequence[str], rounds: Array | None = None) -> None:
-        """Rounds × arms of losses, darker for more. None leaves a cell blank."""
+        """Rounds × arms of losses, with a stronger colour for more. None leaves a cell blank."""
         rounds = np.arange(1, len(values) + 1) if rounds is None else rounds
         shades = [[0, "rgba(122,140,163,0.12)"], [1, "rgba(122,140,163,0.85)"]]
         look: Any = {"zmin": 0, "zmax": 1, "colorscale": shades, "showscale": False}

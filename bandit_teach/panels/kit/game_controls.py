@@ -12,6 +12,7 @@ import numpy as np
 from ..._support.checks import show
 from ...environments import LossTable
 from .controls import Context, Control, Values
+from .words import exact
 
 
 @dataclass
@@ -128,7 +129,7 @@ class Paint(Control):
 
     def read(self, context: Context) -> Any:
         for place, cell in self._cells.items():
-            cell.description = f"{self.grid[place]:.2g}"
+            cell.description = exact(self.grid[place])
             cell.style.button_color = f"rgba(122,140,163,{0.12 + 0.8 * self.grid[place]:.2f})"
         return self.grid.copy()
 

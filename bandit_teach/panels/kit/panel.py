@@ -111,7 +111,10 @@ class Panel(widgets.VBox):
 
     def _answer(self, _: object, message: Any, buffers: object) -> None:
         if isinstance(message, dict):
-            self._type(list(self._sliding)[message["slider"]], message["typed"])
+            try:
+                self._type(list(self._sliding)[message["slider"]], message["typed"])
+            finally:  # the box shows the typed text until this comes back
+                self._view.send(message)
 
     def _type(self, name: str, text: str) -> None:
         try:
@@ -161,7 +164,11 @@ class Panel(widgets.VBox):
         match picture:
             case (Figure() as figure, str(sentence)):
                 words = {"question": self._question, "sentence": sentence, "rows": figure.rows}
-                return _NO_PICTURE | words | {"figure": figure.to_json()}
+                return (
+                    _NO_PICTURE
+                    | words
+                    | {"figure": figure.to_json(), "description": figure.describe()}
+                )
         raise TypeError(f"Return a kit.Figure and a sentence, not {show(picture)}.")
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
@@ -171,7 +178,9 @@ class Panel(widgets.VBox):
         return super()._repr_mimebundle_(**options) | {"text/plain": text}
 
 
-_NO_PICTURE = {"figure": "", "rows": [], "sentence": "", "error": "", "traceback": ""}
+_NO_PICTURE = {"rows": []} | dict.fromkeys(
+    ["figure", "description", "sentence", "error", "traceback"], ""
+)
 _INTERRUPTED = "This was interrupted. Move a control to draw again."
 
 

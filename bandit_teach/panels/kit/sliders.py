@@ -13,6 +13,7 @@ from ... import _compiled
 from ..._support.checks import number, whole
 from ..._support.typed import read_number
 from .controls import Context, Control, Values
+from .words import exact
 
 # Without numba a round takes hundreds of times longer.
 LONGEST_WITHOUT_NUMBA = 10_000
@@ -36,7 +37,7 @@ class Sliding(Control):
 
     def allowed(self) -> str:
         low, high = self.ends()
-        return f"a {'whole ' * self.is_whole()}number from {low:,.10g} to {high:,.10g}"
+        return f"a {'whole ' * self.is_whole()}number from {exact(low)} to {exact(high)}"
 
     def extremes(self) -> Sequence[Any]:
         return self.ends()
@@ -50,9 +51,9 @@ class Sliding(Control):
         options = _options(rungs, value)
         return widgets.SelectionSlider(description=self.label, options=options, value=value)
 
-    def _place(self, rungs: Sequence[float], value: float, digits: int = 10) -> float:
+    def _place(self, rungs: Sequence[float], value: float) -> float:
         """Show `value` among the rungs, and return it."""
-        options = _options(rungs, value, digits)
+        options = _options(rungs, value)
         with self.slider.hold_sync():  # new options reset the slider; the browser must not see it
             if options != self.slider.options:
                 self.slider.options = options
@@ -60,16 +61,14 @@ class Sliding(Control):
         return value
 
 
-def _options(
-    rungs: Sequence[float], value: float, digits: int = 10
-) -> tuple[tuple[str, float], ...]:
-    """A value between two rungs borrows the place of one: a drawn slider cannot gain a stop."""
+def _options(rungs: Sequence[float], value: float) -> tuple[tuple[str, float], ...]:
+    """A value between two rungs replaces the nearer one, as a drawn slider cannot gain a stop."""
     stops = sorted(rungs)
     if value not in stops:
         above = min(bisect(stops, value), len(stops) - 1)
         inner = [i for i in (above - 1, above) if 0 < i < len(stops) - 1]
         stops[min(inner, key=lambda i: abs(stops[i] - value), default=above)] = value
-    return tuple((f"{stop:z,.{digits if stop == value else 10}g}", stop) for stop in stops)
+    return tuple((exact(stop), stop) for stop in stops)
 
 
 @dataclass
@@ -229,7 +228,7 @@ class Rate(Sliding):
     def read(self, context: Context) -> float:
         if self.box.value:
             eta, self._following = self.tuned(context.values), True
-            self._place(self._rungs, eta, digits=3)
+            self._place(self._rungs, eta)
             self._following = False
         elif self.slider.value in self._rungs:
             self._place(self._rungs, self.slider.value)

@@ -47,7 +47,7 @@ def _likeness(control: dict[str, Any], widget: Callable[[str], dict[str, Any]]) 
         place = control.get("index", value)
         inner = f"<label>{label}</label><input type=range {ends} step=any value={place}>"
         if control["readout"]:
-            inner += control["_options_labels"][place] if "index" in control else f"{value:,g}"
+            inner += control["_options_labels"][place] if "index" in control else f"{value:,}"
     elif kind == "Checkbox":
         inner = f"<input type=checkbox {'checked' * value}>{label}"
     elif kind in ("Dropdown", "Text"):

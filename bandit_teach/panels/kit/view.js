@@ -2,8 +2,8 @@
 // The page's style sheet sets the type size (--bt-scale) and may set the height (--bt-height).
 
 import { arrange, separateLabels } from "./arrange.js";
+import { improveControls, stopPlaying } from "./controls.js";
 import { asSvg, download, printAlone } from "./save.js";
-import { nameSliders, sendTyped, stopPlaying } from "./sliders.js";
 
 // Shared by all the panels on a page. A page that has plotly.js may put a promise of it here.
 const page = (globalThis.banditTeach ??= {});
@@ -37,13 +37,19 @@ function element(parent, tag, className = "", text = "") {
   return child;
 }
 
+const VERDICTS = { __proto__: null, "✓": "bt-holds", "✗": "bt-fails" };
+
 function fillTable(table, rows) {
   table.replaceChildren();
   rows.forEach((row, i) => {
     const line = element(table, "tr");
     row.forEach((cell, j) => {
-      const verdict = { "✓": "bt-holds", "✗": "bt-fails" }[cell[0]];
-      element(line, i ? "td" : "th", verdict, cell).dataset.column = rows[0][j];
+      const place = element(line, i ? "td" : "th", VERDICTS[cell.match(/[✓✗]/)] ?? "");
+      place.dataset.column = rows[0][j];
+      for (const part of cell.split(/([✓✗])/)) {
+        if (VERDICTS[part]) element(place, "b", "bt-mark", part);
+        else place.append(part);
+      }
     });
   });
 }
@@ -72,6 +78,7 @@ function show(model, el) {
   const sentence = element(el, "p", "bt-sentence");
   const traceback = element(el, "pre", "bt-traceback");
   const saving = element(el, "div", "bt-save", "Save as");
+  box.role = "img";
   notice.role = "alert";
   sentence.ariaLive = "polite";
   let panel, width, waiting;
@@ -82,6 +89,7 @@ function show(model, el) {
     el.classList.toggle("bt-bug", Boolean(picture.traceback)); // :has() would slow every redraw
     sentence.textContent = picture.error || picture.sentence;
     traceback.textContent = picture.traceback;
+    box.ariaLabel = picture.description;
     if (!picture.error) fillTable(table, picture.rows ?? []);
   }
 
@@ -131,8 +139,7 @@ function show(model, el) {
     if (signal.aborted) return;
     if (!el.isConnected) return setTimeout(attach, 30);
     panel = el.closest(".bt-panel") ?? el;
-    sendTyped(panel, (typed) => model.send(typed), signal);
-    nameSliders(panel);
+    improveControls(panel, model, signal);
     fetchPlotly(model, el, signal);
     sight.observe(panel);
     draw();

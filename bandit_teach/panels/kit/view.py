@@ -16,7 +16,7 @@ def _read(name: str) -> str:
 
 
 # anywidget takes one module, so the files are joined and their imports left out.
-_FILES = ["arrange.js", "save.js", "sliders.js", "view.js"]
+_FILES = ["arrange.js", "controls.js", "save.js", "view.js"]
 SCRIPT = re.sub(r"(?m)^import .*$", "", "\n".join(map(_read, _FILES)))
 
 
@@ -34,7 +34,7 @@ class View(widgets.Box):
     message from the kernel. So the one that draws is sent none.
     """
 
-    # question, figure (as JSON), rows and sentence; or error, with a traceback if it is a bug
+    # question, figure (as JSON), description, rows and sentence; or error, and a bug's traceback
     picture = traitlets.Dict().tag(sync=True)
     notice = traitlets.Unicode().tag(sync=True)  # why a typed value was not taken
     busy = traitlets.Bool(False).tag(sync=True)

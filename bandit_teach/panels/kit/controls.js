@@ -1,0 +1,105 @@
+// What ipywidgets' controls lack: boxes that a redraw cannot overwrite, and names for screen readers.
+
+// ipywidgets rewrites the number beside a slider whenever the slider changes, even while the reader
+// types, and it rounds or ignores a typed value. So its element leaves the page, and a copy takes
+// its place. The copy follows it, except while it has the focus or waits for Python's answer.
+function numberBox(slider, place, model, signal) {
+  const original = slider.querySelector(".widget-readout");
+  const handle = slider.querySelector(".noUi-handle");
+  const box = original.cloneNode(true);
+  const name = slider.querySelector(".widget-label").textContent;
+  Object.assign(box, { role: "textbox", ariaLabel: name, spellcheck: false });
+  box.classList.remove("overflow");
+  box.setAttribute("contenteditable", ""); // ipywidgets listens to elements where this is "true"
+  handle.ariaLabel = name;
+  original.replaceWith(box);
+  let isEdited, byPointer, sent;
+
+  function follow() {
+    const text = (handle.ariaValueText = original.textContent); // not the handle's position
+    const hasFocus = document.activeElement === box;
+    if (!hasFocus && sent === undefined && box.textContent !== text) box.textContent = text;
+    box.classList.toggle("bt-outdated", !isEdited && sent === undefined && box.textContent !== text);
+  }
+
+  const selectAll = () => getSelection().selectAllChildren(box);
+  const listeners = {
+    pointerdown: () => (byPointer = true),
+    focus: selectAll,
+    click: () => isEdited || selectAll(),
+    input: () => ((isEdited = true), follow()),
+    blur() {
+      if (document.activeElement === box) return; // the reader has only gone to another window
+      if (isEdited) model.send({ slider: place, typed: (sent = box.textContent.slice(0, 100)) });
+      isEdited = byPointer = false;
+      follow();
+    },
+    keydown(event) {
+      event.stopPropagation(); // or the notebook takes a key for one of its shortcuts
+      if (event.key !== "Enter" && event.key !== "Escape") return;
+      event.preventDefault();
+      if (event.key === "Escape") isEdited = false;
+      if (byPointer) box.blur();
+      else handle.focus();
+    },
+  };
+  for (const [type, listener] of Object.entries(listeners)) box.addEventListener(type, listener);
+
+  function answered(message) {
+    if (message.slider !== place || message.typed !== sent) return;
+    sent = undefined;
+    follow();
+  }
+  const changes = new MutationObserver(follow);
+  changes.observe(original, { childList: true });
+  model.on("msg:custom", answered);
+  signal.addEventListener("abort", () => {
+    changes.disconnect();
+    model.off("msg:custom", answered);
+    box.replaceWith(original);
+  });
+  follow();
+}
+
+// ipywidgets also sets a text box's `value` at any time. While the box has the focus, that value is
+// held back. It is shown when the reader leaves, unless they have typed their own.
+function textBox(input) {
+  const shown = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value");
+  let held;
+  Object.defineProperty(input, "value", {
+    configurable: true,
+    get: () => held ?? shown.get.call(input),
+    set(text) {
+      held = document.activeElement === input ? text : undefined;
+      if (held === undefined) shown.set.call(input, text);
+    },
+  });
+  input.addEventListener("change", () => (held = undefined), { capture: true });
+  input.addEventListener("blur", () => held === undefined || (input.value = held));
+}
+
+const BOXES = ".widget-readout, .widget-text input";
+
+export function improveControls(panel, model, signal) {
+  const all = (selector) => panel.querySelectorAll(selector);
+  all(".widget-slider").forEach((slider, place) => numberBox(slider, place, model, signal));
+  for (const input of all(".widget-text input")) {
+    textBox(input);
+    // A box with no label of its own goes with the control before it.
+    if (!input.labels[0]?.textContent) input.ariaLabel = input.closest(".widget-box").querySelector("label").textContent;
+  }
+  for (const [play, stop] of [...all(".widget-play")].map((each) => each.children)) {
+    play.title = play.ariaLabel = "Play or pause";
+    stop.title = stop.ariaLabel = "Stop and go back to the start";
+  }
+  // A finger on a slider would leave the focus in a box, and the box would then not follow.
+  const leaveBox = ({ target }) => {
+    const focused = document.activeElement;
+    if (target !== focused && focused.matches(BOXES)) focused.blur();
+  };
+  panel.addEventListener("pointerdown", leaveBox, { capture: true, signal });
+}
+
+export function stopPlaying(panel) {
+  panel.querySelector(".widget-play button:has(.fa-pause)")?.click();
+}
