@@ -109,7 +109,7 @@ def requirements(repository):
 def test_the_readmes_lines_need_no_compiler(platform, oldest, has_numba, requirements, tmp_path):
     for python in (oldest, "3.14"):
         machine = [f"--python-platform={platform}", f"--python-version={python}"]
-        dry_run = ["uv", "pip", "install", "--dry-run", "--no-build", f"--target={tmp_path}"]
+        dry_run = ["uv", "pip", "install", "--dry-run", "--no-build", "--no-deps", "-t", tmp_path]
         done = subprocess.run(
             [*dry_run, *machine, "-r", requirements], capture_output=True, encoding="utf-8"
         )
