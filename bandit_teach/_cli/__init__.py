@@ -1,7 +1,8 @@
-"""The `bandit-teach` command. A subcommand's module is imported on use, so that all start fast."""
+"""The `bandit-teach` command. To start quickly, it imports only the subcommand that is run."""
 
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 from . import course
 from .options import course_parser
@@ -11,19 +12,23 @@ COMMANDS = {
     "present": (".present", "show the lecture or a lesson as slides, for a projector"),
     "handout": (".handout", "print the lecture or a lesson as a PDF"),
     "homework": (".._publish.homework", "set and mark homework"),
-    "fresh": (".fresh", "put a new copy of a lesson beside yours"),
+    "fresh": (".fresh", "put an unedited copy of a lesson next to yours"),
     "site": (".site", "build the course as a static website"),
 }
 
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, TextIOWrapper):  # on Windows, a pipe cannot take every letter
+        sys.stdout.reconfigure(errors="backslashreplace")
     name = _command_word(arguments)
     try:
         if name is None:
             return _open(arguments)
         if name not in COMMANDS:
-            raise ValueError(f"There is no command {name!r}. There are: {', '.join(COMMANDS)}.")
+            raise ValueError(
+                f"There is no command {name!r}. The commands are: {', '.join(COMMANDS)}."
+            )
         arguments.remove(name)
         return import_module(COMMANDS[name][0], __package__).main(arguments)
     except ValueError as error:
@@ -34,7 +39,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _command_word(arguments: list[str]) -> str | None:
-    """The first word, --dir aside. argparse's subcommands would take the 9000 of --port 9000."""
+    """The first word after any --dir. argparse would read the 9000 of --port 9000 as a command."""
     rest = course_parser("", "", add_help=False).parse_known_args(arguments)[1]
     return rest[0] if rest and not rest[0].startswith("-") else None
 

@@ -11,10 +11,10 @@ from .._support.files import write_whole
 from .._support.shipped import lesson, lessons, notebooks
 
 # In the reader's folder:
-RECORD = ".bandit-teach"  # hashes of the bytes, and of the cells, of every version offered
+RECORD = ".bandit-teach"  # for each version copied here, the hashes of its bytes and its cells
 NEWS = "UPDATES.md"
 EARLIER = "earlier"  # the copies that were replaced, if the reader had saved them
-# Version 0.1.0 recorded only the hashes of its lessons' bytes. These are those of their cells.
+# Version 0.1.0 recorded only the hashes of its lessons' bytes. This file has those of the cells.
 FIRST_RELEASE = Path(__file__).with_name("first_release.txt")
 
 
@@ -36,7 +36,7 @@ def find(wanted: str, folder: Path) -> Path:
 
 
 def opening(folder: Path) -> str:
-    """The file to show first. In the terminal, JupyterLab's log soon buries the news."""
+    """The file to show first. News of an update is easy to miss in the terminal, so it is shown."""
     return NEWS if (folder / NEWS).is_file() else lessons()[0].name
 
 
@@ -45,9 +45,9 @@ def prepare(folder: Path) -> None:
 
 
 def update(folder: Path) -> list[str]:
-    """Bring `folder` up to date, losing nothing that is in it. Return what the reader should know.
+    """Bring `folder` up to date, and lose nothing in it. Return the messages for the reader.
 
-    A notebook that cannot be brought up to date stops nothing, and is tried again next time.
+    If one notebook cannot be written, the others still are. The next launch tries it again.
     """
     folder.mkdir(parents=True, exist_ok=True)
     recorded: set[str] = set()
@@ -65,7 +65,7 @@ def update(folder: Path) -> list[str]:
         raise OSError(f"Nothing could be copied to {folder}. {failures[0].removesuffix('.')}")
     try:
         if news:
-            _tell(folder / NEWS, news)
+            _add_news(folder / NEWS, news)
         if offered != recorded:
             write_whole(folder / RECORD, "".join(f"{line}\n" for line in sorted(offered)).encode())
     except OSError as error:
@@ -81,7 +81,7 @@ def _update_copy(original: Path, copy: Path, recorded: set[str]) -> list[str]:
     theirs = copy.read_bytes()
     known = recorded | set(FIRST_RELEASE.read_text().split())
     writable = copy.stat().st_mode & stat.S_IWUSR
-    if writable and theirs != latest and _hash(theirs) in recorded:  # never saved
+    if writable and theirs != latest and _hash(theirs) in recorded:  # the reader never saved it
         write_whole(copy, latest)
         return []
     if _cells_hash(theirs) == _cells_hash(latest):
@@ -89,27 +89,27 @@ def _update_copy(original: Path, copy: Path, recorded: set[str]) -> list[str]:
     if writable and (_cells_hash(theirs) in known or _cut_short(theirs)):
         kept = _add(theirs, copy.parent / EARLIER, f"{copy.stem}_")
         write_whole(copy, latest)
-        why = "was cut short, and is whole again" if _cut_short(theirs) else "has been corrected"
+        why = "was cut short, and has been restored" if _cut_short(theirs) else "has been corrected"
         return [f"{copy.name} {why}. The copy that you had is {EARLIER}/{kept.name}."]
     if recorded and _cells_hash(latest) not in known:
         fresh = _add(latest, copy.parent, f"{copy.stem}_fresh")
-        return [f"{copy.name} has a new version, {fresh.name}. Yours is as you left it."]
+        return [f"{copy.name} has a new version, {fresh.name}. Your copy was not changed."]
     return []
 
 
-def _tell(note: Path, news: list[str]) -> None:
+def _add_news(note: Path, news: list[str]) -> None:
     heading = "# The course has been updated\n\nDelete this note when you have read it.\n"
     before = note.read_bytes() if note.exists() else heading.encode()
     write_whole(note, before + "".join(["\n", *(f"- {line}\n" for line in news)]).encode())
 
 
 def fresh_copy(original: Path, folder: Path) -> Path:
-    """Copy a notebook to the first free name. Theirs is not even renamed: it may be open."""
+    """Copy a notebook to the first free name. The reader's may be open, so it keeps its name."""
     return _add(original.read_bytes(), folder, f"{original.stem}_fresh", again=True)
 
 
 def _add(content: bytes, folder: Path, stem: str, again: bool = False) -> Path:
-    """Save under the first free number. An update that is tried twice should not save twice."""
+    """Save under the first free number. Unless `again`, reuse a file with the same content."""
     folder.mkdir(parents=True, exist_ok=True)
     for number in count(1):
         path = folder / f"{stem}{number}.ipynb"
@@ -126,7 +126,7 @@ def _hash(content: bytes) -> str:
 
 
 def _cells_hash(content: bytes) -> str:
-    """Of what the cells say. Running a lesson changes the rest, and may add an empty cell."""
+    """The hash of the cells' text. Running a lesson changes the rest, and may add an empty cell."""
     try:
         cells = [
             (c["cell_type"], "".join(c["source"]).strip()) for c in json.loads(content)["cells"]
@@ -137,7 +137,7 @@ def _cells_hash(content: bytes) -> str:
 
 
 def _cut_short(content: bytes) -> bool:
-    """Whether this is a notebook without its end. Other damage is for its owner to mend."""
+    """Whether this is a notebook that has lost its end. Other damaged files are left alone."""
     with suppress(ValueError):
         json.loads(content)
         return False

@@ -1,4 +1,4 @@
-"""`bandit-teach fresh`: a lesson as the package has it, beside the reader's own."""
+"""`bandit-teach fresh`: an unedited copy of a lesson, next to the reader's own."""
 
 from .._support import shipped
 from . import course
@@ -7,7 +7,7 @@ from .options import course_parser
 
 def main(arguments: list[str]) -> int:
     parser = course_parser(
-        "fresh", "Put a new copy of a lesson beside yours, which stays as it is."
+        "fresh", "Put an unedited copy of a lesson next to yours. Your copy is not changed."
     )
     parser.add_argument("lesson", help="a lesson's number, or lecture")
     options = parser.parse_args(arguments)

@@ -135,3 +135,13 @@ def test_fresh_copies_overwrite_nothing(tmp_path, capsys):
         second.name: b"second try",
         "01_dot_loss_game_fresh2.ipynb": lesson(ONE).read_bytes(),
     }
+
+
+def test_a_folders_name_may_have_letters_that_the_output_lacks(tmp_path):
+    """As on Windows, when the output goes to a file."""
+    command = [sys.executable, "-c", "from bandit_teach._cli import main; exit(main())"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    subprocess.run(
+        [*command, "fresh", "1", f"--dir={tmp_path / '课程'}"], env=environment, check=True
+    )
+    assert len(contents(tmp_path / "课程")) == 1
