@@ -8,6 +8,7 @@ import ast
 import copy
 import multiprocessing
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -26,18 +27,6 @@ SLIPS = [
     ("protocol", "return observed / probability", "return observed", "03"),
     ("hedge", "return exp(-eta * loss)", "return exp(eta * loss)", "01"),
 ]
-# The test files that should notice, besides the one named after the module or its folder.
-ALSO = {
-    "learners": ["player", "more_learners", "own_learners", "exp3_variants"],
-    "simulation": ["worlds", "learners"],
-    "environments": ["simulation", "worlds"],
-    "_support/tables": ["environments"],
-    "proofs/exp3": ["exp3_proof"],
-    "proofs/ucb": ["ucb_proof"],
-    "proofs/lower_bounds": ["lower_bounds"],
-    "proofs/debugging": ["lesson14"],
-    "proofs": ["proof_checker"],
-}
 SWAPS = {
     ast.Add: ast.Sub,
     ast.Sub: ast.Add,
@@ -86,6 +75,26 @@ def mutants(source: str) -> Iterator[tuple[str, str]]:
             yield change, ast.unparse(tree)
 
 
+def tests_of(project: Path, name: str) -> list[Path]:
+    """The tests of the module's part of the package, with the most similar name first.
+
+    tests/ has the package's layout. A module of _support is also tested through its users, and
+    a part with no tests of its own through the tests that use it.
+    """
+    package, parts = project / "bandit_teach", {name.split("/")[0]}
+    if "_support" in parts:
+        imported = f"{name.replace('/', '.')} import"
+        users = [path for path in package.rglob("*.py") if imported in path.read_text("utf-8")]
+        parts |= {path.relative_to(package).parts[0].removesuffix(".py") for path in users}
+    tests, words = [], {*re.split("[/_]", name)}
+    for part in (part.strip("_") for part in parts):
+        tests += [*project.glob(f"tests/{part}/test_*.py"), *project.glob(f"tests/test_{part}.py")]
+    if not tests:
+        every = project.glob("tests/**/test_*.py")
+        tests = [test for test in every if f"{Path(name).name}." in test.read_text("utf-8")]
+    return sorted(tests, key=lambda test: (-len(words & {*test.stem.split("_")}), test))
+
+
 def run_tests(project: Path, tests: list[Path]) -> None:
     os.chdir(project)
     os.environ["PYTHONPATH"] = str(project)  # for a notebook's kernel
@@ -118,15 +127,15 @@ def passes(project: Path, tests: list[Path], seconds: float | None = None) -> bo
 
 
 def survivors(project: Path, path: Path, tests: list[Path], broken: list[tuple[str, str]]) -> int:
-    source, alive, started = path.read_text(), 0, time.monotonic()
+    source, alive, started = path.read_text("utf-8"), 0, time.monotonic()
     assert passes(project, tests), f"the tests of {path.name} fail with nothing broken"
     patience = 2 * (time.monotonic() - started) + 5  # a mutant may loop for ever
     for change, mutant in broken:
-        path.write_text(mutant)
+        path.write_text(mutant, "utf-8")
         if passes(project, tests, patience):
             print(f"survived: {path.name}:{change}", flush=True)
             alive += 1
-    path.write_text(source)
+    path.write_text(source, "utf-8")
     print(f"{path.name}: {len(broken) - alive} of {len(broken)} caught", flush=True)
     return alive
 
@@ -134,23 +143,21 @@ def survivors(project: Path, path: Path, tests: list[Path], broken: list[tuple[s
 def main(names: list[str]) -> int:
     with tempfile.TemporaryDirectory() as scratch:
         project, alive = Path(scratch), 0
-        for folder in ("bandit_teach", "tests", "tools", "notebooks"):
+        for folder in ("bandit_teach", "docs", "notebooks", "tests", "tools"):
             shutil.copytree(ROOT / folder, project / folder)
         for file in ("pyproject.toml", "conftest.py"):
             shutil.copy(ROOT / file, project)
         if names == ["--nbval"]:
             for name, right, wrong, lesson in SLIPS:
                 path = project / "bandit_teach" / "learners" / f"{name}.py"
-                assert right in path.read_text()
-                broken = [(wrong, path.read_text().replace(right, wrong))]
+                assert right in path.read_text("utf-8")
+                broken = [(wrong, path.read_text("utf-8").replace(right, wrong))]
                 alive += survivors(project, path, [*project.glob(f"notebooks/{lesson}*")], broken)
             return alive
         for name in names:
             path = project / "bandit_teach" / f"{name}.py"
-            stems = [name.replace("/", "_"), *name.split("/")]
-            stems = dict.fromkeys([*stems, *ALSO.get(name, ALSO.get(stems[1], []))])
-            tests = [test for stem in stems for test in project.glob(f"tests/test_{stem}.py")]
-            alive += survivors(project, path, tests, list(mutants(path.read_text())))
+            tests = tests_of(project, name)
+            alive += survivors(project, path, tests, list(mutants(path.read_text("utf-8"))))
         return alive
 
 
