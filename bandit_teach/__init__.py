@@ -1,6 +1,7 @@
 """The mathematics behind an interactive course on multi-armed bandits."""
 
 from . import bounds, data, online
+from ._support import mistakes as _mistakes  # noqa: F401  (it shortens tracebacks in IPython)
 from .environments import Adversary, Bernoulli, Gaussian, LossTable
 from .exploration import (
     Exploration,

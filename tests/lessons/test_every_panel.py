@@ -213,7 +213,7 @@ def roundings(panel, value):
             printed = Decimal(number[1].replace(",", "")).scaleb(-2 if number[2] else 0)
             error = abs(abs(Decimal(str(value))) - printed)
             if 0 < error <= Decimal(5).scaleb(printed.as_tuple().exponent - 1):
-                before = re.sub(r"\d[\d.,]*", "#", text[: number.start()])
+                before = re.sub(r"\d[\d.,]*", "#", re.sub("[-−]", "", text[: number.start()]))
                 found[place, before[-12:]] = printed, f"{place[0]}: {text}"
     return found
 

@@ -1,7 +1,6 @@
 """A panel: a question, its controls, and a picture and sentence that follow them."""
 
 import copy
-import dis
 import html
 import inspect
 import json
@@ -18,6 +17,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from ..._support.checks import show
+from ..._support.mistakes import raised_by
 from ...simulation import show_progress
 from .controls import Context, Control
 from .figure import Figure, Picture
@@ -185,18 +185,12 @@ _INTERRUPTED = "This was interrupted. Move a control to draw again."
 
 
 def _report(error: Exception, draw: Draw) -> dict[str, str]:
-    """A bad setting is a ValueError that the course or the panel raised in so many words.
+    """A ValueError that the course or the panel raised on purpose means a bad setting.
 
-    Any other error is a bug, NumPy's own ValueErrors among them, and keeps its traceback.
+    Any other error is a bug, even a ValueError from NumPy, and keeps its traceback.
     """
-    last: Any = error.__traceback__
-    while last.tb_next:
-        last = last.tb_next
-    frame = last.tb_frame
-    is_raised = dis.opname[frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
-    package = frame.f_globals.get("__name__", "").partition(".")[0]
-    is_ours = package in ("bandit_teach", draw.__module__.partition(".")[0])
-    if isinstance(error, ValueError) and is_raised and is_ours and str(error):
+    is_ours = raised_by(error) in ("bandit_teach", draw.__module__.partition(".")[0])
+    if isinstance(error, ValueError) and is_ours and str(error):
         return {"error": str(error)}
     return {
         "error": f"This panel failed with {type(error).__name__}: {error}",
