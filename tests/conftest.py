@@ -24,9 +24,10 @@ NEEDS = {
 
 
 def pytest_collection_modifyitems(config, items):
-    """With several workers, start the longest module first, so that none is left waiting for it."""
+    """With several workers, start the long modules first, so that all end at about one time."""
+    longest_first = ["site", "wheel", "homework", "browser", "slow"]
     if hasattr(config, "workerinput"):
-        items.sort(key=lambda item: not item.get_closest_marker("site"))
+        items.sort(key=lambda item: [not item.get_closest_marker(name) for name in longest_first])
 
 
 @pytest.hookimpl(tryfirst=True)  # before a fixture tries to start the program
