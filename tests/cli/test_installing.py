@@ -28,7 +28,7 @@ def command(tmp_path, monkeypatch):
     """Where `uv tool install` will put the command."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
-    monkeypatch.setenv("UV_COMPILE_BYTECODE", "0")  # it takes longer than all the rest
+    monkeypatch.setenv("BANDIT_TEACH_PATH", "numpy")  # or each launch would compile every learner
     monkeypatch.setenv("UV_TOOL_DIR", str(tmp_path / "tools"))
     monkeypatch.setenv("UV_TOOL_BIN_DIR", str(tmp_path / "bin"))
     return str(tmp_path / "bin" / "bandit-teach")
