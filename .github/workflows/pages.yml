@@ -31,12 +31,10 @@ jobs:
       - uses: astral-sh/setup-uv@v7
         with:
           python-version: "3.12"
-      - run: uv run bandit-teach site site
+      - name: Build the site
+        run: uv run --extra site bandit-teach site
       - name: Move a slider of the first lesson, in the runner's Chrome
-        run: uv run pytest tests/test_site.py::test_the_first_lesson_comes_alive
-        env:
-          BANDIT_TEACH_SITE: site
-          CHROMIUM: /usr/bin/google-chrome
+        run: uv run --extra handout python tools/check_site.py site
       - uses: actions/upload-pages-artifact@v4
         with:
           path: site
