@@ -4,6 +4,8 @@
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
+const lessons = Object.entries(JSON.parse(readFileSync(0, "utf8")));
+if (!lessons.length) process.exit();
 const { loadPyodide } = await import(pathToFileURL(`${process.argv[2]}/pyodide.mjs`));
 const pyodide = await loadPyodide({ packages: ["course"], stdout() {} });
 let messages;
@@ -16,7 +18,7 @@ pyodide.registerJsModule("page", {
 const { handle, shell } = pyodide.pyimport("page_kernel");
 
 const results = {};
-for (const [lesson, cells] of Object.entries(JSON.parse(readFileSync(0, "utf8")))) {
+for (const [lesson, cells] of lessons) {
   shell.reset();
   results[lesson] = cells.map((code) => {
     messages = [];

@@ -3,6 +3,7 @@
 import json
 import re
 from importlib.metadata import requires
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -96,6 +97,13 @@ def test_a_site_of_the_first_release_can_be_rebuilt(tmp_path):
     output = fill(tmp_path / "output", {MARK: HEADING + "\n", "index.html": "1", "static/x": "x"})
     publish(fill(tmp_path / "new", {"index.html": "2"}), output)
     assert contents(output) == {"index.html": "2", "static/x": "x"}
+
+
+def test_the_manual_builds_the_site_as_the_workflow_does():
+    """The tests in the browser run the workflow's commands."""
+    root = Path(__file__).parents[2]
+    command = re.search(r"```sh\n(.*)", (root / "docs/website.md").read_text("utf-8"))[1]
+    assert f"run: {command}\n" in (root / ".github/workflows/pages.yml").read_text("utf-8")
 
 
 def test_every_part_has_one_version_and_no_host():

@@ -1,27 +1,38 @@
-"""A lecturer's site, served from a sub-path by a plain host, with no request to any other.
+"""The site as the Pages workflow builds it in a clean clone, with one lesson added.
 
+It is served below a path by a plain host, and makes no request to any other.
 With BANDIT_TEACH_SITE naming a site that is already built, that one is tested instead.
 """
 
 import json
 import os
 import re
-import shutil
 import subprocess
+import sys
 from pathlib import Path
+from subprocess import PIPE
 
 import lab
 import nbformat
+import other_browsers
 import pytest
+import yaml
+from check_site import LIVE
+from checkouts import CHECKOUT, clone
 from hosting import hosted
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 from reading import LESSONS, each_lesson, formula_faults, panel_count, watch
+from uv import find_uv_bin
 
 from bandit_teach import exercises
+from bandit_teach._publish.site.clients import WEB, npm
+from bandit_teach._publish.site.edition import read
 
 pytestmark = [pytest.mark.browser, pytest.mark.site]
 
+WORKFLOW = yaml.safe_load((CHECKOUT / ".github/workflows/pages.yml").read_text("utf-8"))
+JOB = WORKFLOW["jobs"]["build"]
 MAY_DIFFER = [  # between Pyodide and the stored notebook
     "When does ln T beat √T?",  # without numba it stops at a shorter horizon
     "What if you do not know T?",  # a large η magnifies the last bit of WebAssembly's exp
@@ -42,28 +53,40 @@ EXP3, LITE = "04_exp3.html", "live/lab/index.html?path=04_exp3.ipynb&workspace=0
 UPDATE, TUNING = "#exercise-exp3_update", "#exercise-exp3_tuning"
 RIGHT = 'exercises.check("exp3_tuning", (2 * np.log(8) / 40_000) ** 0.5)'
 NOTEBOOK = "jupyterapp.shell.currentWidget.context.model.sharedModel"
-LIVE = ".bt-panel:not(.still):not([inert]):has(.bt-view[data-drawn])"
+PROOFS, PROOF = "14_prove_it_yourself.html", "#exercise-prove_overhead"
 
 
-def lecturers_folder(folder):
-    (folder / "img").mkdir(parents=True)
-    for lesson in LESSONS:
-        shutil.copy(lesson, folder)
+def add_a_lesson(folder):
+    (folder / "img").mkdir()
     nbformat.write(new_notebook(cells=ADDED), folder / "99_ours.ipynb")
     square = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
     (folder / "img" / "square.svg").write_text(square)
     (folder / "clicks.csv").write_text("3\n4\n")
-    return folder
+
+
+def runners_environment(programs):
+    """uv and Python, and nothing else of the environment in which the tests run."""
+    (programs / "uv").symlink_to(find_uv_bin())
+    others = [folder for folder in os.get_exec_path() if not folder.startswith(sys.prefix)]
+    kept = {k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "PYTHONPATH")}
+    kept["PATH"] = os.pathsep.join([str(programs), *others])
+    kept["UV_PYTHON"] = os.path.realpath(sys.executable)
+    kept["UV_COMPILE_BYTECODE"] = "0"  # it takes longer than installing
+    return kept | JOB["env"]
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
+    """Runs the workflow's commands, the last of which moves a slider of the first lesson."""
     if "BANDIT_TEACH_SITE" in os.environ:
         return Path(os.environ["BANDIT_TEACH_SITE"]).resolve()
-    root = tmp_path_factory.mktemp("site")
-    folder = lecturers_folder(root / "lessons")
-    subprocess.run([lab.COMMAND, "site", root / "course", "--dir", folder], check=True)
-    return root / "course"
+    folder = clone(tmp_path_factory.mktemp("clone"))
+    add_a_lesson(folder / "notebooks")
+    environment = runners_environment(tmp_path_factory.mktemp("programs"))
+    for step in JOB["steps"]:
+        if "run" in step:
+            subprocess.run(step["run"], shell=True, cwd=folder, env=environment, check=True)
+    return folder / JOB["steps"][-1]["with"]["path"]
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +154,38 @@ def lite_shows(page, source):
     page.wait_for_function(found, arg=source)
 
 
+@pytest.fixture(scope="module")
+def axe(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("axe")
+    npm("install", "--no-audit", "--ignore-scripts", "--prefix=.", "axe-core@4.14.1", folder=folder)
+    return folder / "node_modules/axe-core/axe.min.js"
+
+
+def violations(page, axe, part="html", schemes=("light", "dark")):
+    """What axe-core finds against WCAG 2.1 AA. With no `schemes`, colours are not checked."""
+    check = """async ([part, options]) => (await axe.run(part, options)).violations.flatMap(
+        ({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`))"""
+    page.add_script_tag(path=axe)
+    rules = {"color-contrast": {"enabled": False}}
+    options = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "rules": rules}
+    found = page.evaluate(check, [part, options | {"resultTypes": ["violations"]}])
+    for scheme in schemes:
+        page.emulate_media(color_scheme=scheme)
+        found += page.evaluate(check, [part, {"runOnly": ["color-contrast"]}])
+    return found
+
+
+# The names that are split over two lines.
+BROKEN_NAMES = r"""(all) => all.flatMap((code) => [...code.childNodes])
+    .filter((node) => node.data)
+    .flatMap((node) => [...node.data.matchAll(/\w+/g)].filter((name) => {
+        const range = new Range();
+        range.setStart(node, name.index);
+        range.setEnd(node, name.index + name[0].length);
+        return new Set([...range.getClientRects()].map((box) => box.top)).size > 1;
+    }).map(String))"""
+
+
 def printed(outputs):
     texts = (o.get("text") or o.get("data", {}).get("text/plain", "") for o in outputs)
     return "".join(texts)
@@ -162,30 +217,8 @@ def solutions(lesson):
     return [*filter(None, map(pasted_solution, exercises.names(number) if number else []))]
 
 
-@pytest.fixture(scope="module")
-def in_pyodide(built):
-    work = {x.stem: [cell.source for cell in code_cells(x)] + solutions(x) for x in LESSONS}
-    command = ["node", Path(__file__).with_name("in_pyodide.mjs"), built / "live/static/pyodide"]
-    done = subprocess.run(command, input=json.dumps(work).encode(), capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()[-3000:]
-    return json.loads(done.stdout)
-
-
 @each_lesson
-def test_a_lesson_gives_its_stored_results_in_pyodide(lesson, in_pyodide):
-    def comparable(outputs):
-        text = printed(output for output in outputs if output.get("name") != "stderr")
-        return next((question for question in MAY_DIFFER if text.startswith(question)), text)
-
-    stored, results = code_cells(lesson), in_pyodide[lesson.stem]
-    assert [o for outputs in results for o in outputs if o["output_type"] == "error"] == []
-    assert [*map(comparable, results[: len(stored)])] == [comparable(c.outputs) for c in stored]
-    verdicts = [printed(outputs) for outputs in results[len(stored) :]]
-    assert [verdict for verdict in verdicts if not verdict.startswith("✓")] == []
-
-
-@each_lesson
-def test_a_lesson_can_be_read_on_a_phone_even_without_python(lesson, site, phone):
+def test_a_lesson_can_be_read_on_a_phone_even_without_python(lesson, site, phone, axe):
     without_python(phone)
     phone.goto(f"{site}{lesson.stem}.html")
     phone.wait_for_selector("body[data-typeset]")
@@ -197,6 +230,8 @@ def test_a_lesson_can_be_read_on_a_phone_even_without_python(lesson, site, phone
     too_wide = """(all) => all.filter((f) => f.scrollWidth > f.clientWidth + 2)
         .map((f) => f.querySelector("[data-latex]").dataset.latex)"""
     assert phone.locator("mjx-container[display]").evaluate_all(too_wide) == []
+    assert phone.locator("main code").evaluate_all(BROKEN_NAMES) == []
+    assert violations(phone, axe, schemes=()) == []
     for link in set(phone.locator("a").evaluate_all("(links) => links.map((link) => link.href)")):
         assert not link.startswith(site) or phone.request.head(link).ok, link
 
@@ -204,18 +239,63 @@ def test_a_lesson_can_be_read_on_a_phone_even_without_python(lesson, site, phone
 # A lesson's page
 
 
-def test_the_first_lesson_comes_alive(site, page):
-    """The workflow runs this before it publishes."""
-    page.goto(site)
-    page.get_by_role("link", name="Start the course").click()
-    page.locator(".bt-panel").first.scroll_into_view_if_needed()
-    panel = page.locator(LIVE).filter(has=page.locator(".noUi-handle")).first
-    before = lab.drawn_data(panel)
-    with lab.redrawing(panel):
-        panel.locator(".noUi-handle").first.press("ArrowRight")
-    assert lab.drawn_data(panel) != before
-    page.go_back()
-    assert page.url == site
+def test_a_phone_can_play_on_the_first_screen_before_python_has_loaded(site, phone):
+    waiting = []
+    phone.context.route("**/*.wasm", lambda route: waiting.append(route))
+    phone.goto(site)
+    phone.get_by_role("link", name="Start the course").tap()
+    slider, sentence = phone.locator("#preview"), phone.locator(".bt-sentence").first
+    phone.locator(".bt-view[data-drawn]").first.wait_for()
+    expect(slider).to_be_in_viewport(ratio=1)
+    expect(phone.locator(".bt-plot").first).to_be_in_viewport(ratio=0.3)
+    expect(phone.locator(".cm-editor").first).not_to_be_in_viewport()
+    before, still = sentence.inner_text(), phone.locator(".still").first
+    with lab.redrawing(still):
+        slider.tap(position={"x": slider.bounding_box()["width"] - 3, "y": 10})
+    stored = sentence.inner_text()
+    assert stored != before
+
+    shows(phone, "#status", "Loading Python")
+    phone.context.unroute("**/*.wasm")
+    expect(phone.locator(LIVE).first).to_contain_text(stored, timeout=lab.PATIENCE)
+    phone.go_back()
+    assert phone.url == site
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        pytest.param(other_browsers.firefox, marks=pytest.mark.firefox),
+        pytest.param(other_browsers.webkit, marks=pytest.mark.webkit),
+    ],
+)
+def test_a_typed_value_is_drawn_in_other_browsers(start, site, tmp_path):
+    panel = f"document.querySelector('{LIVE}')"
+    box = f"{panel}.querySelectorAll('.widget-readout')[1]"  # the number of pulls
+    with start(f"{site}00_start_here.html", tmp_path) as browser:
+        browser.wait_for(f"!!{panel}")
+        browser.evaluate(f"{box}.scrollIntoView({{block: 'center'}})")
+        browser.click(box)
+        browser.type("1234" + other_browsers.ENTER)
+        browser.wait_for(f"{panel}.querySelector('.bt-sentence').textContent.includes('1,234')")
+        browser.wait_for(f"JSON.stringify({panel}.querySelector('.bt-plot').data).includes(1234)")
+
+
+def test_stop_while_the_page_loads_leaves_out_no_cell(site, page):
+    page.add_init_script("""{
+        const post = Worker.prototype.postMessage;  // the imports never end, the first time
+        Worker.prototype.postMessage = function (message) {
+            if (window.caught || !message.text?.includes("import ")) post.call(this, message);
+            else window.caught = true;
+        };
+    }""")
+    page.goto(site + EXP3)
+    page.wait_for_function("window.caught")
+    page.click("#stop")
+    type_into(page, TUNING, RIGHT)
+    press(page, TUNING, "Check")
+    shows(page, TUNING, "✓ Correct")
+    expect(page.locator(".error")).to_have_count(0)
 
 
 def test_a_failure_is_told_and_can_be_tried_again_by_touch(site, phone):
@@ -254,6 +334,7 @@ def test_an_answer_outlives_an_endless_loop_and_a_reload(site, page):
     shows(page, "#status", "Working")
     page.click("#stop")
     shows(page, UPDATE, "Stopped")
+    shows(page, "#status", "a cell is stopped")
     press(page, TUNING, "Check")
     shows(page, TUNING, "✓ Done")
 
@@ -268,6 +349,30 @@ def test_an_answer_outlives_an_endless_loop_and_a_reload(site, page):
     page.goto(site + EXP3)
     shows(page, TUNING, "✓ Done")
     expect(page.locator(TUNING)).not_to_contain_text("Not attempted")
+
+    # JupyterLite shows no such verdict either. It leaves out that loop, and can end another.
+    open_lite(page, site + LITE)
+    tuning, update = (f"{NOTEBOOK}.cells.find((c) => c.id === '{x[1:]}')" for x in (TUNING, UPDATE))
+    assert page.evaluate(f"{tuning}.getOutputs()") == []
+    loop = "print('looping', flush=True)\nwhile True: pass"
+    page.evaluate(
+        f"""(source) => {{
+            {NOTEBOOK}.insertCell({NOTEBOOK}.cells.length, {{ cell_type: "code", source }});
+            for (const cell of {NOTEBOOK}.cells)  // to save time
+                if (/^panels/.test(cell.source)) cell.setSource("");
+            const wait = setTimeout;
+            window.setTimeout = (call, ms, ...rest) =>
+                wait(call, rest[0] === source ? 500 : ms, ...rest);
+        }}""",
+        loop,
+    )
+    page.get_by_role("button", name="Bring to life").click()
+    page.wait_for_function(f"{NOTEBOOK}.cells.at(-1).getOutputs().length")
+    assert "left out" in printed(page.evaluate(f"{update}.getOutputs()"))
+    assert "✓ Correct" in printed(page.evaluate(f"{tuning}.getOutputs()"))
+    page.get_by_role("button", name="Restart Python").click()
+    page.get_by_role("button", name="Bring to life").click()
+    page.wait_for_function(f"/left out/.test({NOTEBOOK}.cells.at(-1).getOutputs()[0]?.text)")
 
 
 def test_two_tabs_keep_each_others_edits_and_the_download_has_both(site, page):
@@ -296,13 +401,64 @@ def test_two_tabs_keep_each_others_edits_and_the_download_has_both(site, page):
     assert changed == ["first = 'é'", "second = 2"]
 
 
-def test_a_checked_proof_is_typeset(site, page):
-    page.goto(f"{site}14_prove_it_yourself.html")
-    cell = "#exercise-prove_overhead"
-    type_into(page, cell, pasted_solution("prove_overhead"))
-    press(page, cell, "Check")
-    shows(page, cell, "✓ Done")
-    page.locator(f"{cell} [data-passed=true] mjx-container").first.wait_for()
+def test_help_appears_under_its_button_and_a_checked_proof_is_typeset(site, phone, axe):
+    phone.goto(site + PROOFS)
+    type_into(phone, PROOF, phone.locator(f"{PROOF} .cm-content").inner_text())
+    press(phone, PROOF, "Check")
+    phone.locator(f"{PROOF} .buttons").get_by_text(re.compile("Waiting|Running")).wait_for(
+        state="hidden"
+    )
+    for label in ("Hint", "Solution"):
+        press(phone, PROOF, label)
+        box = phone.locator(f"{PROOF} .help").filter(has=phone.locator("summary", has_text=label))
+        box.locator("[data-exercise]").wait_for()
+        expect(box.locator("summary")).to_be_in_viewport()
+        expect(box.locator("[data-exercise]")).to_be_in_viewport()
+    assert phone.locator("main code").evaluate_all(BROKEN_NAMES) == []
+    assert violations(phone, axe, PROOF) == []
+
+    type_into(phone, PROOF, pasted_solution("prove_overhead"))
+    press(phone, PROOF, "Check")
+    shows(phone, PROOF, "✓ Done")
+    verdict = phone.locator(f"{PROOF} [data-passed=true]")
+    verdict.locator("mjx-container, math").first.wait_for()
+    expect(phone.locator(f"{PROOF} .help[open]")).to_have_count(0)
+    assert violations(phone, axe, PROOF) == []
+
+
+@pytest.mark.parametrize("name", ["index.html", EXP3])
+def test_a_page_is_accessible_before_and_after_it_comes_alive(name, site, page, axe):
+    page.context.route("**/static/worker.js*", lambda route: route.abort(), times=1)
+    page.goto(site + name)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")  # draws every picture
+    expect(page.locator(".bt-panel:not(:has([data-drawn]))")).to_have_count(0, timeout=lab.PATIENCE)
+    assert violations(page, axe) == []
+    if name == EXP3:
+        page.click("#retry")
+        page.wait_for_selector("body[data-python=ready][data-waiting='0']")
+        expect(page.locator(LIVE)).to_have_count(panel_count(LESSONS[4]), timeout=lab.PATIENCE)
+    else:
+        for _ in range(20):
+            page.locator(".machine").first.press("Enter")
+        expect(page.locator("#replay")).to_be_focused()
+    assert violations(page, axe) == []
+
+
+def test_the_keyboard_passes_through_an_editor_and_can_indent_in_it(site, page):
+    without_python(page)
+    page.goto(site + EXP3)
+    editor = page.locator(f"{TUNING} .cm-content")
+    check = page.locator(TUNING).get_by_role("button", name="Check")
+    editor.wait_for()
+    before = editor.inner_text()
+    check.press("Shift+Tab")
+    expect(editor).to_be_focused()
+    page.keyboard.press("Tab")
+    expect(check).to_be_focused()
+    for key in ("Shift+Tab", "Home", "Tab", "Escape", "Tab"):
+        page.keyboard.press(key)
+    expect(check).to_be_focused()
+    assert editor.inner_text() == "    " + before
 
 
 def test_the_front_pages_game_gives_the_regret_of_its_pulls(site, phone):
@@ -451,3 +607,90 @@ def test_work_from_the_first_release_is_kept_and_corrections_show(site, phone):
     assert sorted(lite_sources(phone)) == sorted([*expected, "My own note."])
     listing = phone.evaluate("jupyterapp.serviceManager.contents.get('')")["content"]
     assert sum(file["name"].startswith("04_exp3 (until") for file in listing) == 1
+
+
+def keep(page, site, lesson, entries):
+    """Store entries as version 0.2.0 did."""
+    prefix = f"bandit-teach:/{site.split('/', 3)[3]}{lesson}/"
+    old = {"time": 1, "cell_type": "code"}
+    stored = {prefix + id: json.dumps(old | entry) for id, entry in entries.items()}
+    page.evaluate("(stored) => void Object.assign(localStorage, stored)", stored)
+
+
+def test_work_from_the_second_release_opens_whole(site, page):
+    """The reader has edited every cell of every lesson."""
+    page.context.route(re.compile("worker.js|plotly.min.js"), lambda route: route.abort())
+    page.context.route("**/mathjax/*.js", lambda route: route.abort())
+    page.goto(site + "bandit-teach-site.txt")
+    for lesson, ids in json.loads((WEB / "second_release.json").read_text()).items():
+        places = enumerate(zip(ids, [None, *ids], strict=False))
+        edits = {id: {"source": f"# {id}", "index": i, "after": up} for i, (id, up) in places}
+        keep(page, site, lesson, edits)
+        page.goto(f"{site}{lesson}.html")
+        page.click("#menu summary")
+        with page.expect_download() as download:
+            page.click("#download")
+        cells = nbformat.read(download.value.path(), 4).cells
+        assert {cell.id: cell.source for cell in cells if cell.id in ids} == {
+            id: edit["source"] for id, edit in edits.items()
+        }
+        assert page.locator(".own[id^=exercise-]").count() == 0  # each answer is in its exercise
+
+
+def test_a_readers_cell_keeps_its_place_when_the_text_around_it_is_rewritten(site, page):
+    without_python(page)
+    page.goto(site + "bandit-teach-site.txt")
+    now = [cell.id for cell in read(LESSONS[4]).cells]
+    at = now.index(TUNING[1:])
+    layout = ["gone-1", "gone-2", "gone-3", "above", now[at], "gone-4", "below", "gone-5", "gone-6"]
+    mine = {
+        id: {"source": "1", "index": i, "after": layout[i - 1], "layout": layout}
+        for i, id in enumerate(layout)
+        if id in ("above", "below")
+    }
+    keep(page, site, "04_exp3", mine)
+    page.goto(site + EXP3)
+    page.locator("#below").wait_for()
+    shown = page.locator("main > *").evaluate_all("(all) => all.map((cell) => cell.id)")
+    assert shown == [*now[:at], "above", *now[at : at + 2], "below", *now[at + 2 :]]
+
+
+# Every lesson in Pyodide. These come last, because Node runs the lessons during the tests above.
+
+
+@pytest.fixture(scope="module", autouse=True)
+def node_at_work(built, request, tmp_path_factory):
+    chosen = (
+        item for item in request.session.items if "in_pyodide" in getattr(item, "fixturenames", ())
+    )
+    lessons = [item.callspec.params["lesson"] for item in chosen]
+    work = {x.stem: [cell.source for cell in code_cells(x)] + solutions(x) for x in lessons}
+    file = tmp_path_factory.mktemp("pyodide") / "work.json"
+    file.write_text(json.dumps(work))
+    command = ["node", Path(__file__).with_name("in_pyodide.mjs"), built / "live/static/pyodide"]
+    with (
+        file.open() as given,
+        subprocess.Popen(command, stdin=given, stdout=PIPE, stderr=PIPE) as node,
+    ):
+        yield node
+        node.terminate()
+
+
+@pytest.fixture(scope="module")
+def in_pyodide(node_at_work):
+    results, errors = node_at_work.communicate()
+    assert node_at_work.returncode == 0, errors.decode()[-3000:]
+    return json.loads(results)
+
+
+@each_lesson
+def test_a_lesson_gives_its_stored_results_in_pyodide(lesson, in_pyodide):
+    def comparable(outputs):
+        text = printed(output for output in outputs if output.get("name") != "stderr")
+        return next((question for question in MAY_DIFFER if text.startswith(question)), text)
+
+    stored, results = code_cells(lesson), in_pyodide[lesson.stem]
+    assert [o for outputs in results for o in outputs if o["output_type"] == "error"] == []
+    assert [*map(comparable, results[: len(stored)])] == [comparable(c.outputs) for c in stored]
+    verdicts = [printed(outputs) for outputs in results[len(stored) :]]
+    assert [verdict for verdict in verdicts if not verdict.startswith("✓")] == []

@@ -40,21 +40,26 @@ def build_site(output: Path, own_lessons: Path | None = None) -> None:
 
 
 def build(lessons: list[Lesson], scratch: Path) -> Path:
-    site, lite, node, packages = (scratch / name for name in ("site", "lite", "node", "packages"))
-    print("Running the lessons for their pictures…", flush=True)
-    with ThreadPoolExecutor(2) as kernels:
-        ran = list(kernels.map(run_lesson, lessons))
-    print("Packing Python and the pages' scripts…", flush=True)
+    site = scratch / "site"
+    print("Running the lessons, packing Python and building JupyterLite…", flush=True)
+    with ThreadPoolExecutor(2) as pool:
+        version = pool.submit(_build_all_but_pages, lessons, site, scratch)
+        ran = list(pool.map(lambda each: run_lesson(each, preview=each is lessons[0]), lessons))
+    write_pages(lessons, ran, site, version.result())
+    (site / ".nojekyll").touch()  # GitHub Pages would drop files that start with _
+    return site
+
+
+def _build_all_but_pages(lessons: list[Lesson], site: Path, scratch: Path) -> str:
+    """Return the version of the scripts."""
+    lite, node, packages = (scratch / name for name in ("lite", "node", "packages"))
     install_libraries(node)
     install_packages(packages)
     build_runtime(lite / "static" / "pyodide", packages, node)
     version = build_assets(site / "static", packages, node)
-    write_pages(lessons, ran, site, version)
-    print("Building JupyterLite…", flush=True)
     write_files(lessons, lite / "files")
     build_live(lite, site / "live", version)
-    (site / ".nojekyll").touch()  # GitHub Pages would drop files that start with _
-    return site
+    return version
 
 
 def publish(site: Path, output: Path) -> None:

@@ -3,6 +3,7 @@
 import ast
 import copy
 import html
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from ...panels.kit.stills import still_of
 from ..cells import opens_panel, without_run_all
@@ -21,10 +23,18 @@ from .edition import Lesson, exercise_in
 
 _VIEW = "application/vnd.jupyter.widget-view+json"
 _STATE = "application/vnd.jupyter.widget-state+json"
+_PREVIEW = f"""
+from {__package__}.preview import preview_of
+display({{"application/json": {{"preview": preview_of(_)}}}}, raw=True)
+"""
 
 
-def run_lesson(lesson: Lesson) -> NotebookNode:
+def run_lesson(lesson: Lesson, preview: bool = False) -> NotebookNode:
+    """The lesson with its outputs. With `preview`, its first panel also gets one."""
     notebook = copy.deepcopy(lesson.notebook)
+    first = next(filter(_is_panel, notebook.cells), None) if preview else None
+    if first:
+        notebook.cells += [new_code_cell(first.source), new_code_cell(_PREVIEW)]
     client = NotebookClient(
         notebook,
         kernel_name="python3",
@@ -33,9 +43,14 @@ def run_lesson(lesson: Lesson) -> NotebookNode:
         extra_arguments=["--log-level=ERROR", "--colors=nocolor"],
     )
     try:
-        return client.execute()
+        # The browser has no numba, and a stored picture should match the live one.
+        client.execute(env=os.environ | {"BANDIT_TEACH_PATH": "numpy"})
     except CellExecutionError as error:
         raise ValueError(f"{lesson.path.name} does not run to its end.\n{error}") from None
+    if first:
+        first.metadata.preview = notebook.cells[-1].outputs[-1].data["application/json"].preview
+        del notebook.cells[-2:]
+    return notebook
 
 
 def write_pages(lessons: list[Lesson], ran: list[NotebookNode], output: Path, version: str) -> None:
@@ -66,7 +81,7 @@ def _page(lesson: Lesson, notebook: NotebookNode, lessons: set[str]) -> dict[str
 
 
 def _cell(cell: NotebookNode, widgets: dict[str, Any]) -> dict[str, Any]:
-    """What web/cell.js is told of a cell."""
+    """What web/cell.js needs to know about a cell."""
     told = {key: cell[key] for key in ("id", "cell_type", "source")}
     told["metadata"] = {"published": cell.metadata.published}
     if cell.cell_type != "code":
@@ -74,10 +89,16 @@ def _cell(cell: NotebookNode, widgets: dict[str, Any]) -> dict[str, Any]:
     for output in cell.outputs:
         data = output.get("data", {})
         if (view := data.pop(_VIEW, None)) and (still := still_of(widgets, view["model_id"])):
-            data["still"] = still
+            data["still"] = still | {"preview": cell.metadata.get("preview")}
     alone = opens_panel(cell) and _names(cell.source) <= {"panels", "bt", "np"}
     told |= {"outputs": cell.outputs, "exercise": exercise_in(cell)}
-    return told | {"panel": opens_panel(cell), "alone": alone}
+    return told | {"panel": _is_panel(cell), "alone": alone}
+
+
+def _is_panel(cell: NotebookNode) -> bool:
+    """Whether a cell only calls a panel, after any imports. The page folds its code away."""
+    rest = re.sub(r"^(import|from) .*", "", cell.source, flags=re.MULTILINE)
+    return cell.cell_type == "code" and opens_panel(NotebookNode(source=rest))
 
 
 def _names(code: str) -> set[str]:
@@ -90,12 +111,12 @@ def _html(cell: NotebookNode) -> str:
         kind, data = next(iter(picture.items()))
         for written in (name, name.replace(" ", "%20")):
             source = source.replace(f"attachment:{written}", f"data:{kind};base64,{data}")
-    source = source.replace("(attachment:", "(missing:")  # or the renderer would give up
+    source = source.replace("(attachment:", "(missing:")  # the renderer fails on a lost one
     return str(MarkdownWithMath(renderer=IPythonRenderer(escape=False)).render(source))
 
 
 def _relinked(text: str, lesson: Lesson, lessons: set[str]) -> str:
-    """With each link to a lesson leading to its page, and each to a file leading to its copy."""
+    """Point each link to a lesson at its page, and each link to a file at the site's copy."""
 
     def moved(link: re.Match[str]) -> str:
         name = unquote(html.unescape(link["path"]))

@@ -1,35 +1,45 @@
 // A code cell in the page: its editor, its buttons and its outputs.
 
 import { element, Outputs } from "./outputs.js";
-import { entries, forget, keepCell, keepRun } from "./work.js";
+import { entries, forget, keepCell, keepRun, keepStop } from "./work.js";
 
 export class Cell {
-  waiting = true; // it has not yet run in this life of Python
+  waiting = true; // it has not run since Python started
   asked = false; // the reader has pressed Run
   near = false;
   #showSource = () => {};
+  #help = []; // the boxes of the hints and the solution
 
   /** `published` is the site's cell, or undefined for one of the reader's own. */
   constructor(lesson, id, box, published) {
     Object.assign(this, { lesson, id, box, published });
     this.source = this.entry.source ?? published.source;
     this.outputs = new Outputs(box.querySelector(".outputs"));
-    // The stored outputs would pass for those of an edit that the reader has run.
-    if (published && (this.entry.ran ?? published.source) === published.source)
+    // If the reader has run an edit, the published outputs would be mistaken for its result.
+    if (published && this.#lastFinished === published.source)
       for (const output of published.outputs ?? []) this.outputs.add(output);
 
     const buttons = element(box.querySelector(".code"), "div", { className: "buttons" });
     const button = (textContent, onclick) => element(buttons, "button", { textContent, onclick });
     button(published?.exercise ? "Check" : "Run", () => this.ask()).className = "primary";
     if (published?.exercise) {
-      const help = new Outputs(element(box, "div", { className: "outputs", ariaLive: "polite" }));
-      const ask = (what) => () => lesson.help(`${what}("${published.exercise}")`, help);
-      button("Hint", ask("hint"));
-      button("Solution", ask("solution"));
+      for (const [label, call] of [["Hint", "hint"], ["Solution", "solution"]]) {
+        // Right under the buttons: the verdict below them can be longer than the screen.
+        const help = element(buttons.parentElement, "details", { className: "help", hidden: true });
+        element(help, "summary", { textContent: label });
+        const reply = new Outputs(element(help, "div", { className: "outputs", ariaLive: "polite" }));
+        button(label, () => {
+          Object.assign(help, { hidden: false, open: true });
+          help.scrollIntoView({ block: "nearest" });
+          lesson.help(`${call}("${published.exercise}")`, reply);
+        });
+        this.#help.push(help);
+      }
       this.outputs.element.ariaLive = "polite";
     }
     this.resetButton = button("", () => this.#reset());
-    this.note = element(buttons, "span", { className: "note" });
+    this.note = element(buttons, "span", { className: "note", role: "status" });
+    element(buttons, "span", { className: "keys", textContent: "Shift-Enter runs. Esc, then Tab, leaves." });
 
     import("./editor.js").then(({ edit }) => {
       const actions = { changed: (source) => this.#edited(source), run: () => this.ask() };
@@ -52,7 +62,16 @@ export class Cell {
     return this.source !== this.published?.source;
   }
 
-  /** Whether it needs only the imports, and nothing needs it: then it can run out of turn. */
+  get imports() {
+    return /^(import|from) /m.test(this.source);
+  }
+
+  /** The latest code that is known to run to its end. */
+  get #lastFinished() {
+    return this.entry.ran ?? this.published?.source ?? "";
+  }
+
+  /** Whether it needs only the imports, and no cell needs it. Then it can run out of order. */
   get standsAlone() {
     return this.published?.alone && !this.isEdited;
   }
@@ -60,15 +79,17 @@ export class Cell {
   ask() {
     this.asked = this.waiting = true;
     this.stopped = false;
+    for (const help of this.#help) help.open = false; // so that the verdict is in sight
     this.refresh();
     this.lesson.advance();
   }
 
   run(python) {
-    // Unasked, only code that has finished before is run: a half-written loop may never end.
-    const code = this.asked ? this.source : (this.entry.ran ?? this.published?.source ?? "");
+    // Only the reader may start new code, because a half-written loop may never end.
+    const code = this.asked ? this.source : this.#lastFinished;
     const keepsStored = !this.asked && !this.isEdited && !this.hasRun;
-    Object.assign(this, { waiting: false, running: true });
+    Object.assign(this, { waiting: false, running: true, code });
+    if (code !== this.published?.source) this.outputs.preview = null; // it may show another panel
     let cleared = false;
     const clear = () => {
       if (!cleared) this.outputs.clear();
@@ -86,6 +107,7 @@ export class Cell {
       Object.assign(this, {
         running: false,
         hasRun: true,
+        interrupted: false,
         ran: code,
         asked: this.asked && this.waiting,
       });
@@ -96,11 +118,16 @@ export class Cell {
     this.refresh();
   }
 
-  /** Python has ended. The cell that it was running is not started again unasked. */
+  /** Python has ended. If `blame` is set, the reader stopped it or it failed. */
   restart(blame) {
     if (this.running && blame) {
-      this.stopped = true;
-      this.#unfold();
+      // New code is left out at once. Other code may only have been running by chance, as the page
+      // loaded, so it gets a second try. The imports always do, because every cell needs them.
+      const isNew = this.code !== this.#lastFinished;
+      this.stopped = isNew || (!this.imports && (this.asked || this.interrupted));
+      this.interrupted = true;
+      if (isNew) keepStop(this.lesson.name, this.id, this.code);
+      if (this.stopped) this.#unfold();
     }
     Object.assign(this, { waiting: !this.stopped, asked: false, running: false });
     for (const widget of this.box.querySelectorAll(".outputs > * > .jupyter-widgets"))
@@ -120,14 +147,16 @@ export class Cell {
     const ran = this.ran ?? entry.ran ?? published?.source;
     const notes = [
       this.asked && (this.running ? "Running…" : "Waiting for Python…"),
-      this.stopped && "Stopped. Python has started afresh, without this cell.",
+      this.stopped && "Stopped. Python has restarted without this cell.",
       ran !== this.source && "Edited, and not yet run.",
+      !published && entry.based && "You edited this cell in an earlier version of the lesson.",
       !published && "Your own cell.",
       published?.exercise && entry.done && "✓ Done",
     ];
     const outdated = this.isEdited && published && entry.based !== published.metadata.published;
     const news = outdated ? " The lesson has a new version of this cell, which Reset shows." : "";
-    this.note.textContent = (notes.find(Boolean) ?? "") + news;
+    const note = (notes.find(Boolean) ?? "") + news;
+    if (this.note.textContent !== note) this.note.textContent = note; // or it is read aloud again
     this.resetButton.textContent = this.discarded ? "Undo reset" : published ? "Reset" : "Remove";
     this.resetButton.hidden = !this.isEdited && !this.discarded;
   }
@@ -146,7 +175,7 @@ export class Cell {
 
   #reset() {
     if (!this.published) {
-      if (confirm("Remove this cell for good?")) forget(this.lesson.name, this.id);
+      if (confirm("Remove this cell? This cannot be undone.")) forget(this.lesson.name, this.id);
       return this.lesson.layOut();
     }
     const { source, discarded } = this;

@@ -29,18 +29,18 @@ function show(news = "") {
       .join("");
     machine.querySelector(".record").textContent = results[k].length
       ? `won ${sum(results[k])} of ${results[k].length}`
-      : "untried";
+      : "not tried";
     machine.querySelector(".chance").textContent = left
       ? "Pull"
       : `Pays ${Math.round(100 * chances[k])}%`;
   });
   const regret = sum(results.map((pulls, k) => pulls.length * (chances[best] - chances[k])));
   const verdict = regret
-    ? `Your ${PULLS - results[best].length} on the others cost you ${regret.toFixed(2)} in expected winnings. That is your regret. How small can a good rule keep it?`
-    : "You never tried another: was that wisdom, or luck?";
+    ? `Your other pulls lowered your expected winnings by ${regret.toFixed(2)} coins. That loss is called regret. How small can a good strategy keep it?`
+    : "You were lucky: you did not try the others, so you could not know.";
   $("#score").textContent = left
     ? `${news}You have won ${won}, with ${left} ${left === 1 ? "pull" : "pulls"} left.`
-    : `You won ${won}. Machine ${"ABC"[best]} was the best, and had ${results[best].length} of your pulls. ${verdict}`;
+    : `You won ${won}. Machine ${"ABC"[best]} was the best, and you gave it ${results[best].length} of your ${PULLS} pulls. ${verdict}`;
   $("#replay").hidden = left > 0;
 }
 
@@ -49,9 +49,10 @@ machines.forEach((machine, k) => {
     const win = Number(Math.random() < chances[k]);
     results[k].push(win);
     show(win ? "A win! " : "Nothing. ");
+    if (machine.disabled) $("#replay").focus({ preventScroll: true });
   };
 });
-$("#replay").onclick = deal;
+$("#replay").onclick = () => (deal(), machines[0].focus());
 deal();
 
 const lessons = [...document.querySelectorAll(".lesson")];

@@ -5,18 +5,18 @@ import { approached, element, Outputs, plotly, typeset } from "./outputs.js";
 import { Python } from "./python.js";
 import { absorbSaved, publishedNotebook, watch, withWork } from "./work.js";
 
-const PAUSE = 1500; // ms. Cells that are out of sight run only while the reader's hands are still.
+const PAUSE = 1500; // ms. Cells that are out of sight run only after the reader has paused this long.
 const $ = (selector) => document.querySelector(selector);
 const { name, files, published } = JSON.parse($("#lesson").textContent);
 const lesson = { name, published, advance, help, layOut, cells: () => withWork(name, published) };
 const known = new Map(); // by id
 const questions = []; // hints and solutions that wait for Python
-const calm = Promise.withResolvers(); // what is in sight has come alive, or never will
+const calm = Promise.withResolvers(); // the cells in sight have run, or Python has failed
 let cells = [];
 let lastTouch = 0;
 let python, timer;
 
-/** Brings the page into line with the kept work, the reader's own cells included. */
+/** Updates the page from the kept work, which includes the reader's own cells. */
 function layOut() {
   let previous;
   const work = lesson.cells();
@@ -54,7 +54,7 @@ function advance() {
   showStatus();
   if (python?.state === "failed") calm.resolve();
   if (python?.state !== "ready" || python.requests.size) return;
-  if (questions.length) return questions.shift()();
+  if (questions.length) return questions[0]();
   const waiting = cells.filter((cell) => cell.waiting);
   const pause = lastTouch + PAUSE - performance.now();
   let wanted = waiting.find((cell) => cell.asked) ?? waiting.find((cell) => cell.near);
@@ -65,16 +65,23 @@ function advance() {
     wanted = waiting[0];
   }
   if (!wanted) return;
-  const needed = (cell) =>
-    wanted.standsAlone ? /^(import|from) /m.test(cell.source) : !cell.standsAlone;
+  const needed = (cell) => (wanted.standsAlone ? cell.imports : !cell.standsAlone);
   waiting.find((cell) => cell === wanted || needed(cell)).run(python);
 }
 
 function help(call, outputs) {
   const code = `__import__("bandit_teach.exercises").exercises.${call}`;
   const output = (output) => (outputs.clear(), outputs.add(output), outputs.settle());
-  if (python?.state !== "ready") output({ data: { "text/plain": "Waiting for Python…" } });
-  questions.push(() => python.send({ code }, { output }));
+  if (!outputs.list.length) outputs.add({ data: { "text/plain": "Waiting for Python…" } });
+  async function done() {
+    questions.shift(); // only now, so that it is asked again if Python restarts first
+    const box = outputs.element.parentElement;
+    await MathJax.whenReady(() => {});
+    // It has grown. Show as much of it as fits, unless the reader has moved on.
+    const { top } = box.getBoundingClientRect();
+    if (top > 0 && top < innerHeight) box.scrollIntoView({ block: "nearest" });
+  }
+  questions.push(() => python.send({ code }, { output, done }));
   advance();
 }
 
@@ -88,10 +95,10 @@ function showStatus() {
   const words = {
     loading: "Loading Python…",
     working: "Working…",
-    ready: "Live",
+    ready: cells.some((cell) => cell.stopped) ? "Live, but a cell is stopped" : "Live",
     failed: `Python has failed. ${python?.reason}`,
   };
-  if (document.body.dataset.python !== state) $("#status").textContent = words[state];
+  if ($("#status").textContent !== words[state]) $("#status").textContent = words[state];
   document.body.dataset.python = state;
   document.body.dataset.waiting = cells.filter((cell) => cell.waiting || cell.running).length;
 }
@@ -139,6 +146,14 @@ addEventListener(
   "click",
   ({ target }) => target.closest("#menu > summary") || ($("#menu").open = false),
 );
+$("#menu").onkeydown = ({ key }) => {
+  if (key !== "Escape") return;
+  $("#menu").open = false;
+  $("#menu > summary").focus();
+};
+$("#menu").addEventListener("focusout", ({ relatedTarget: next }) => {
+  if (next && !$("#menu").contains(next)) $("#menu").open = false;
+});
 addEventListener("unkept", () => ($("#unkept").hidden = false));
 for (const type of ["pointerdown", "pointermove", "keydown"]) {
   addEventListener(
@@ -148,10 +163,14 @@ for (const type of ["pointerdown", "pointermove", "keydown"]) {
   );
 }
 
+// The panels draw again when this attribute changes, as it does in JupyterLab.
+matchMedia("(prefers-color-scheme: dark)").onchange = ({ matches }) =>
+  (document.body.dataset.jpThemeName = matches ? "dark" : "light");
+
 layOut();
 watch(() => (layOut(), advance()));
 absorbSaved({ [name]: published }).then(layOut, console.warn);
-// On a slow line, the pictures come first.
+// On a slow connection, the pictures load first.
 Promise.race([plotly, new Promise((resolve) => addEventListener("load", resolve))]).then(
   () => python || restart({}),
 );

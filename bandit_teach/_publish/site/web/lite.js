@@ -1,5 +1,6 @@
 // Added to JupyterLite: it keeps every edit, gives each document an address, and suits a phone.
 
+import { offerRestart } from "./lite_loops.js";
 import { keepEdits } from "./lite_work.js";
 import { ROOT } from "./work.js";
 
@@ -17,15 +18,17 @@ const app = window.jupyterapp;
 const kept = new WeakSet();
 
 function keepAll() {
-  for (const { context, node } of app.shell.widgets("main")) {
+  for (const panel of app.shell.widgets("main")) {
+    const { context, node } = panel;
     if (!context || kept.has(context)) continue;
     kept.add(context);
+    if (panel.sessionContext) offerRestart(panel, app.commands);
     context.ready.then(() => holdTyping(node, keepEdits(context, app.serviceManager.contents)));
     Promise.all([context.ready, app.restored]).then(makeRoom);
   }
 }
 
-/** Until the reader's work is in, what they typed would land in an old copy and be lost. */
+/** Ignores typing until the reader's work has loaded. It would go into an old copy and be lost. */
 function holdTyping(node, opening) {
   const opened = new AbortController();
   const hold = (event) => {

@@ -7,7 +7,7 @@ const PAUSE = 300; // ms from an edit to the save. A lesson's entries do not wai
 const tabs = new BroadcastChannel(`bandit-teach:${work.ROOT.pathname}`);
 const unsaved = new Set();
 
-// A notebook that has merely been run is not worth the browser's warning.
+// The browser should warn of unsaved edits, and not of a notebook that has only been run.
 addEventListener("beforeunload", (event) => unsaved.size || event.stopImmediatePropagation(), true);
 
 export async function keepEdits(context, contents) {
@@ -15,7 +15,7 @@ export async function keepEdits(context, contents) {
   const lesson = path.replace(/\.ipynb$/, "");
   const published = model.cells && !path.includes("/") && (await work.publishedNotebook(lesson));
   const isLesson = () => published && context.path === path && !context.isDisposed; // it may be renamed
-  // What the reader has written, as against outputs.
+  // What the reader has written, without the outputs.
   const written = () =>
     model.sharedModel.cells?.map((cell) => ({
       id: cell.id,
@@ -115,10 +115,11 @@ function showWork(model, lesson, published) {
   const shown = model.sharedModel.cells;
   const ids = (list) => list.map((cell) => cell.id).join();
   if (ids(cells) !== ids(shown)) return model.fromJSON({ ...notebook, cells });
-  cells.forEach(
-    ({ source }, i) =>
-      shown[i].source === work.text(source) || shown[i].setSource(work.text(source)),
-  );
+  cells.forEach(({ source }, i) => {
+    if (shown[i].source === work.text(source)) return;
+    shown[i].setSource(work.text(source));
+    shown[i].setOutputs?.([]);
+  });
 }
 
 async function renew(context, contents, lesson, published) {

@@ -1,5 +1,6 @@
 // Shows Jupyter's outputs: those stored when the site was built, and those of the page's Python.
 
+import { Preview } from "./preview.js";
 import { showStill } from "./view.js"; // the panels' own
 import { text } from "./work.js";
 
@@ -17,12 +18,33 @@ export const plotly = window.Plotly
 Object.assign(globalThis.banditTeach, { plotly, loaded: undefined });
 
 export async function typeset(block) {
-  if (!/\$|\\[([]|\\begin/.test(block.textContent)) return;
-  await MathJax.startup.promise;
-  await MathJax.typesetPromise([block]);
+  if (/\$|\\[([]|\\begin/.test(block.textContent)) {
+    await MathJax.startup.promise;
+    await MathJax.typesetPromise([block]);
+  }
+  for (const part of block.querySelectorAll("table, pre, mjx-container[display], [style*=overflow]"))
+    scrollable.observe(part);
 }
 
-// The widgets still speak to MathJax 2. Only HTMLMath is typeset: a label may be a user's text.
+// A box that scrolls must take the focus, so that the arrow keys can scroll it.
+const scrollable = new ResizeObserver((changes) => {
+  for (const { target: box } of changes) {
+    const tall = box.matches("pre") && box.scrollHeight > box.clientHeight;
+    if (tall || box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+    else box.removeAttribute("tabindex");
+  }
+});
+
+function preformatted(parent, properties) {
+  scrollable.observe(element(parent, "pre", properties));
+}
+
+function picture(box, src, { data, metadata = {} }) {
+  const alt = Object.values(metadata).find((about) => about?.alt)?.alt;
+  element(box, "img", { src, alt: alt ?? (text(data["text/plain"]) || "A picture") });
+}
+
+// The widgets use the interface of MathJax 2. Only HTMLMath is typeset: a label may be a user's text.
 MathJax.Hub = {
   Queue: ([, , block]) => block.matches(".widget-htmlmath-content") && typeset(block),
 };
@@ -40,17 +62,24 @@ export function approached(target) {
 
 // Best first. Each fills a box, and may return a function that clears it away.
 const RENDERERS = {
-  async still(box, { html, picture }) {
+  async still(box, { html, picture, preview }, { outputs }) {
     box.className = "still-of";
     box = element(box, "div", { className: "bt-panel still" });
     box.innerHTML = html;
-    box.querySelector(".bt-controls").inert = true;
+    const controls = Object.assign(box.querySelector(".bt-controls"), { inert: true });
+    const early = (outputs.preview = preview && new Preview(controls, preview));
     const view = element(box, "div");
     view.style.minHeight = `${JSON.parse(picture.figure || "{}").layout?.height ?? 0}px`;
     await approached(box);
-    return box.isConnected && showStill(view, picture, plotly);
+    return box.isConnected && (early ? early.show(view) : showStill(view, picture, plotly));
   },
-  [WIDGET]: async (box, { model_id }, python) => (await python.manager).show(model_id, box),
+  async [WIDGET](box, { model_id }, { outputs, python }) {
+    const manager = await python.manager;
+    const clear = await manager.show(model_id, box);
+    outputs.preview?.handOver(await manager.get_model(model_id), box);
+    outputs.preview = null;
+    return clear;
+  },
   async "application/vnd.plotly.v1+json"(box, figure) {
     const Plotly = await plotly;
     await Plotly.newPlot(box, { ...figure, config: { responsive: true, displaylogo: false } });
@@ -64,11 +93,11 @@ const RENDERERS = {
     RENDERERS["text/html"](box, (await import("./markdown.js")).toHTML(text(source)));
   },
   "text/latex": (box, source) => void typeset(element(box, "div", { textContent: text(source) })),
-  "image/svg+xml": (box, svg) =>
-    void element(box, "img", { src: `data:image/svg+xml,${encodeURIComponent(text(svg))}` }),
-  "image/png": (box, data) => void element(box, "img", { src: `data:image/png;base64,${data}` }),
-  "image/jpeg": (box, data) => void element(box, "img", { src: `data:image/jpeg;base64,${data}` }),
-  "text/plain": (box, plain) => void element(box, "pre", { textContent: text(plain) }),
+  "image/svg+xml": (box, svg, { output }) =>
+    picture(box, `data:image/svg+xml,${encodeURIComponent(text(svg))}`, output),
+  "image/png": (box, data, { output }) => picture(box, `data:image/png;base64,${data}`, output),
+  "image/jpeg": (box, data, { output }) => picture(box, `data:image/jpeg;base64,${data}`, output),
+  "text/plain": (box, plain) => preformatted(box, { textContent: text(plain) }),
 };
 
 export class Outputs {
@@ -89,7 +118,7 @@ export class Outputs {
     this.list = [];
   }
 
-  /** Lets go of the held height, once any panel has drawn. */
+  /** Stops holding the height, once any panel has drawn. */
   async settle() {
     if (this.list.some(({ data }) => data?.[WIDGET])) await Promise.all(this.#clearers);
     for (
@@ -107,17 +136,18 @@ export class Outputs {
     if (output.output_type === "stream") return this.#print(output);
     this.list.push(output);
     if (output.output_type === "error") {
-      return void element(this.element, "pre", {
+      return preformatted(this.element, {
         className: "error",
         textContent: output.traceback.join("\n").trim(),
       });
     }
     const type = Object.keys(RENDERERS).find((type) => type in output.data);
-    if (type)
-      this.#clearers.push(RENDERERS[type](element(this.element, "div"), output.data[type], python));
+    if (!type) return;
+    const about = { output, outputs: this, python };
+    this.#clearers.push(RENDERERS[type](element(this.element, "div"), output.data[type], about));
   }
 
-  /** What a notebook can store: a widget does not outlive its Python. */
+  /** The outputs that a notebook can store, which leaves out the widgets. */
   stored() {
     const plain = ({ still, [WIDGET]: widget, ...data }) => data;
     return this.list.map((output) =>
@@ -128,7 +158,7 @@ export class Outputs {
   #print(output) {
     if (this.list.at(-1)?.name !== output.name) {
       this.list.push({ ...output, text: "" });
-      element(this.element, "pre", { className: output.name });
+      preformatted(this.element, { className: output.name });
     }
     const stream = this.list.at(-1);
     stream.text = (stream.text + output.text).slice(-50_000);

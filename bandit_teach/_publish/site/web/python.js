@@ -1,5 +1,5 @@
-// One life of Python, as the page sees it. To stop it is to end its worker: a gentler interrupt
-// needs shared memory, and so headers that a static host does not send.
+// The page's connection to one Python. Stop ends its worker, because an interrupt would need
+// shared memory, and that needs headers which a static host does not send.
 
 import { ROOT } from "./work.js";
 

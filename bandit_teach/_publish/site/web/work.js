@@ -1,12 +1,20 @@
 // The reader's work, which a lesson's page and JupyterLite share. Only edits are kept, so the rest
-// of a lesson is always the latest. Each cell has an entry of its own, so tabs never overwrite
-// each other's cells, and it is in localStorage, whose writes are done before any reload.
+// of a lesson is always the latest. Each cell has its own entry, so tabs never overwrite each
+// other's cells. The entries are in localStorage, whose writes finish before any reload.
 //
-// An entry has the cell's `source` (null: as published, or removed), the `time` of that edit, its
-// `cell_type`, its place (`after` a cell, or at `index`), the checksum of the text that it was
-// `based` on, the last source that `ran` to its end, and whether its exercise is `done`.
+// An entry has:
+//   source     the cell's text, or null if it is as published or has been removed
+//   cell_type  as in a notebook
+//   time       when it was edited
+//   after      the id of the cell above it; `index` is its position
+//   layout     the ids of all the lesson's cells at that time
+//   based      the checksum of the published text that was edited
+//   ran        the last source that ran to its end
+//   stopped    the last source that the reader had to stop
+//   done       whether its exercise has been passed
 
-import FIRST_RELEASE from "./first_release.json"; // each cell's checksum: those cells bore none
+import FIRST_RELEASE from "./first_release.json"; // the checksums of 0.1.0's cells, which had none
+import SECOND_RELEASE from "./second_release.json"; // the layouts of 0.2.0, whose entries had none
 
 export const ROOT = new URL("..", import.meta.url);
 const prefix = (lesson) => `bandit-teach:${ROOT.pathname}${lesson}/`;
@@ -42,20 +50,23 @@ export function keepCell(lesson, cells, cell, published, time = Date.now()) {
   const index = cells.findIndex((other) => other.id === id);
   const based = (cell.metadata ?? original?.metadata)?.published;
   const first = entries(lesson).get(id)?.source == null && { based };
-  keep(lesson, id, { source, time, cell_type, index, after: cells[index - 1]?.id, ...first });
+  const place = { index, after: cells[index - 1]?.id, layout: cells.map((other) => other.id) };
+  keep(lesson, id, { source, time, cell_type, ...place, ...first });
 }
 
 export const forget = (lesson, id) =>
   keep(lesson, id, { source: null, ran: null, time: Date.now() });
 
-/** Notes that an edit has run to its end, and whether it passed. An exercise once done stays so. */
+/** Notes that an edit has run to its end, and whether it passed. An exercise stays done. */
 export function keepRun(lesson, id, code, outputs) {
   if (entries(lesson).get(id)?.source !== code) return;
   const passed = outputs.some(({ data }) => text(data?.["text/plain"]).startsWith("✓"));
-  keep(lesson, id, { ran: code, ...(passed && { done: true }) });
+  keep(lesson, id, { ran: code, stopped: null, ...(passed && { done: true }) });
 }
 
-/** Calls back when another tab changes the work, or may have while this one was out of sight. */
+export const keepStop = (lesson, id, code) => keep(lesson, id, { stopped: code });
+
+/** Calls back when another tab changes the work, and when the Back button returns to this page. */
 export function watch(changed) {
   addEventListener("storage", changed);
   addEventListener("pageshow", (event) => event.persisted && changed());
@@ -63,22 +74,45 @@ export function watch(changed) {
 
 /** `cells` with the reader's edits. A cell that they added, or whose original is gone, is put in. */
 export function withWork(lesson, cells, published = cells) {
-  const merged = cells.map((cell) => ({ ...cell }));
+  const merged = [...cells];
   for (const [id, entry] of [...entries(lesson)].sort(([, a], [, b]) => a.index - b.index)) {
     const at = merged.findIndex((cell) => cell.id === id);
     const source = entry.source ?? published.find((cell) => cell.id === id)?.source;
     if (at >= 0 && source === undefined) merged.splice(at, 1);
-    else if (at >= 0) merged[at].source = source;
+    else if (at >= 0) merged[at] = withSource(merged[at], source);
     else if (entry.source) {
-      const place = merged.findIndex((cell) => cell.id === entry.after) + 1 || entry.index;
-      const code = entry.cell_type === "code" && { outputs: [], execution_count: null };
-      merged.splice(place, 0, { id, cell_type: entry.cell_type, source, metadata: {}, ...code });
+      const own = withSource({ id, cell_type: entry.cell_type, metadata: {} }, source);
+      merged.splice(placeFor(lesson, id, entry, merged), 0, own);
     }
   }
   return merged;
 }
 
-/** Takes in the edits of a whole saved notebook, where they are the newer. Says if it had any. */
+/** A cell with other code loses its outputs, which belong to the old code. */
+function withSource(cell, source) {
+  if (text(cell.source) === source) return cell;
+  const notRun = cell.cell_type === "code" && { outputs: [], execution_count: null };
+  return { ...cell, source, ...notRun };
+}
+
+/** Where a reader's cell belongs: at its old distance from the nearest cell that is still there. */
+function placeFor(lesson, id, { after, index, layout }, cells) {
+  const at = (other) => cells.findIndex((cell) => cell.id === other);
+  if (at(after) >= 0) return at(after) + 1;
+  const released = [SECOND_RELEASE[lesson], FIRST_RELEASE[lesson]?.map((sum) => `c${sum}`)];
+  const old = [layout, ...released].find((ids) => ids?.includes(after));
+  if (!old) return index;
+  const places = old.filter((other) => other !== id).map(at);
+  const split = old.indexOf(after) + 1;
+  const above = [...places.slice(0, split).reverse(), -1]; // nearest first; -1 if it is gone
+  const below = [...places.slice(split), cells.length];
+  const up = above.findIndex((place, i) => place >= 0 || i === split);
+  const down = below.findIndex((place) => place >= 0);
+  const [first, last] = [above[up] + 1, below[down]];
+  return down < up ? Math.max(first, last - down) : Math.min(last, first + up);
+}
+
+/** Keeps the edits of a whole saved notebook, unless newer ones are kept. Returns whether it had any. */
 export function absorb(lesson, notebook, modified, published = []) {
   const time = notebook.metadata.bandit_teach?.kept ?? Date.parse(modified);
   const first = FIRST_RELEASE[lesson] ?? [];
@@ -101,7 +135,7 @@ export function absorb(lesson, notebook, modified, published = []) {
   return edited.length > 0;
 }
 
-/** Takes in what JupyterLite has saved of these lessons, given as {name: published cells}. */
+/** Keeps the edits that JupyterLite has saved in these lessons, given as {name: published cells}. */
 export async function absorbSaved(lessons) {
   const answer = (request) =>
     new Promise((resolve, reject) => {
