@@ -68,7 +68,7 @@ def at_least(value: float, goal: float) -> bool:
 
 
 def beside(value: float, goal: float, decimals: int = 1) -> str:
-    """A score, with enough decimals that a near miss does not read as the goal."""
+    """The value as text, with enough decimals to tell it from the goal."""
     while round(value, decimals) == goal and not math.isclose(value, goal):
         decimals += 1
     return f"{value:z,.{decimals}f}"

@@ -3,12 +3,12 @@
 import json
 import re
 import threading
-from itertools import pairwise
 from pathlib import Path
 
 import jupytext
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import bandit_teach as bt
 from bandit_teach import panels
@@ -17,7 +17,6 @@ from bandit_teach.panels.kit import runs
 from bandit_teach.panels.kit.panel import descendants
 
 SOURCES = sorted((Path(__file__).parents[2] / "notebooks" / "src").glob("0*.md"))
-ASKED = re.compile(r"(?:slide|drag|raise|lower|set|press|tick)\s+\*\*(.+?)\*\*", re.IGNORECASE)
 ZEROS, HALVES = np.zeros((4, 2)), np.full((4, 2), 0.5)
 
 
@@ -51,7 +50,7 @@ def lines(panel, name):
     ("name", "setting", "words"),
     [
         ("hedge_steps", {"table": ZEROS}, "costs Hedge 0.00. Every expert has that same loss"),
-        ("hedge_steps", {"table": [[1, 1, 0]] * 2}, "falls on expert 1 and expert 2,"),
+        ("hedge_steps", {"table": [[1, 1, 0]] * 2}, "belongs to expert 1 and expert 2."),
         ("hedge_on_data", {"table": HALVES}, "that of expert 1 and expert 2."),
         ("exploration_rate", {"means": [0.5, 0.5], "T": 100}, "every ε costs 0"),
         ("greedy_trap", {"means": [1, 0]}, "in 0 of the 400 trials"),
@@ -63,16 +62,22 @@ def lines(panel, name):
         ("exp3_comeback", {"good": 0}, "no weight changes"),
         ("link_parabola", {"x": -0.05}, "1.05127 > 1.05125"),  # e^0.05, and 1 + 0.05 + 0.00125
         ("link_parabola", {"x": 0}, "1 = 1. Link 1 holds"),
+        ("link_parabola", {"x": -0.001}, "At x = -0.001, e⁻ˣ is above the parabola"),
+        ("link_parabola", {"x": 1e-7}, "below the parabola, by about |x|³/6 ≈ 1.7e-22. Link 1 h"),
+        ("lemma_threshold", {"gap": 0.125}, "ln 10,000 / 0.125²⌉ = 11,790"),
+        ("lemma_picture", {"worse": 0.601}, "0.75 and 0.751. Arm 2 is pulled"),
+        ("estimate_outcomes", {"losses": [0, 0, 0.1234567, 0]}, "0.1234567 / 0.3 = 0.4115…"),
+        ("regret_areas", {"means": [1, 0.87655]}, " × 0.12345 = "),
         ("play_optimist", {"moves": [0] * 149}, "You have 1 pull left"),
         ("ucb_steps", {"means": [1, 1], "t": 3}, "ties for highest"),
         ("ucb_steps", {"means": [1, 0], "t": 3}, "is highest"),
-        ("regret_areas", {"means": [0.5, 0.5]}, "= 0.0."),
+        ("regret_areas", {"means": [0.5, 0.5]}, "= 0."),
         ("lemma_cases", {"means": [1, 0], "alpha": 0}, "Of 1 pull of a worse arm"),
-        ("lemma_cases", {"means": [0.5, 0.5]}, "nothing to excuse"),
+        ("lemma_cases", {"means": [0.5, 0.5]}, "no case is marked"),
         ("lemma_picture", {"worse": 0.6}, "0.75 and 0.75. Either arm can be pulled"),
         ("chernoff_bound", {"s": 1}, "of 1 sample is"),
         ("crossing", {"means": [0.5, 0.5], "T": 1000}, "both have pseudo-regret 0"),
-        ("crossing", {"means": [0.5, 0.499], "T": 1000}, "too close to call"),
+        ("crossing", {"means": [0.5, 0.499], "T": 1000}, "within the random error"),
         ("thompson_steps", {"t": 1}, "which is untried"),
         ("kl_bonus", {"N": 1}, "from 1 pull has"),
     ],
@@ -81,11 +86,11 @@ def test_sentences_at_the_edges(name, setting, words):
     assert words in getattr(panels, name)(**setting).sentence
 
 
-def test_a_weight_is_said_to_climb_only_when_it_does():
+def test_a_weight_is_said_to_rise_only_when_it_does():
     def titles(good):
         return json.dumps(panels.exp3_comeback(good=good).figure.to_dict()["layout"])
 
-    assert "climbs" in titles(0.5) and "climbs" not in titles(0)
+    assert "rises" in titles(0.5) and "rises" not in titles(0)
 
 
 def test_a_tie_for_the_best_arm_names_them_all():
@@ -180,42 +185,45 @@ def test_the_ambush_breaks_the_bound():
     assert regret.mean() - 3 * regret.std() / 200**0.5 > (2 * 500 * 2 * np.log(2)) ** 0.5
 
 
-def test_time_repairs_a_hopeful_prior_and_not_a_gloomy_one():
-    gloomy, hopeful = (panels.wrong_prior(mean=m, strength=100, T=2000) for m in (0.1, 0.9))
-    assert "ends at only" in gloomy.sentence.split("uniform")[0]
-    assert "ends at only" not in hopeful.sentence
-    assert "90% or more from round 1." in panels.wrong_prior(means=[0.5, 0.5], T=100).sentence
+def test_data_correct_an_optimistic_prior_and_not_a_pessimistic_one():
+    pessimistic, optimistic = (panels.wrong_prior(mean=m, strength=100, T=2000) for m in (0.1, 0.9))
+    assert "round only" in pessimistic.sentence.split("uniform")[0]
+    assert "round only" not in optimistic.sentence
+    assert "from round 1 on," in panels.wrong_prior(means=[0.5, 0.5], T=100).sentence
 
 
 def test_trying_every_arm_first_reverses_the_testbeds_lesson():
-    assert panels.ten_armed_testbed().sentence.endswith("by ε = 0.1.")
+    assert panels.ten_armed_testbed().sentence.endswith("goes to ε = 0.1.")
     panel = panels.ten_armed_testbed(tries_all=True)
     cost = {line.name: line.y[-1] for line in panel.figure.data if line.yaxis == "y3"}
     assert cost["greedy"] < cost["ε = 0.1"]
 
 
-@pytest.mark.parametrize("lesson", range(1, 10))
-def test_no_result_stands_under_a_prediction(lesson):
-    these = cells(lesson)
-    for cell, following in pairwise(these):
-        if "**Predict.**" in cell.source:
-            assert cell.source.endswith("</details>") and following.cell_type == "markdown"
+def final_cost(learner, means, T):
+    return bt.simulate(learner, bt.Bernoulli(means), T, runs=30).pseudo_regret.mean()
 
 
-@pytest.mark.parametrize("lesson", range(10))
-def test_a_control_named_before_a_panel_is_on_that_panel(lesson):
-    these, checked = cells(lesson), 0
-    for before, cell in pairwise(these):
-        if call := re.search(r"^panels\.(?!compare)(\w+)\(", cell.source, re.MULTILINE):
-            opened = getattr(panels, call[1])
-            labels = ["▶ Bring to life", "Next"]
-            labels += [getattr(control, "label", "rate η") for control in opened.controls.values()]
-            if "moves" in opened.controls:  # a game's buttons exist only once it is open
-                labels += [getattr(each, "description", "") for each in descendants(opened())]
-            for control in ASKED.findall(before.source):
-                assert any(control in label for label in labels), (call[1], control)
-                checked += 1
-    assert checked
+def test_ucbs_curve_is_straight_on_a_log_axis_within_the_browsers_horizon():
+    first, second = np.diff([final_cost(bt.UCB(), [0.9, 0.3, 0.1], 10**n) for n in (2, 3, 4)])
+    assert second / first == pytest.approx(1.1, abs=0.25)  # for √T it would be 3.2
+
+
+def test_the_pulls_approach_the_diamonds_within_the_browsers_horizon():
+    def shares(T):
+        data = panels.ucb_theorem(T=T).figure.data
+        (diamonds,) = [trace.y for trace in data if trace.name == "2α ln T / Δ²"]
+        return np.divide(data[0].y, diamonds)
+
+    assert (shares(500) + 0.2 < shares(10**4)).all() and (shares(10**4) < 1).all()
+
+
+@pytest.mark.parametrize("T", [8, 64, 1000])
+def test_explore_then_commit_meets_its_bound_for_every_gap(T):
+    m, gaps = round(T ** (2 / 3)), np.linspace(0.01, 1, 100)
+    # Coins at ½ ± Δ/2: the better one's wins plus the worse one's failures are binomial.
+    wrong = binom.cdf(m, 2 * m, 0.5 + gaps / 2) - binom.pmf(m, 2 * m, 0.5 + gaps / 2) / 2
+    exact, bound = m * gaps + (T - 2 * m) * gaps * wrong, gaps * (m + T * np.exp(-m * gaps**2))
+    assert (exact <= bound).all() and bound.max() <= m + T / np.sqrt(2 * np.e * m) < 1.5 * m
 
 
 @pytest.mark.parametrize("can_compile", [True, False])

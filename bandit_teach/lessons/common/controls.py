@@ -7,6 +7,7 @@ from ...environments import Gaussian, Stochastic
 from ...panels import kit
 
 ALPHAS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 2.1, 2.5, 3.0, 4.0]
+HORIZONS = [step * 10**power for power in range(2, 6) for step in (1, 2, 5)] + [10**6]
 ALPHA = kit.Ladder("α", [0.0, *ALPHAS], 2.5)
 REWARDS = kit.Choice("rewards", ["Bernoulli", "Gaussian"])
 STYLE = kit.learner_style("UCB")

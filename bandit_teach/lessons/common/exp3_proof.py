@@ -56,18 +56,18 @@ def expectations(table: LossTable, eta: float) -> Expectations:
             f"{K} arms and {T} rounds give {K}^{T} sequences of draws; "
             f"the limit is {MAX_SEQUENCES:,}."
         )
-    chances, totals = np.ones(1), np.zeros((1, K))  # a row for each sequence so far
+    probabilities, totals = np.ones(1), np.zeros((1, K))  # a row for each sequence so far
     summed, mean_totals = np.zeros(3), np.zeros(K)
     for losses in table.losses:
         # A weight that underflowed to 0 would lose its w · ℓ/w from the mean. The floor keeps it.
         weights = np.maximum(exponential_weights(totals.T, eta).T, 1e-100)
         estimates = np.eye(K) * estimate(losses, weights)[:, None]  # sequence × draw × arm
-        branches = chances[:, None] * weights
+        branches = probabilities[:, None] * weights
         summed += [np.sum(branches * term) for term in terms(weights[:, None], estimates, eta)]
         mean_totals += np.einsum("sd,sdk->k", branches, estimates)
-        chances, totals = branches.ravel(), (totals[:, None] + estimates).reshape(-1, K)
+        probabilities, totals = branches.ravel(), (totals[:, None] + estimates).reshape(-1, K)
     dot, mix, overhead = summed
-    return Expectations(dot, mix, overhead, chances @ totals.min(axis=1), mean_totals)
+    return Expectations(dot, mix, overhead, probabilities @ totals.min(axis=1), mean_totals)
 
 
 def slack(table: LossTable, eta: float, exact: Expectations) -> tuple[float, dict[int, float]]:

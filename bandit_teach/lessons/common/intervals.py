@@ -15,7 +15,7 @@ def draw_intervals(
     widths: Array,
     means: Array | None = None,
 ) -> None:
-    """A bar for each arm's interval. One that is endless runs off the plot, and has no estimate."""
+    """A bar for each arm's interval. An infinite one fills the plot, and has no estimate."""
     bottom, top = plot.y["range"]
     low = np.maximum(estimates - widths, 2 * bottom - top)
     high = np.minimum(estimates + widths, 2 * top - bottom)

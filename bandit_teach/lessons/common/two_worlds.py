@@ -26,5 +26,6 @@ def two_worlds(learners: Sequence[Learner], alpha: float, T: int, seed: int) -> 
         ends.append(", ".join(finals))
     return (
         figure,
-        f"On the coins the means end at {ends[0]}. On the table: {ends[1]}; {kit.SPREAD}.",
+        f"The final pseudo-regret on the coins: {ends[0]}. The final mean regret on the table: "
+        f"{ends[1]}. In both plots {kit.SPREAD}.",
     )

@@ -16,7 +16,7 @@ def enough_pulls(t: Array | float, gap: Array | float, alpha: float) -> Array:
 
 
 def threshold(T: int, gap: float, alpha: float) -> int:
-    """u: after this many pulls, case (c) is over for good."""
+    """u: after this many pulls, case (c) can never hold again."""
     return max(1, math.ceil(enough_pulls(T, gap, alpha)))
 
 
@@ -34,25 +34,25 @@ def cases(run: Run) -> tuple[Array, Array]:
 
 
 def chernoff(count: Array | float, shortfall: Array | float) -> Array:
-    """At most this chance that `count` 1-sub-Gaussian rewards average `shortfall` too low."""
+    """Bounds the probability that `count` 1-sub-Gaussian rewards average `shortfall` too low."""
     return np.exp(-count * shortfall**2 / 2)
 
 
 def gaussian_shortfall(count: int, shortfall: float) -> float:
-    """The true chance for normal rewards with σ = 1."""
+    """The exact probability for normal rewards with σ = 1."""
     return math.erfc(shortfall * math.sqrt(count / 2)) / 2
 
 
 def coin_shortfall(count: int, shortfall: float) -> float:
-    """The true chance for a fair coin."""
+    """The exact probability for a fair coin."""
     most_heads = math.floor(count * (0.5 - shortfall) + 1e-9)
     return sum(math.comb(count, heads) for heads in range(most_heads + 1)) / 2**count
 
 
 def ever_too_low(t: int, alpha: float) -> float:
-    """The chance that round t's upper bound is below the mean at some count 1…t (normal, σ = 1).
+    """P(round t's upper bound is below the mean at some count 1…t), for normal noise with σ = 1.
 
-    We follow the density of the summed noise on a grid, and count what falls through the limit.
+    We follow the density of the summed noise on a grid, and add up what crosses the limit.
     """
     spacing, reach = 0.1, 90
     step = np.exp(-((spacing * np.arange(-reach, reach + 1)) ** 2) / 2)
@@ -60,9 +60,9 @@ def ever_too_low(t: int, alpha: float) -> float:
     counts = np.arange(1, t + 1)
     limits = -counts * half_width(counts, t, alpha)
     grid = spacing * np.arange(int(limits[-1] / spacing) - 2 * reach, 5 * math.sqrt(t) / spacing)
-    alive, fallen = 1.0 * (grid == 0), 0.0
+    density, crossed = 1.0 * (grid == 0), 0.0
     for limit in limits:
-        alive = np.convolve(alive, step, "same")
-        below = alive * np.clip((limit - grid) / spacing + 0.5, 0, 1)  # the edge cell is shared
-        alive, fallen = alive - below, fallen + below.sum()
-    return float(fallen)
+        density = np.convolve(density, step, "same")
+        below = density * np.clip((limit - grid) / spacing + 0.5, 0, 1)  # the edge cell is shared
+        density, crossed = density - below, crossed + below.sum()
+    return float(crossed)

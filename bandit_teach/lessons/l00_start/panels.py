@@ -15,12 +15,12 @@ def first_look(gap: float, T: int, seed: int) -> kit.Picture:
     arms = kit.one_better(2, gap)
     run = kit.simulated(UCB(0.5), arms, T, 1, seed)
     figure = kit.Figure(300)
-    cost = figure.plot("pulls so far", "wasted pulls", y_range=(0, 0.6 * T), width=2)
-    cost.line(run.rounds, run.curves[0] / gap, "a learner", kit.learner_style("UCB"))
-    cost.line([0, T], [0, T / 2], "tossing a coin", kit.FAINT)
-    names = [f"wins {mean:.1%}" for mean in arms.means]
+    cost = figure.plot("pulls so far", "pulls of the worse one", y_range=(0, 0.6 * T), width=2)
+    cost.line(run.rounds, run.curves[0] / gap, "the learner", kit.learner_style("UCB"))
+    cost.line([0, T], [0, T / 2], "choosing at random", kit.FAINT)
+    names = [f"wins {kit.exact(100 * mean)}%" for mean in arms.means]
     draw_counts(figure.plot("machine", "pulls", y_range=(0, 1.12 * T)), names, run.pulls[0])
     return figure, (
-        f"The learner was not told which machine is better. It gave the better one "
+        f"The learner was not told which machine is better. It chose the better one in "
         f"{run.pulls[0, 0]:,} of {T:,} pulls."
     )

@@ -54,21 +54,21 @@ EXERCISES: dict[str, Exercise] = {
             "Your weights favour the experts that lose most, and overflow. Check the sign of η.": (
                 lambda x, eta: normalised(np.exp(eta * x.sum(0)))
             ),
-            "Your weights do not sum to 1. Divide the scores by their sum.": (
+            "Your weights do not sum to 1. Divide them by their sum.": (
                 lambda x, eta: np.exp(-eta * x.sum(0))
             ),
-            "The leader gets 1, so your weights do not sum to 1. Divide by their sum.": (
+            "The leader gets 1, so your weights do not sum to 1. Divide them by their sum.": (
                 lambda x, eta: np.exp(-eta * (x.sum(0) - x.sum(0).min()))
             ),
-            "Right until the losses are large: then every exponential is 0, and you divide 0 by 0. "
-            "Subtract the smallest total first.": (
+            "This works for small totals. With large ones every exponential underflows to 0, and "
+            "you divide 0 by 0. Subtract the smallest total first.": (
                 lambda x, eta: normalised(np.exp(-eta * x.sum(0)))
             ),
-            "Right until one expert is far ahead: then its exponential overflows. Subtract the "
-            "smallest total, not the largest.": (
+            "This works for small totals. When one expert is far ahead, its exponential overflows. "
+            "Subtract the smallest total, not the largest.": (
                 lambda x, eta: normalised(np.exp(-eta * (x.sum(0) - x.sum(0).max())))
             ),
-            "You use the last round alone. Hedge uses each expert's total.": (
+            "You use only the last round. Hedge uses each expert's total.": (
                 lambda x, eta: weights_from_table(x[-1:], eta)
             ),
             "You average over the rounds. Hedge adds them up.": (
@@ -81,17 +81,18 @@ EXERCISES: dict[str, Exercise] = {
         },
         hints=[
             "First turn the table into one total per expert.",
-            "exp(-800) is 0 on a computer. Which shift of the totals changes no weight?",
+            "exp(-800) is 0 on a computer. What can you subtract from all the totals without "
+            "changing the weights?",
         ],
-        why="Subtracting the smallest total multiplies every score by one constant, which the "
-        "division removes. It leaves the leader's score at 1, so the sum is never 0.",
+        why="Subtracting the smallest total multiplies every exponential by the same constant, "
+        "which the division removes. The leader's exponential is then 1, so the sum is never 0.",
     ),
     "rounds_needed": Number(
         solution=math.log(1000) / (2 * 0.01**2),
         mistakes={
             "That uses log₁₀. The bound has the natural logarithm.": 3 / (2 * 0.01**2),
             "That uses log₂. The bound has the natural logarithm.": math.log2(1000) / 2e-4,
-            "You lost the 2: the bound is √((T/2) ln K).": math.log(1000) / 0.01**2,
+            "The 2 is missing: the bound is √((T/2) ln K).": math.log(1000) / 0.01**2,
             "Remember to square 0.01 when you square both sides.": math.log(1000) / 0.02,
         },
         hints=["Divide the bound by T.", "Solve √(ln K / (2T)) = 0.01 for T."],
@@ -103,10 +104,10 @@ EXERCISES: dict[str, Exercise] = {
         solution=leader_table,
         hints=[
             "You can work out the leader before each round, just as the learner does.",
-            "Tied leaders share the weight, which softens the blow. Break the ties in round 1.",
+            "Tied leaders share the weight, so the learner loses less. Break the ties in round 1.",
             "After that, give loss 1 to the leader and 0 to the other two.",
         ],
-        why="The learner pays 1 in every round but the first, while the three experts share that "
-        "loss between them. So the regret is about two thirds of T.",
+        why="The learner pays 1 in every round but the first, while each expert loses only a "
+        "third of the rounds. So the regret is about two thirds of T.",
     ),
 }

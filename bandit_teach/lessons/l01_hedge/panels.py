@@ -55,10 +55,10 @@ def play_learner(trust1: int, trust2: int, trust3: int, seed: int, moves: Array)
     table.cells(losses, ["1", "2", "3"], seen=np.arange(LEARNER_ROUNDS)[:, None] < t)
     totals = np.vstack([np.zeros(4), np.column_stack([losses[:t], paid]).cumsum(axis=0)])
     y_range = (0, max(8, totals.max()))
-    race = figure.plot("round", "total loss", x_range=(0, LEARNER_ROUNDS), y_range=y_range)
+    curves = figure.plot("round", "total loss", x_range=(0, LEARNER_ROUNDS), y_range=y_range)
     styles = [kit.arm_style(0), kit.arm_style(1), kit.arm_style(2), kit.learner_style("you")]
     for name, style, total in zip([*EXPERTS, "you"], styles, totals.T, strict=True):
-        race.line(np.arange(t + 1), total, name, style)
+        curves.line(np.arange(t + 1), total, name, style)
 
     if t < LEARNER_ROUNDS and trust1 == trust2 == trust3 == 0:
         return figure, (
@@ -75,19 +75,19 @@ def play_learner(trust1: int, trust2: int, trust3: int, seed: int, moves: Array)
     )
     if t == LEARNER_ROUNDS:
         hedge = trace(Hedge(), LossTable(losses)).regret
-        sentence += f" The game is over. The algorithm of this lesson gets {hedge:z.2f}."
+        sentence += f" The game is over. Hedge, this lesson's algorithm, has regret {hedge:z.2f}."
     return figure, sentence
 
 
-def _duel(opponent: str, moves: Array) -> Run:
-    """The opponent's run on the reader's losses. One blank round more shows its next weights."""
+def _opponents_run(opponent: str, moves: Array) -> Run:
+    """The opponent's run on the reader's losses. An extra last round shows its next weights."""
     tuned = Hedge(learners.hedge_rate(ADVERSARY_ROUNDS, 3))
     table = LossTable([*moves[:ADVERSARY_ROUNDS], (0, 0, 0)])
     return trace(tuned if opponent == "Hedge" else FollowTheLeader(), table)
 
 
 def _adversary_moves(v: kit.Values) -> dict[str, list[tuple[float, ...]]]:
-    favourite = _duel(v["opponent"], v["moves"]).weights[-1].argmax()
+    favourite = _opponents_run(v["opponent"], v["moves"]).weights[-1].argmax()
     going = len(v["moves"]) < ADVERSARY_ROUNDS
     return {
         "Play these losses": [(v["loss1"], v["loss2"], v["loss3"])] * going,
@@ -96,7 +96,7 @@ def _adversary_moves(v: kit.Values) -> dict[str, list[tuple[float, ...]]]:
 
 
 @kit.panel(
-    "You see the learner's weights first. Can you push its regret over the line?",
+    "You see the learner's weights first. Can you push its regret above Hedge's bound?",
     loss1=kit.Slider("loss of 1", 0, 1, 1, step=0.1),
     loss2=kit.Slider("loss of 2", 0, 1, 1, step=0.1),
     loss3=kit.Slider("loss of 3", 0, 1, 0, step=0.1),
@@ -104,7 +104,7 @@ def _adversary_moves(v: kit.Values) -> dict[str, list[tuple[float, ...]]]:
     moves=kit.Moves(_adversary_moves, restart_on=["opponent"]),
 )
 def play_adversary(opponent: str, moves: Array) -> kit.Picture:
-    run = _duel(opponent, moves)
+    run = _opponents_run(opponent, moves)
     t, bound = run.T - 1, bounds.hedge(ADVERSARY_ROUNDS, 3)
     regret = np.append(0, run.curve[:t])
 
@@ -113,16 +113,16 @@ def play_adversary(opponent: str, moves: Array) -> kit.Picture:
     now.bars(["1", "2", "3"], run.weights[-1])
     top = max(1.3 * bound, 1.1 * regret.max())
     y_range = (min(0, regret.min()) - 0.2, top)
-    race = figure.plot("round", "regret", x_range=(0, ADVERSARY_ROUNDS), y_range=y_range, width=2)
-    race.mark_y(bound, "Hedge's bound", kit.BOUND)
-    race.line(np.arange(t + 1), regret, opponent, kit.learner_style(opponent))
+    curves = figure.plot("round", "regret", x_range=(0, ADVERSARY_ROUNDS), y_range=y_range, width=2)
+    curves.mark_y(bound, "Hedge's bound", kit.BOUND)
+    curves.line(np.arange(t + 1), regret, opponent, kit.learner_style(opponent))
 
     state = f"With {ADVERSARY_ROUNDS - t} of your rounds left, its regret is {regret[-1]:z.2f}."
     if regret.max() > bound:
-        return figure, f"{state} You have crossed the line at {bound:.2f}."
+        return figure, f"{state} You have passed Hedge's bound, {bound:.2f}."
     if t == ADVERSARY_ROUNDS:
         return figure, f"{state} You reached {regret.max() / bound:.0%} of the bound, {bound:.2f}."
-    return figure, f"{state} The line is at {bound:.2f}."
+    return figure, f"{state} Hedge's bound is {bound:.2f}."
 
 
 @kit.panel(
@@ -166,7 +166,7 @@ def hedge_steps(table: LossTable, eta: float, t: int) -> kit.Picture:
     for title, y, values in [
         ("1. Play the weights", "weight", weights),
         ("2. See the losses", "loss", losses),
-        ("3. Shrink and rescale", "next weight", after),
+        ("3. Shrink and normalise", "next weight", after),
     ]:
         figure.plot("expert", y, title, y_range=(0, 1.15)).bars(names, values, digits=digits)
     cost, worst = (
@@ -176,9 +176,9 @@ def hedge_steps(table: LossTable, eta: float, t: int) -> kit.Picture:
     if len(worst) == table.K:
         return figure, f"{cost} Every expert has that same loss, so the weights do not change."
     return figure, (
-        f"{cost} The largest loss, {losses.max():.2f}, falls on {kit.listed(worst)}, and "
-        f"multiplies a weight by {discount(losses.max(), eta):.3g}. The shrunken weights sum to "
-        f"{shrunk.sum():.3g}, so all are divided by that."
+        f"{cost} The largest loss, {losses.max():.2f}, belongs to {kit.listed(worst)}. It "
+        f"multiplies a weight by {discount(losses.max(), eta):.3g}. The weights then sum to "
+        f"{shrunk.sum():.3g}, so each is divided by that sum."
     )
 
 
@@ -215,8 +215,9 @@ def hedge_rate(K: int, T: int, eta: float) -> kit.Picture:
     plot.mark_x(learners.hedge_rate(T, K), "theorem's η")
     plot.mark_x(eta, style=kit.PLAIN)
     return figure, (
-        f"At η = {eta:.3g} the regret is {regrets[0]:z,.1f} with one good arm and "
-        f"{regrets[1]:z,.1f} against the leader. The bound is {bounds.hedge(T, K, eta):,.1f}; "
+        f"At η = {kit.exact(eta)} the regret is {regrets[0]:z,.1f} on the table “one good arm”, "
+        f"and {regrets[1]:z,.1f} on “against the leader”. "
+        f"The bound is {bounds.hedge(T, K, eta):,.1f}; "
         f"at the theorem's η it is {bounds.hedge(T, K):,.1f}."
     )
 
@@ -230,19 +231,19 @@ def hedge_on_data(table: LossTable, eta: float) -> kit.Picture:
     run, shown = kit.traced(Hedge(eta), table), kit.thin(table.T)
     average = table.totals.mean(axis=1)
     figure = kit.Figure()
-    race = figure.plot("round", "total loss − average", "Lower is better")
-    trust = figure.plot("round", "Hedge's weight", "Whom Hedge trusts", y_range=(0, 1))
+    curves = figure.plot("round", "total loss − average", "Lower is better")
+    trust = figure.plot("round", "weight", "Hedge's weights", y_range=(0, 1))
     names = _experts(table)
     for k, name in enumerate(names):
-        race.line(
+        curves.line(
             shown + 1, (table.totals[:, k] - average)[shown], name, kit.arm_style(k), width=1.5
         )
         trust.line(shown + 1, run.weights[shown, k], name, kit.arm_style(k), width=2)
     ahead = (run.observed.cumsum() - average)[shown]
-    race.line(shown + 1, ahead, "Hedge", kit.learner_style("Hedge"), width=4)
+    curves.line(shown + 1, ahead, "Hedge", kit.learner_style("Hedge"), width=4)
     best = kit.listed(kit.lowest(names, table.totals[-1]))
     return figure, (
-        f"In hindsight the least loss is that of {best}. With η = {eta:.3g} Hedge's "
+        f"The smallest total loss is that of {best}. With η = {kit.exact(eta)} Hedge's "
         f"regret is {run.regret:z.2f}, against a bound of {bounds.hedge(table.T, table.K, eta):.2f}"
-        f". Equal weights throughout have regret {average[-1] - table.totals[-1].min():z.2f}."
+        f". Keeping equal weights gives regret {average[-1] - table.totals[-1].min():z.2f}."
     )

@@ -90,10 +90,10 @@ EXERCISES: dict[str, Exercise] = {
         solution=greedy_table,
         hints=[
             "Greedy tries the arms in rounds 1 and 2, in either order.",
-            "Make a bad first impression for one arm in both rounds, then make that arm perfect.",
-            "The other arm must stay just good enough that greedy never leaves it.",
+            "Give one arm loss 1 in both of those rounds, and loss 0 in all later rounds.",
+            "The other arm's loss must be large, but below 1, so that greedy never leaves it.",
         ],
         why="Arm 1 shows loss 1 once, and arm 2's average of 0.9 looks better for ever. "
-        "Greedy never sees that arm 1 has become free.",
+        "Greedy never sees that arm 1's loss has become 0.",
     ),
 }

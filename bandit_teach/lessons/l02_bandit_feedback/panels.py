@@ -33,7 +33,7 @@ def play_bandit(seed: int, moves: Array) -> kit.Picture:
     paid, counts = table.losses[pulled].sum(), pulled.sum(axis=0)
 
     figure = kit.Figure(300)
-    grid = figure.plot("round", "arm", "Losses, with yours ringed", width=1.7)
+    grid = figure.plot("round", "arm", "Losses (yours are circled)", width=1.7)
     grid.cells(table.losses, ["1", "2", "3"], seen=pulled | is_over)
     grid.points(rounds + 1, arms, style=kit.INK._replace(symbol="circle-open"), size=21)
     if not is_over:
@@ -54,14 +54,14 @@ def play_bandit(seed: int, moves: Array) -> kit.Picture:
     scores = figure.plot("learner", "regret", "On this table", y_range=ends, width=1.2)
     scores.bars([*regrets], [*regrets.values()], [*map(kit.learner_style, regrets)], digits="z.1f")
     return figure, (
-        f"You lost {paid:g}. The least total is {best.min():g}, for "
-        f"{kit.listed(kit.lowest(ARMS, best))}, so your regret is {regrets['you']:g}. The bandit "
-        f"algorithms' bars are means of 500 runs. Hedge was allowed to see every loss."
+        f"You lost {paid:g}. The smallest total is {best.min():g}, for "
+        f"{kit.listed(kit.lowest(ARMS, best))}, so your regret is {regrets['you']:g}. The bars of "
+        f"greedy, EXP3 and UCB are means of 500 runs. Hedge was allowed to see every loss."
     )
 
 
 @kit.panel(
-    "How often does greedy keep to the wrong treatment?",
+    "How often does greedy stay with the wrong treatment?",
     T=kit.Horizon(200, high=10**4, label="patients T"),
     epsilon=kit.Ladder("explore ε", [0.0, *EPSILONS], 0.0),
     means=kit.Means("cure rates", (0.6, 0.4)),
@@ -74,15 +74,15 @@ def greedy_trap(T: int, epsilon: float, means: Stochastic, seed: int) -> kit.Pic
 
     figure = kit.Figure()
     top = (0, 1.05 * T * means.gaps.max() or 1)
-    paths = figure.plot("patients so far", "cures forgone", "Twenty of the trials", y_range=top)
+    paths = figure.plot("patients so far", "cures lost", "Twenty of the trials", y_range=top)
     paths.strands(runs.rounds, runs.curves[:20], kit.learner_style(name))
     title = f"All {len(wrong)} trials"
     share = figure.plot("share given a worse treatment", "share of trials", title, y_range=(0, 1))
     share.histogram(wrong, (0, 1), kit.learner_style(name))
     stuck = np.sum(wrong > 0.9)
     return figure, (
-        f"With ε = {epsilon:g}, more than nine patients in ten get a worse treatment in {stuck} of "
-        f"the {len(wrong)} trials ({stuck / len(wrong):.1%}). The average trial forgoes "
+        f"With ε = {kit.exact(epsilon)}, more than 90% of the patients get a worse treatment in "
+        f"{stuck} of the {len(wrong)} trials ({stuck / len(wrong):.1%}). On average a trial loses "
         f"{kit.mean_and_error(runs.pseudo_regret)} cures (± one standard error)."
     )
 
@@ -106,7 +106,7 @@ def exploration_rate(epsilon: float, T: int, means: Stochastic) -> kit.Picture:
     costs, style = _cost_by_epsilon(means, T), kit.learner_style("ε-greedy")
     figure = kit.Figure()
     top = (0, 1.05 * T * means.gaps.max() or 1)
-    plot = figure.plot("ε", "cures forgone", x_range=(0.001, 1), y_range=top, log_x=True)
+    plot = figure.plot("ε", "cures lost", x_range=(0.001, 1), y_range=top, log_x=True)
     plot.spread(np.array(EPSILONS), costs, "ε-greedy", style)
     plot.mark_x(epsilon, style=kit.PLAIN)
     if epsilon in EPSILONS:
@@ -118,6 +118,7 @@ def exploration_rate(epsilon: float, T: int, means: Stochastic) -> kit.Picture:
         return figure, "The treatments are equally good, so every ε costs 0 cures."
     best = kit.listed(kit.lowest([f"{each:g}" for each in EPSILONS], costs.mean(axis=0)))
     return figure, (
-        f"At ε = {epsilon:g} the mean cost is {kit.mean_and_error(here)} cures. The lowest mean is "
-        f"at ε = {best}. Each point is {len(costs)} runs; {kit.SPREAD}."
+        f"At ε = {kit.exact(epsilon)} a trial loses {kit.mean_and_error(here)} cures on average. "
+        f"The curve is lowest at ε = {best}. Each point is a mean of {len(costs)} runs; "
+        f"{kit.SPREAD}."
     )

@@ -23,7 +23,7 @@ def _last_only(weights: Array, arms: Array, observed: Array) -> Array:
     return totals
 
 
-def _is_quiet(answer: Any) -> tuple[bool, str]:
+def _has_low_variance(answer: Any) -> tuple[bool, str]:
     weights = read_weights(answer, 3)
     losses = np.array([0.1, 0.2, 0.7])
     estimates = np.array([importance_weighted(weights, losses, arm) for arm in range(3)])
@@ -51,9 +51,9 @@ EXERCISES: dict[str, Exercise] = {
             ),
         ],
         mistakes={
-            "You add up the raw losses, so an arm that is seldom drawn looks better than it is. "
+            "You add up the raw losses, so an arm that is rarely drawn looks better than it is. "
             "Divide each by its weight.": lambda w, a, x: summed_estimates(w**0, a, x),
-            "You multiply by the weight. A rare arm's loss must be scaled up: divide.": (
+            "You multiply by the weight. Divide by it, so that a rarely drawn arm's loss grows.": (
                 lambda w, a, x: summed_estimates(1 / w, a, x)
             ),
             "An arm that is drawn twice counts only once. Use += in a loop; totals[arms] += … does "
@@ -82,17 +82,17 @@ EXERCISES: dict[str, Exercise] = {
         mistakes={
             "That is the mean square. Subtract the square of the mean.": 0.8**2 / 0.05,
             "That is the estimate's value when the arm is drawn.": 0.8 / 0.05,
-            "The loss enters squared.": 0.8 * (1 / 0.05 - 1),
+            "The loss must be squared.": 0.8 * (1 / 0.05 - 1),
             "That is the standard deviation. Square it.": 0.8 * 19**0.5,
         },
         hints=["The estimate is 16 with probability 0.05, and 0 otherwise.", "Use E X² − (E X)²."],
         why="0.05 × 16² − 0.8² = 12.8 − 0.64.",
     ),
     "quiet_weights": Construction(
-        test=_is_quiet,
+        test=_has_low_variance,
         solution=quiet_weights,
         hints=[
-            "The sum is Σ ℓₖ²(1/wₖ − 1). Which arm hurts most when its weight is small?",
+            "The sum is Σ ℓₖ²(1/wₖ − 1). Which arm's term grows most when its weight is small?",
             "At the minimum, ℓₖ²/wₖ² is the same for every arm.",
         ],
         why="Weights in proportion to the losses give the least variance, 0.46. A learner wants "

@@ -31,7 +31,7 @@ def _running_mean(draws: Array) -> tuple[Array, Array]:
 
 
 @kit.panel(
-    "What do we write down, having seen one loss?",
+    "What is the estimate after we see one loss?",
     weights=WEIGHTS,
     losses=LOSSES,
     arm=kit.Slider("arm drawn", 1, 4, 3),
@@ -52,14 +52,14 @@ def estimate_outcomes(weights: Array, losses: Array, arm: int) -> kit.Picture:
     figure.table(
         ["if we draw", "probability", *(f"estimate for {name}" for name in names)],
         [
-            [name + " ◀" * (k == arm - 1), f"{weights[k]:g}", *(f"{x:.4g}" for x in estimates[k])]
+            [name + " ◀" * (k == arm - 1), *map(kit.exact, [weights[k], *estimates[k]])]
             for k, name in enumerate(names)
         ],
     )
-    w, loss = weights[arm - 1], losses[arm - 1]
+    w, loss, ratio = (kit.exact(each[arm - 1]) for each in (weights, losses, drawn))
     return figure, (
-        f"We see {loss:g} and write {loss:g} / {w:g} = {drawn[arm - 1]:.4g} for arm {arm}, and 0 "
-        "for the rest. The mean estimate weighs each row of the table by its probability."
+        f"We see {loss}. The estimate is {loss} / {w} = {ratio} for arm {arm}, and 0 for the "
+        "others. The mean estimate weighs each row of the table by its probability."
     )
 
 
@@ -89,9 +89,9 @@ def estimate_average(weights: Array, losses: Array, arm: int, draws: int, seed: 
     if w == 0:
         return figure, f"Arm {arm} has weight 0 and is never drawn, so both means stay at 0."
     return figure, (
-        f"The true loss is {loss:g}. After {draws:,} draws the importance-weighted mean is "
-        f"{weighted[-1]:.3f}. The naive mean is {naive[-1]:.3f}, heading for "
-        f"w × ℓ = {w * loss:.3g}."
+        f"The true loss is {kit.exact(loss)}. After {draws:,} draws the importance-weighted mean "
+        f"is {weighted[-1]:.3f}. The naive mean is {naive[-1]:.3f}, and its limit is "
+        f"w × ℓ = {kit.exact(w * loss)}."
     )
 
 
@@ -121,9 +121,12 @@ def estimate_variance(weight: float, loss: float, seed: int) -> kit.Picture:
     noise.line(weights, np.sqrt(variance(weights)), style=kit.PLAIN)
     noise.points([weight], [np.sqrt(variance(weight))], style=kit.arm_style(0), size=13)
     if weight == 1:
-        return figure, f"The arm is always drawn, so the estimate is {loss:g}, with variance 0."
+        return figure, (
+            f"The arm is always drawn, so the estimate is {kit.exact(loss)}, with variance 0."
+        )
     return figure, (
-        f"The estimate is {estimate(loss, weight):,.4g} with probability {weight:g}, and otherwise "
-        f"0. Its mean is {loss:g} and its variance {variance(weight):,.4g}. After 1,000 draws the "
-        f"ten averages run from {means[:, -1].min():.2f} to {means[:, -1].max():.2f}."
+        f"The estimate is {kit.exact(estimate(loss, weight))} with probability "
+        f"{kit.exact(weight)}, and otherwise 0. Its mean is {kit.exact(loss)} and its variance "
+        f"{kit.exact(variance(weight))}. After 1,000 draws the "
+        f"ten averages range from {means[:, -1].min():.2f} to {means[:, -1].max():.2f}."
     )

@@ -14,9 +14,9 @@ from ...simulation import simulate
 
 
 def exp3_update(weights: Array, arm: int, loss: float, eta: float) -> Array:
-    scores = weights.copy()
-    scores[arm] *= np.exp(-eta * loss / weights[arm])
-    return scores / scores.sum()
+    shrunk = weights.copy()
+    shrunk[arm] *= np.exp(-eta * loss / weights[arm])
+    return shrunk / shrunk.sum()
 
 
 def _beats_every_arm(answer: Any) -> tuple[bool, str]:
@@ -45,26 +45,26 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([0.001, 0.999]), 0, 0.0, 2.0),
         ],
         mistakes={
-            "A loss raises the arm's weight. Check the sign of η.": (
+            "In your update a loss raises the arm's weight. Check the sign of η.": (
                 lambda w, arm, x, eta: exp3_update(w, arm, x, -eta)
             ),
             "You use the loss itself. Divide it by the weight of the arm that was drawn.": (
                 lambda w, arm, x, eta: exp3_update(w, arm, x * w[arm], eta)
             ),
-            "Your weights do not sum to 1. Rescale them after shrinking.": (
+            "Your weights do not sum to 1. Divide them by their sum at the end.": (
                 lambda w, arm, x, eta: w * np.exp(-eta * x / w * (np.arange(len(w)) == arm))
             ),
             "You shrink every arm. Only the arm that was drawn has an estimate above 0.": (
                 lambda w, arm, x, eta: normalised(w * np.exp(-eta * x / w))
             ),
-            "You start afresh. Multiply the old weights by the exponential.": (
+            "You ignore the old weights. Multiply them by the exponential.": (
                 lambda w, arm, x, eta: normalised(np.exp(-eta * x / w * (np.arange(len(w)) == arm)))
             ),
             "η has no effect on your update.": lambda w, arm, x, eta: exp3_update(w, arm, x, 1),
         },
         hints=[
             "It is Hedge's incremental form, with the estimate in place of the loss.",
-            "Copy the weights, multiply one entry by exp(−η · loss / its weight), and rescale.",
+            "Copy the weights, multiply one entry by exp(−η · loss / its weight), and normalise.",
         ],
         why="Every other arm's estimate is 0, and e⁰ = 1: one exponential a round is enough.",
     ),
@@ -76,7 +76,7 @@ EXERCISES: dict[str, Exercise] = {
             "That uses log₁₀. The bound has the natural logarithm.": (
                 math.sqrt(2 * math.log10(8) / 40_000)
             ),
-            "That is Hedge's rate. EXP3's estimates are noisier, so it must be slower.": (
+            "That is Hedge's rate. EXP3's estimates are noisier, so its rate must be smaller.": (
                 math.sqrt(8 * math.log(8) / 5000)
             ),
             "That is the bound itself. The question asks for η.": math.sqrt(80_000 * math.log(8)),
@@ -89,9 +89,10 @@ EXERCISES: dict[str, Exercise] = {
         solution=switching_table,
         hints=[
             "Both columns need a large total, and yet a learner must be able to lose little.",
-            "Let each arm be perfect for one half of the game and useless for the other.",
+            "Let each arm have loss 0 in one half of the game and loss 1 in the other.",
         ],
-        why="Each arm loses 500. EXP3 rides arm 1, and when that arm starts to lose, its total "
-        "soon passes arm 2's, which had stopped growing. The theorem is only an upper bound.",
+        why="Each arm loses 500. In the first half EXP3 pulls arm 1, and arm 2's estimated total "
+        "grows only slowly. So when arm 1 starts to lose, its total soon passes arm 2's, and EXP3 "
+        "switches. The theorem is only an upper bound.",
     ),
 }

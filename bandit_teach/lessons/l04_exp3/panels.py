@@ -28,7 +28,7 @@ STYLE = kit.learner_style("EXP3")
 )
 def exp3_steps(table: LossTable, eta: float, t: int, seed: int) -> kit.Picture:
     run = kit.traced(EXP3(eta), table, None, seed)
-    arm, weights, guess = run.arms[t - 1], run.weights[t - 1], run.estimates[t - 1]
+    arm, weights, estimates = run.arms[t - 1], run.weights[t - 1], run.estimates[t - 1]
     after = learners.exponential_weights(run.estimates[:t].sum(axis=0), eta)
     digits, top = ".2f" if table.K <= 5 else None, (0, 1.3)
 
@@ -36,23 +36,23 @@ def exp3_steps(table: LossTable, eta: float, t: int, seed: int) -> kit.Picture:
     draw = figure.plot("arm", "weight", "1. Draw an arm", y_range=top)
     draw.bars(table.names, weights, digits=digits)
     draw.note(arm, weights[arm], "▼", yshift=30)
-    ends = (0, 1.2 * max(5, guess[arm]))
-    guessed = figure.plot("arm", "estimated loss", "2. Estimate", y_range=ends)
-    guessed.bars(table.names, guess, digits=digits)
-    story = figure.plot(
+    ends = (0, 1.2 * max(5, estimates[arm]))
+    estimated = figure.plot("arm", "estimated loss", "2. Estimate", y_range=ends)
+    estimated.bars(table.names, estimates, digits=digits)
+    history = figure.plot(
         "round", "weight", "3. Update", x_range=(1, table.T + 1), y_range=top, width=1.5
     )
     shown = kit.thin(t)
     for k, name in enumerate(table.names):
         path = np.append(run.weights[shown, k], after[k])
-        story.line(np.append(shown + 1, t + 1), path, name, kit.arm_style(k), width=2)
+        history.line(np.append(shown + 1, t + 1), path, name, kit.arm_style(k), width=2)
     drawn = f"Round {t} draws {table.names[arm]}, which loses {run.observed[t - 1]:.3g}."
-    if guess[arm] == 0:
+    if estimates[arm] == 0:
         return figure, f"{drawn} Every estimate is 0, so the weights do not change."
     return figure, (
-        f"{drawn} Its estimate "
-        f"is {run.observed[t - 1]:.3g} / {weights[arm]:.3g} = {guess[arm]:.3g}, so its weight is "
-        f"multiplied by {discount(guess[arm], eta):.3g}. After rescaling it is {after[arm]:.3g}."
+        f"{drawn} Its estimate is {run.observed[t - 1]:.3g} / {weights[arm]:.3g} ≈ "
+        f"{estimates[arm]:.3g}, so its weight is multiplied by "
+        f"{discount(estimates[arm], eta):.3g}. After normalising it is {after[arm]:.3g}."
     )
 
 
@@ -102,7 +102,7 @@ def _regret_by_rate(table: LossTable) -> Array:
 
 
 @kit.panel(
-    "Why is the theorem's η where it is?",
+    "Which η makes the bound smallest?",
     K=ARMS,
     T=kit.Horizon(1000, high=10**5),
     table=kit.Losses(start="steady losses"),
@@ -128,17 +128,18 @@ def exp3_rate(table: LossTable, eta: float) -> kit.Picture:
         kit.final_regrets(EXP3(eta), table, T, len(measured), 0),
     )
     return figure, (
-        f"At η = {eta:.3g} the bound is {terms[0]:,.1f} + {terms[1]:,.1f} ≈ {sum(terms):,.1f}, and "
-        f"EXP3's mean regret over {len(here)} runs is {kit.mean_and_error(here)}; {kit.SPREAD}."
+        f"At η = {kit.exact(eta)} the bound is {terms[0]:,.1f} + {terms[1]:,.1f} ≈ "
+        f"{sum(terms):,.1f}, and EXP3's mean regret over {len(here)} runs is "
+        f"{kit.mean_and_error(here)}; {kit.SPREAD}."
     )
 
 
-_WIDTHS = np.array([2, 4, 8, 16, 32])
+_ARM_COUNTS = np.array([2, 4, 8, 16, 32])
 
 
 @lru_cache(maxsize=8)
 def _regret_by_arms(T: int) -> tuple[Array, Array]:
-    tables, runs = [one_good_arm(T, K) for K in _WIDTHS], kit.affordable_runs(T, 40, pulls=8e4)
+    tables, runs = [one_good_arm(T, K) for K in _ARM_COUNTS], kit.affordable_runs(T, 40, pulls=8e4)
     bandit = kit.in_parallel(lambda table: kit.final_regrets(EXP3(), table, T, runs, 0), tables)
     return np.transpose(bandit), np.array([trace(Hedge(), table).regret for table in tables])
 
@@ -146,12 +147,12 @@ def _regret_by_arms(T: int) -> tuple[Array, Array]:
 @kit.panel("What does it cost to see only one loss?", T=kit.Horizon(2000, low=200, high=10**5))
 def bandit_price(T: int) -> kit.Picture:
     bandit, full = _regret_by_arms(T)
-    figure, K = kit.Figure(), np.arange(2, _WIDTHS[-1] + 1)
+    figure, K = kit.Figure(), np.arange(2, _ARM_COUNTS[-1] + 1)
     plot = figure.plot("arms K", "regret after T rounds", y_range=(0, 1.05 * bounds.exp3(T, K[-1])))
-    plot.spread(_WIDTHS, bandit, "EXP3", STYLE)
+    plot.spread(_ARM_COUNTS, bandit, "EXP3", STYLE)
     plot.line(K, [bounds.exp3(T, k) for k in K], "√(2TK ln K)", STYLE._replace(dash="dash"), 1.5)
     hedge = kit.learner_style("Hedge")
-    plot.line(_WIDTHS, full, "Hedge", hedge)
+    plot.line(_ARM_COUNTS, full, "Hedge", hedge)
     plot.line(K, [bounds.hedge(T, k) for k in K], "√(T/2 · ln K)", hedge._replace(dash="dot"), 1.5)
     ratios = bandit.mean(axis=0) / full
     return figure, (
@@ -183,13 +184,13 @@ def paint_losses(losses: Array, T: int, eta: float, seed: int) -> kit.Picture:
     regret.spread(runs.rounds, runs.curves, "EXP3, mean", STYLE)
     regret.bound([1, T], [bounds.exp3(t, 3, eta) for t in (1, T)], "bound")
     return figure, (
-        f"The least total loss is that of {kit.listed(best)}. EXP3's expected regret is about "
+        f"The smallest total loss is that of {kit.listed(best)}. EXP3's expected regret is about "
         f"{kit.mean_and_error(runs.regret)}, against a bound of {bound:,.1f}; {kit.SPREAD}."
     )
 
 
 @kit.panel(
-    "Why does a neglected arm come back?",
+    "Why does EXP3 try a bad arm again?",
     good=kit.Slider("loss of arm 1", 0, 1, 0.5, step=0.05),
     bad=kit.Slider("loss of arm 2", 0, 1, 0.7, step=0.05),
     eta=kit.Ladder("rate η", [0.02, 0.05, 0.1, 0.2], 0.05),
@@ -202,22 +203,23 @@ def exp3_comeback(good: float, bad: float, eta: float, seed: int) -> kit.Picture
     totals, weight = run.estimates.cumsum(axis=0), np.maximum(run.weights[:, 1], 1e-30)
 
     figure = kit.Figure()
-    summed = figure.plot("round", "summed estimate", "Arm 2's total rests between pulls")
+    summed = figure.plot("round", "summed estimate", "Arm 2's total is flat between pulls")
     for k in range(2):
         summed.line(
             rounds, totals[:, k], f"arm {k + 1}", kit.arm_style(k)._replace(dash="solid"), 2
         )
-    title = "So its weight climbs" if good else "And so does its weight"
-    saw = figure.plot("round", "weight of arm 2", title, y_range=(1e-7, 2), log_y=True)
-    saw.line(rounds, weight, style=kit.arm_style(1)._replace(dash="solid"), width=2)
-    saw.points(rounds[pulled], weight[pulled], "arm 2 is pulled", kit.INK, size=5)
-    resting = f"its odds against arm 1 grow by a factor of at least {1 / discount(good, eta):.3f}"
+    title = "So its weight rises" if good else "Its weight is flat too"
+    weights = figure.plot("round", "weight of arm 2", title, y_range=(1e-7, 2), log_y=True)
+    weights.line(rounds, weight, style=kit.arm_style(1)._replace(dash="solid"), width=2)
+    weights.points(rounds[pulled], weight[pulled], "arm 2 is pulled", kit.INK, size=5)
+    factor = kit.exact(np.exp(eta * good))
+    change = f"the ratio of its weight to arm 1's grows by a factor of at least {factor}"
     if not good:
-        resting = "arm 1 loses nothing, so no weight changes"
+        change = "arm 1 loses nothing, so no weight changes"
     return figure, (
         f"Arm 2 is pulled {kit.counted(pulled.sum(), 'time')}: {pulled[: T // 2].sum()} in the "
-        f"first half and {pulled[T // 2 :].sum()} in the second. Each round that it rests, "
-        f"{resting}."
+        f"first half and {pulled[T // 2 :].sum()} in the second. In each round in which it is not "
+        f"pulled, {change}."
     )
 
 
@@ -228,19 +230,19 @@ def exp3_comeback(good: float, bad: float, eta: float, seed: int) -> kit.Picture
 )
 def rewards_or_losses(T: int, seed: int) -> kit.Picture:
     table, eta = change_of_heart(T), learners.exp3_rate(T, 2)
-    rivals = {
+    variants = {
         "losses": (EXP3(), STYLE),
         "rewards": (RewardEXP3(eta), kit.INK._replace(dash="dashdot")),
         "rewards, mixed": (RewardEXP3(eta, min(1, 2 * eta)), kit.GOOD._replace(dash="dash")),
     }
     figure, shown, means = kit.Figure(), kit.thin(T, 200), []
     weights = figure.plot("round", "weight of arm 2", "One run", y_range=(-0.03, 1.03))
-    regret = figure.plot("round", "regret", "The mean of many", y_range=(-0.25 * T, 0.55 * T))
+    regret = figure.plot("round", "regret", "The mean of many runs", y_range=(-0.25 * T, 0.55 * T))
     played = kit.in_parallel(
         lambda learner: simulate(learner, table, T, kit.affordable_runs(T, 30, pulls=6e4), seed),
-        [learner for learner, _ in rivals.values()],
+        [learner for learner, _ in variants.values()],
     )
-    for (name, (learner, style)), runs in zip(rivals.items(), played, strict=True):
+    for (name, (learner, style)), runs in zip(variants.items(), played, strict=True):
         weights.line(shown + 1, trace(learner, table, seed=seed).weights[shown, 1], name, style)
         regret.spread(runs.rounds, runs.curves, name, style)
         means.append(kit.mean_and_error(runs.regret, 0))
@@ -252,17 +254,17 @@ def rewards_or_losses(T: int, seed: int) -> kit.Picture:
 
 
 def doubling_regret(table: LossTable, rounds: Array, runs: int, seed: int) -> Array:
-    """Runs × rounds of regret for EXP3 restarted for 1, 2, 4, … rounds, tuned for each stretch."""
+    """Runs × rounds of regret for EXP3 restarted for 1, 2, 4, … rounds, tuned for each period."""
     paid, so_far = np.empty((runs, len(rounds))), np.zeros((runs, 1))
     for doublings in range(table.T.bit_length()):
         length = 2**doublings
         start = length - 1
-        stretch = LossTable(table.losses[start : start + length])
+        period = LossTable(table.losses[start : start + length])
         inside = (rounds > start) & (rounds <= start + length)
-        stops = np.union1d(rounds[inside] - start, stretch.T)
+        stops = np.union1d(rounds[inside] - start, period.T)
         fresh = EXP3(learners.exp3_rate(length, table.K))
-        regret = simulate_at(stops, fresh, stretch, runs, 64 * seed + doublings).curves
-        losses = so_far + regret + stretch.totals[stops - 1].min(axis=1)
+        regret = simulate_at(stops, fresh, period, runs, 64 * seed + doublings).curves
+        losses = so_far + regret + period.totals[stops - 1].min(axis=1)
         paid[:, inside], so_far = losses[:, : inside.sum()], losses[:, -1:]
     return paid - table.totals[rounds - 1].min(axis=1)
 
@@ -270,8 +272,12 @@ def doubling_regret(table: LossTable, rounds: Array, runs: int, seed: int) -> Ar
 @lru_cache(maxsize=2)
 def _without_horizon(table: LossTable, seed: int) -> tuple[Array, Array, Array]:
     runs = kit.affordable_runs(table.T, 20, pulls=2e5)
-    falling = kit.simulated(AnytimeEXP3(), table, None, runs, seed)
-    return falling.rounds, falling.curves, doubling_regret(table, falling.rounds, runs, seed)
+    decreasing = kit.simulated(AnytimeEXP3(), table, None, runs, seed)
+    return (
+        decreasing.rounds,
+        decreasing.curves,
+        doubling_regret(table, decreasing.rounds, runs, seed),
+    )
 
 
 @kit.panel(
@@ -283,21 +289,21 @@ def _without_horizon(table: LossTable, seed: int) -> tuple[Array, Array, Array]:
     seed=kit.Seed(),
 )
 def unknown_horizon(guess: int, table: LossTable, seed: int) -> kit.Picture:
-    rounds, falling, doubling = _without_horizon(table, seed)
+    rounds, decreasing, doubling = _without_horizon(table, seed)
     tuned = EXP3(learners.exp3_rate(guess, table.K))
-    guessed = kit.simulated(tuned, table, None, len(falling), seed).curves
+    guessed = kit.simulated(tuned, table, None, len(decreasing), seed).curves
     bound = bounds.exp3(table.T, table.K)
 
     figure = kit.Figure()
-    bottom = min(0, *(curves.mean(axis=0).min() for curves in (guessed, falling, doubling)))
+    bottom = min(0, *(curves.mean(axis=0).min() for curves in (guessed, decreasing, doubling)))
     plot = figure.plot("round t", "mean regret", y_range=(bottom, 3.5 * bound))
     plot.line(rounds, guessed.mean(axis=0), "tuned for your guess", STYLE)
     plot.line(rounds, doubling.mean(axis=0), "doubling trick", kit.PLAIN._replace(dash="dashdot"))
-    plot.line(rounds, falling.mean(axis=0), "falling η", kit.GOOD._replace(dash="dash"))
+    plot.line(rounds, decreasing.mean(axis=0), "decreasing η", kit.GOOD._replace(dash="dash"))
     plot.line(rounds, [bounds.exp3(t, table.K) for t in rounds], "√(2tK ln K)", kit.FAINT)
-    ends = [kit.mean_and_error(curves[:, -1], 0) for curves in (guessed, doubling, falling)]
+    ends = [kit.mean_and_error(curves[:, -1], 0) for curves in (guessed, doubling, decreasing)]
     return figure, (
-        f"After {table.T:,} rounds, the rate tuned for {guess:,} has regret {ends[0]}, doubling "
-        f"{ends[1]} and the falling rate {ends[2]} (means of {len(falling)} runs). Knowing T would "
-        f"guarantee {bound:,.0f}."
+        f"After {table.T:,} rounds, the mean regret of {len(decreasing)} runs is {ends[0]} with "
+        f"the rate tuned for {guess:,} rounds, {ends[1]} with the doubling trick, and {ends[2]} "
+        f"with the decreasing rate. With the true T, the bound is {bound:,.0f}."
     )

@@ -19,14 +19,14 @@ def _breaks_link_six(answer: Any) -> tuple[bool, str]:
     weights = read_weights(answer, 3)
     estimates = np.array([importance_weighted(weights, [1, 1, 1], arm) for arm in range(3)])
     overhead = terms(weights, estimates, eta=1).overhead
-    chance = weights[overhead > 3 + 1e-9].sum()
-    return at_least(chance, 0.6), (
-        f"The overhead exceeds 3 with probability {beside(chance, 0.6, 2)}; the goal is 0.6 or "
-        f"more. Its mean is {weights @ overhead:.2f}."
+    probability = weights[overhead > 3 + 1e-9].sum()
+    return at_least(probability, 0.6), (
+        f"The overhead exceeds 3 with probability {beside(probability, 0.6, 2)}. The goal is 0.6 "
+        f"or more. Its mean is {weights @ overhead:.2f}."
     )
 
 
-def spiky_weights() -> list[float]:
+def unequal_weights() -> list[float]:
     return [0.32, 0.32, 0.36]
 
 
@@ -57,7 +57,10 @@ EXERCISES: dict[str, Exercise] = {
                 lambda w, x, eta: mix_loss(w, x, eta) / np.log(10)
             ),
         },
-        hints=["Work from the inside out.", "The sum is weights @ np.exp(-eta * estimates)."],
+        hints=[
+            "Compute the sum first, and then its logarithm.",
+            "The sum is weights @ np.exp(-eta * estimates).",
+        ],
         why="It is an average taken on the exponential scale, and never exceeds the dot loss.",
     ),
     "expected_overhead": Number(
@@ -68,19 +71,19 @@ EXERCISES: dict[str, Exercise] = {
                 0.36 / 0.1 + 0.49 / 0.2 + 0.64 / 0.3 + 0.81 / 0.4
             ),
             "That is Σ wₖℓₖ², with the true losses. The overhead squares the estimates.": 0.65,
-            "The losses enter squared.": 3.0,
+            "The losses must be squared.": 3.0,
         },
         hints=["If arm i is drawn, the overhead is wᵢ(ℓᵢ/wᵢ)².", "That has probability wᵢ."],
         why="Σ wᵢ · wᵢ(ℓᵢ/wᵢ)² = Σ ℓᵢ². The weights cancel, whatever they are.",
     ),
     "usually_over": Construction(
         test=_breaks_link_six,
-        solution=spiky_weights,
+        solution=unequal_weights,
         hints=[
             "With loss 1, drawing arm i gives overhead 1/wᵢ.",
             "So you want as much probability as possible on arms with a weight below 1/3.",
         ],
-        why="Two arms just below 1/3 break the inequality nearly two times in three, and the mean "
-        "is still exactly 3. A statement about a mean says little about the typical run.",
+        why="With two weights just below 1/3, the overhead exceeds 3 nearly two times in three. "
+        "Its mean is still exactly 3. A statement about a mean says little about the typical run.",
     ),
 }

@@ -1,5 +1,6 @@
 """Lesson 5: EXP3's proof."""
 
+from decimal import Decimal
 from functools import lru_cache
 
 import numpy as np
@@ -38,7 +39,7 @@ def _on_run(table: LossTable, eta: float, seed: int) -> tuple[Run, Terms]:
 
 
 def _compare(left: Array | float, right: Array | float) -> str:
-    """Two numbers and the sign between them, with enough figures to bear it out."""
+    """Two numbers and the sign between them, with enough figures to show that it is true."""
     if np.isclose(left, right, rtol=1e-9, atol=1e-12):
         return f"{right:z,.4g} = {right:z,.4g}"
     figures = next(n for n in range(4, 17) if f"{left:.{n}g}" != f"{right:.{n}g}")
@@ -62,7 +63,11 @@ def link_parabola(x: float) -> kit.Picture:
     plot.line(xs, parabola(xs), "1 − x + x²/2", kit.BOUND)
     plot.points([x, x], [np.exp(-x), parabola(x)], style=kit.GOOD if x >= 0 else kit.BAD, size=12)
     verdict = "holds" if x >= 0 else "is broken"
-    return figure, f"At x = {x:z.2f}: {_compare(np.exp(-x), parabola(x))}. Link 1 {verdict}."
+    sides = f"e⁻ˣ and the parabola give {_compare(np.exp(-x), parabola(x))}"
+    if 0 < abs(x) < 0.01:  # the two sides differ by too little to print, so use Taylor's theorem
+        side, distance = "below" if x > 0 else "above", abs(Decimal(x)) ** 3 / 6
+        sides = f"e⁻ˣ is {side} the parabola, by about |x|³/6 ≈ {distance:.1e}"
+    return figure, f"At x = {kit.exact(x)}, {sides}. Link 1 {verdict}."
 
 
 @kit.panel("Does link 2 hold in every round?", **RUN, t=kit.Step(lambda v: v["T"], start=20))
@@ -93,20 +98,20 @@ def link_telescope(table: LossTable, eta: float, seed: int) -> kit.Picture:
     run, on_run = _on_run(table, eta, seed)
     totals, shown = run.estimates.cumsum(axis=0), kit.thin(table.T)
     mix, least = on_run.mix.cumsum(), totals.min(axis=1)
-    room, _ = bounds.exp3_terms(table.T, table.K, eta)
+    learning_term, _ = bounds.exp3_terms(table.T, table.K, eta)
 
     figure = kit.Figure()
-    whole = figure.plot("round", "total so far", y_range=(0, 1.1 * (least[-1] + room)))
+    whole = figure.plot("round", "total so far", y_range=(0, 1.1 * (least[-1] + learning_term)))
     for k, name in enumerate(table.names):
         whole.line(shown + 1, totals[shown, k], name, kit.arm_style(k), width=1.2)
     whole.line(shown + 1, mix[shown], "summed mix loss", STYLE, width=3.5)
-    gap = figure.plot("round", "mix loss − smallest total", y_range=(0, 1.15 * room))
+    gap = figure.plot("round", "mix loss − smallest total", y_range=(0, 1.15 * learning_term))
     gap.line(shown + 1, (mix - least)[shown], "summed mix loss", STYLE)
-    gap.mark_y(room, "ln K / η", kit.BOUND)
+    gap.mark_y(learning_term, "ln K / η", kit.BOUND)
     return figure, (
         f"Added up round by round, the mix losses give {mix[-1]:,.4f}. The telescoped formula "
-        f"gives {soft_minimum(totals[-1], eta):,.4f}. The right side is {least[-1]:,.2f} + "
-        f"{room:,.2f} ≈ {least[-1] + room:,.2f}."
+        f"gives {soft_minimum(totals[-1], eta):,.4f}. Link 3's right side is {least[-1]:,.2f} + "
+        f"{learning_term:,.2f} ≈ {least[-1] + learning_term:,.2f}."
     )
 
 
@@ -146,7 +151,7 @@ def link_overhead(table: LossTable, eta: float, seed: int) -> kit.Picture:
         kit.thin(table.T, 150), spikes[over[spikes]]
     )  # thinning must spare the spikes
 
-    # A logarithmic axis, or one spike would press all else flat.
+    # A logarithmic axis, so that one huge value does not hide the others.
     figure, floor = kit.Figure(), 0.1
     y_range = (0.8 * floor, kit.ceiling(max(2 * table.K, 1.3 * overhead.max())))
     title = f"Values below {floor} are drawn at {floor}" if overhead.min() < floor else ""
@@ -173,18 +178,18 @@ def proof_chain(table: LossTable, eta: float, seed: int) -> kit.Picture:
     run, (dot, mix, overhead) = _on_run(table, eta, seed)
     totals, true = run.estimates.sum(axis=0), table.losses.sum(axis=0)
     best, x = true.argmin(), eta * run.estimates.max()
-    room, _ = bounds.exp3_terms(table.T, table.K, eta)
+    learning_term, _ = bounds.exp3_terms(table.T, table.K, eta)
     links: list[tuple[str, Array | float, Array | float]] = [
         ("e⁻ˣ ≤ 1 − x + x²/2, at the largest x", np.exp(-x), parabola(x)),
         ("Σ dot ≤ Σ mix + η/2 · Σ overhead", dot.sum(), np.sum(mix + eta / 2 * overhead)),
-        ("Σ mix ≤ least estimate + ln K / η", mix.sum(), totals.min() + room),
+        ("Σ mix ≤ least estimate + ln K / η", mix.sum(), totals.min() + learning_term),
         ("least estimate ≤ least true total", totals.min(), true[best]),
         ("best arm's estimate = its true total", totals[best], true[best]),
         ("Σ overhead ≤ TK", overhead.sum(), table.T * table.K),
     ]
     figure = kit.Figure()
     figure.table(
-        ["link", "it says", "promised", "on this run", ""],
+        ["link", "it says", "it holds", "on this run", ""],
         [
             [i, says, "always" if i <= 3 else "on average", *_verdict(left, right, i == 5)]
             for i, (says, left, right) in enumerate(links, start=1)
@@ -196,7 +201,7 @@ def proof_chain(table: LossTable, eta: float, seed: int) -> kit.Picture:
     )
 
 
-@kit.panel("Where does the bound lose its sharpness?", **SMALL_GAME)
+@kit.panel("Which link has the most slack?", **SMALL_GAME)
 def proof_slack(table: LossTable, eta: float) -> kit.Picture:
     regret, gaps = slack(table, eta, _exact(table, eta))
     bound = bounds.exp3(table.T, table.K, eta)
@@ -214,6 +219,6 @@ def proof_slack(table: LossTable, eta: float) -> kit.Picture:
     )
     loosest = kit.listed(kit.lowest(names[1:-1], -np.array([*gaps.values()])))
     return figure, (
-        f"The expected regret is exactly {regret:z.6f}. The links add {sum(gaps.values()):.6f}, "
-        f"which brings it to the bound, {bound:.6f}. The most is given away by {loosest}."
+        f"The expected regret is {regret:z.6f}. Adding the links' slack, "
+        f"{sum(gaps.values()):.6f}, gives the bound, {bound:.6f}. The most slack is in {loosest}."
     )

@@ -90,8 +90,8 @@ EXERCISES: dict[str, Exercise] = {
             (np.array([0.2, 0.9, 0.5]), np.array([0, 2, 2, 1, 1]), np.array([1.0, 1, 0, 0, 1])),
         ],
         mistakes={
-            "You use the observed rewards. Pseudo-regret is made of the true means alone, so that "
-            "a lucky pull of a bad arm still counts.": lambda m, a, x: len(a) * m.max() - x.sum(),
+            "You use the observed rewards. A run's cost uses only the true means, so that a "
+            "lucky pull of a bad arm still counts.": lambda m, a, x: len(a) * m.max() - x.sum(),
             "You estimate the means from the observed rewards. Use the true means.": (
                 _from_sample_means
             ),
@@ -106,20 +106,20 @@ EXERCISES: dict[str, Exercise] = {
             ),
         },
         hints=["Each pull costs the gap of its arm.", "One of the three arguments is not needed."],
-        why="The rewards are a red herring: Σ NₖΔₖ needs only the pulls and the true means.",
+        why="The rewards are not needed: Σ NₖΔₖ needs only the pulls and the true means.",
     ),
     "waiting_round": Number(
         solution=math.exp(0.7**2 * 20 / 2),
         tolerance=0.0053,  # so that 135, the first whole round, passes
         mistakes={
-            "That is ln t. One more step.": 4.9,
+            "That is ln t. Take the exponential to get t.": 4.9,
             "The 2 under the square root is missing.": math.exp(9.8),
             "The logarithm is natural, not base 10.": 10**4.9,
             "The logarithm is natural, not base 2.": 2**4.9,
             "Square the 0.7 when you remove the square root.": math.exp(7),
         },
         hints=["The bonus must reach 0.7.", "Solve √(2 ln t / 20) = 0.7 for t."],
-        why="ln t = 0.7² × 20 / 2 = 4.9. An index rises even while its arm rests.",
+        why="ln t = 0.7² × 20 / 2 = 4.9. An index rises even while its arm is not pulled.",
     ),
     "stick_ucb": Construction(
         test=_gets_stuck,

@@ -40,7 +40,7 @@ def play_optimist(seed: int, moves: Array) -> kit.Picture:
 
     figure = kit.Figure()
     plot = figure.plot(
-        "arm", "chance of a win", "What is plausible", y_range=(-0.03, 1.03), width=2
+        "arm", "probability of a win", "Plausible values", y_range=(-0.03, 1.03), width=2
     )
     draw_intervals(plot, NAMES, wins / np.maximum(counts, 1), widths, means if is_over else None)
     draw_counts(figure.plot("arm", "pulls", y_range=(0, 1.1 * BUDGET)), NAMES, counts)
@@ -73,8 +73,8 @@ def regret_areas(T: int, means: Stochastic, seed: int) -> kit.Picture:
         plot.add("bar", means.names[k], x=[middle], y=[gaps[k]], marker=marker, **bar)
         plot.note(middle, gaps[k], f"{pulls[k] * gaps[k]:,.0f}", yanchor="bottom")
     draw_counts(figure.plot("arm", "pulls", "All arms", y_range=(0, 1.1 * T)), means.names, pulls)
-    terms = " + ".join(f"{n:,} × {gap:.3g}" for n, gap in zip(pulls, gaps, strict=True))
-    return figure, f"This run's cost is Σ NΔ = {terms} = {pulls @ gaps:,.1f}."
+    terms = " + ".join(f"{n:,} × {kit.exact(gap)}" for n, gap in zip(pulls, gaps, strict=True))
+    return figure, f"This run's cost is Σ NΔ = {terms} = {kit.exact(pulls @ gaps)}."
 
 
 @kit.panel(
@@ -91,7 +91,7 @@ def interval_misses(alpha: float, N: int, rewards: str, seed: int) -> kit.Pictur
     estimates, width = samples.mean(axis=1), half_width(N, t, alpha)
     missed, index = np.abs(estimates - 0.5) >= width, np.arange(1, 51)
 
-    def chance(alpha: float) -> float:
+    def miss_probability(alpha: float) -> float:
         shortfall = coin_shortfall if is_coin else gaussian_shortfall
         return 2 * shortfall(N, float(half_width(N, t, alpha)))
 
@@ -101,14 +101,14 @@ def interval_misses(alpha: float, N: int, rewards: str, seed: int) -> kit.Pictur
         plot.points(index[which], estimates[which], name, style, 6, np.full(which.sum(), width))
     plot.mark_y(0.5, style=kit.BOUND)
     ends: Any = {"x_range": (0.01, 4), "y_range": (1e-9, 3), "log_x": True, "log_y": True}
-    odds, alphas = figure.plot("α", "chance of a miss", **ends), np.geomspace(0.01, 4, 60)
-    odds.line(alphas, [max(chance(a), 1e-30) for a in alphas], "exact", kit.GOOD)
-    odds.line(alphas, np.minimum(1, 2 * t**-alphas), "guarantee", kit.BOUND)
-    odds.mark_x(alpha)
+    misses, alphas = figure.plot("α", "probability of a miss", **ends), np.geomspace(0.01, 4, 60)
+    misses.line(alphas, [max(miss_probability(a), 1e-30) for a in alphas], "exact", kit.GOOD)
+    misses.line(alphas, np.minimum(1, 2 * t**-alphas), "bound", kit.BOUND)
+    misses.mark_x(alpha)
     return figure, (
         f"In round t = {t}, the half-width is {width:.3f}, and the mean of 0.5 is missed by "
-        f"{missed.sum()} of the 50 intervals. The exact chance of a miss is "
-        f"{chance(alpha):.2g}, and the guarantee is {min(1, 2 * t**-alpha):.2g}."
+        f"{missed.sum()} of the 50 intervals. The exact probability of a miss is "
+        f"{miss_probability(alpha):.2g}, and its bound is {min(1, 2 * t**-alpha):.2g}."
     )
 
 
@@ -141,7 +141,7 @@ def ucb_steps(alpha: float, T: int, means: Stochastic, t: int, seed: int) -> kit
     draw_counts(
         figure.plot("arm", "pulls so far", y_range=(0, 1.1 * T)), means.names, run.counts[t - 1]
     )
-    why = "it has not been tried, so its interval is endless"
+    why = "it has not been tried, so its upper bound is infinite"
     if np.isfinite(widths[arm]):
         total = f"{estimates[arm]:z.2f} + {widths[arm]:.2f} ≈ {highest:z.2f}"
         is_tied = np.sum(run.ucb[t - 1] == highest) > 1
@@ -172,7 +172,9 @@ def ucb_regret(alpha: float, T: int, means: Stochastic, log: bool, seed: int) ->
     plot.spread(runs.rounds, runs.curves, "UCB", STYLE)
     plot.line(runs.rounds, runs.rounds * means.gaps.mean(), "pulling at random", kit.FAINT, width=2)
     if 0 < bound < np.inf:  # on a scale of its own, since it lies far above the curve
-        beside = figure.plot(**axes, title="Beside its bound", y_range=(0, kit.ceiling(bound)))
+        beside = figure.plot(
+            **axes, title="With the theorem's bound", y_range=(0, kit.ceiling(bound))
+        )
         beside.line(runs.rounds, runs.curves.mean(axis=0), "UCB", STYLE)
         rounds = runs.rounds[kit.thin(len(runs.rounds), 60)]
         beside.line(rounds, [ucb_bound(t, means, alpha)[0] for t in rounds], "bound", kit.BOUND)
@@ -195,7 +197,7 @@ def _regret_by_alpha(means: Stochastic, T: int, seed: int) -> dict[float, Array]
 
 
 @kit.panel(
-    "What does too small an α do to the worst runs?",
+    "What does a very small α do to the worst runs?",
     alpha=kit.Ladder("α", _TRIED_ALPHAS, 0.02),
     T=kit.Horizon(1000, low=100, high=10**4),
     rewards=REWARDS,
@@ -212,7 +214,8 @@ def ucb_worst_runs(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Pi
     )
 
     figure = kit.Figure()
-    shares = figure.plot("a run's cost", "share of runs", f"At α = {alpha:g}", y_range=(0, 1))
+    title = f"At α = {kit.exact(alpha)}"
+    shares = figure.plot("a run's cost", "share of runs", title, y_range=(0, 1))
     shares.histogram(here, (0, most), STYLE)
     plot = figure.plot("α", "a run's cost", "For each α", y_range=(0, 1.05 * most), log_x=True)
     plot.line(_TRIED_ALPHAS, table.max(axis=1), "worst run", kit.BAD)
@@ -220,14 +223,14 @@ def ucb_worst_runs(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Pi
     plot.line(_TRIED_ALPHAS, np.median(table, axis=1), "median", kit.PLAIN)
     plot.mark_x(alpha)
     return figure, (
-        f"Of {len(here)} runs at α = {alpha:g}, the median run costs "
+        f"Of {len(here)} runs at α = {kit.exact(alpha)}, the median run costs "
         f"{np.median(here):,.1f} and the worst {here.max():,.1f}. "
         f"The mean, which estimates the pseudo-regret, is {kit.mean_and_error(here)}."
     )
 
 
 @kit.panel(
-    "How would UCB have shared out the patients, or the visitors?",
+    "How would UCB have divided the patients or visitors among the arms?",
     study=kit.Choice("study", list(STUDIES)),
     alpha=kit.Ladder("α", [0.002, 0.005, *ALPHAS], 1.0),
     T=kit.Horizon(100),
@@ -245,12 +248,12 @@ def ucb_on_counts(study: str, alpha: float, T: int, seed: int) -> kit.Picture:
     ]
     split = figure.plot("arm, and its observed rate", "mean share of pulls", y_range=(0, 1.1))
     split.bars(names, shares, digits=".0%")
-    cost = figure.plot("round t", "successes forgone", y_range=(0, 1.1 * even), width=1.3)
+    cost = figure.plot("round t", "successes lost", y_range=(0, 1.1 * even), width=1.3)
     cost.spread(runs.rounds, runs.curves, "UCB, mean", STYLE)
     cost.line([0, T], [0, even], "an even split", kit.FAINT)
     best = arms.means.argmax()
     return figure, (
         f"Simulated at the study's rates, UCB gives {arms.names[best]} {shares[best]:.0%} of {T:,} "
-        f"pulls. It forgoes {kit.mean_and_error(runs.pseudo_regret, 2)} successes, and an even "
-        f"split {even:,.2f}; {kit.SPREAD}."
+        f"pulls. It gets {kit.mean_and_error(runs.pseudo_regret, 2)} fewer successes than the best "
+        f"arm alone. An even split loses {even:,.2f}; {kit.SPREAD}."
     )

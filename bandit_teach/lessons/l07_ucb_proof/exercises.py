@@ -47,8 +47,8 @@ def _is_vacuous(answer: Any) -> tuple[bool, str]:
     bound, worst = bounds.ucb(10**6, arms.means, 2.5), 10**6 * arms.gaps.max()
     verdict = "more" if bound > worst else "no more"
     return bound > worst, (
-        f"The bound is {beside(bound, round(worst), 0)}: {verdict} than the worse arm's "
-        f"{worst:,.0f}."
+        f"The bound is {beside(bound, round(worst), 0)}. That is {verdict} than the cost of always "
+        f"pulling the worse arm, {worst:,.0f}."
     )
 
 
@@ -92,7 +92,7 @@ EXERCISES: dict[str, Exercise] = {
             "The cases can overlap. Report every one that holds, not just the first.": (
                 lambda *x: np.cumsum(lemma_cases(*x)) * lemma_cases(*x) == 1
             ),
-            "Your (a) and (b) are true when the intervals are right. They are the failures.": (
+            "Your (a) and (b) are reversed. Each is true when an interval misses its mean.": (
                 lambda *x: np.logical_xor(lemma_cases(*x), [True, True, False])
             ),
         },
@@ -100,18 +100,18 @@ EXERCISES: dict[str, Exercise] = {
             "(a) compares best_ucb with means[0], and (b) compares lcb with means[1].",
             "(c) is count < 8α ln t / Δ², or an untried arm.",
         ],
-        why="Case (c) runs out by counting alone. (a) and (b) are accidents, which the proof "
-        "shows to be rare.",
+        why="Case (c) stops once the count is large enough. Cases (a) and (b) are accidents, which "
+        "the proof shows to be rare.",
     ),
     "accident_budget": Number(
         solution=2 / (2.5 - 2),
         mistakes={
             "That covers one of the two accidents. There are (a) and (b).": 2,
-            "That is α/(α − 2), which also holds the 1 from rounding u up.": 5,
+            "That is α/(α − 2), which also includes the 1 from rounding u up.": 5,
             "You summed t^(−α). The union bound over the count adds a factor t.": 2 / 1.5,
         },
         hints=["Each accident has probability at most t^(1−α).", "Integrate that from 1 to ∞."],
-        why="Each sum is at most 1/(α − 2) = 2, and there are two. That is for all time.",
+        why="Each sum is at most 1/(α − 2) = 2, and there are two. This holds for every T.",
     ),
     "useless_bound": Construction(
         test=_is_vacuous,

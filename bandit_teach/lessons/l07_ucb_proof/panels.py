@@ -7,7 +7,7 @@ import numpy as np
 from ...environments import Stochastic
 from ...learners import UCB, half_width
 from ...panels import kit
-from ..common.controls import ALPHA, REWARDS, STYLE, ucb_bound
+from ..common.controls import ALPHA, HORIZONS, REWARDS, STYLE, ucb_bound
 from ..common.intervals import draw_intervals
 from ..common.ucb_proof import (
     cases,
@@ -50,7 +50,7 @@ def lemma_cases(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Pictu
             rounds[columns], rows + 1, f"a pull of {means.names[k]}", kit.arm_style(k), size=8
         )
     if len(rounds) == 0:
-        return figure, f"No worse arm was pulled in {T:,} rounds, so there is nothing to excuse."
+        return figure, f"No worse arm was pulled in {T:,} rounds, so no case is marked."
     a, b, c = held.sum(axis=1)
     return figure, (
         f"Of {kit.counted(len(rounds), 'pull')} of a worse arm, case (a) held in {a:,}, (b) in "
@@ -59,7 +59,7 @@ def lemma_cases(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Pictu
 
 
 @kit.panel(
-    "Can you get the worse arm pulled while none of the three cases holds?",
+    "Can you make UCB pull the worse arm while none of the three cases holds?",
     best=kit.Slider("estimate of 1", 0, 1, 0.65, step=0.01),
     worse=kit.Slider("estimate of 2", 0, 1, 0.4, step=0.01),
     best_width=kit.Slider("half-width of 1", 0.01, 0.5, 0.1, step=0.01),
@@ -86,29 +86,30 @@ def lemma_picture(best: float, worse: float, best_width: float, worse_width: flo
     which = [case for case, holds in zip(CASES, held, strict=True) if holds]
     verdict = "Either arm can be pulled" if is_tied else f"Arm {highs.argmax() + 1} is pulled"
     return figure, (
-        f"The upper bounds are {highs[0]:.2f} and {highs[1]:.2f}. {verdict}. "
-        f"What holds: {kit.listed(which or ['none of the cases'])}."
+        f"The upper bounds are {kit.exact(highs[0])} and {kit.exact(highs[1])}. {verdict}. "
+        f"Cases that hold: {kit.listed(which or ['none'])}."
     )
 
 
 @kit.panel(
-    "When does the worse arm's interval become too short to reach?",
+    "When does the worse arm's interval become shorter than the gap?",
     gap=kit.Slider("gap Δ", 0.1, 0.8, 0.4, step=0.05),
     alpha=kit.Ladder("α", [0.1, 0.2, 0.5, 1.0, 2.1, 2.5, 3.0, 4.0], 2.5),
-    T=kit.Horizon(10**4, low=100),
+    # Nothing is simulated, so the browser edition can have a million rounds too.
+    T=kit.Ladder("rounds T", HORIZONS, 10**4),
 )
 def lemma_threshold(gap: float, alpha: float, T: int) -> kit.Picture:
     u, counts = threshold(T, gap, alpha), np.geomspace(1, 10**5, 200)
     figure = kit.Figure()
     plot = figure.plot("pulls N", "reward", x_range=(1, 10**5), y_range=(0, 1.5), log_x=True)
-    plot.line(counts, 2 * half_width(counts, T, alpha), "the interval's full width, 2h", kit.GOOD)
+    plot.line(counts, 2 * half_width(counts, T, alpha), "the interval's length, 2h", kit.GOOD)
     plot.mark_y(gap, "gap Δ", kit.BOUND)
     plot.mark_x(u, f"u = {u:,}")
     plot.points([u], [gap], style=kit.INK)
-    late = " That is at least T, so here the proof says nothing new." if u >= T else ""
+    late = " That is at least T, so here the bound is useless." if u >= T else ""
     return figure, (
-        f"u = ⌈8 × {alpha:g} × ln {T:,} / {gap:.2f}²⌉ = {u:,}. From that many pulls on, case (c) "
-        f"cannot hold in any round up to T.{late}"
+        f"u = ⌈8 × {kit.exact(alpha)} × ln {T:,} / {kit.exact(gap)}²⌉ = {u:,}. After that many "
+        f"pulls, case (c) cannot hold in any round up to T.{late}"
     )
 
 
@@ -128,7 +129,7 @@ def chernoff_bound(s: int, shortfall: float) -> kit.Picture:
         plot.line(grid, [max(true(s, x), 1e-99) for x in grid], name, style)
     plot.mark_x(shortfall)
     return figure, (
-        f"The mean of {kit.counted(s, 'sample')} is {shortfall:.2f} or more too low with "
+        f"The mean of {kit.counted(s, 'sample')} is too low by {kit.exact(shortfall)} or more with "
         f"probability {gaussian_shortfall(s, shortfall):.2g} for Gaussian rewards and "
         f"{coin_shortfall(s, shortfall):.2g} for a fair coin. "
         f"The bound is {chernoff(s, shortfall):.2g}."
@@ -139,7 +140,7 @@ _ever_too_low = lru_cache(maxsize=256)(ever_too_low)
 
 
 @kit.panel(
-    "How much does the union bound give away?",
+    "How loose is the union bound?",
     alpha=kit.Ladder("α", [0.2, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 4.0], 0.5),
     t=kit.Ladder("round t", [5, 10, 20, 50, 100, 200], 50),
     seed=kit.Seed(),
@@ -149,7 +150,7 @@ def union_bound(alpha: float, t: int, seed: int) -> kit.Picture:
     errors = np.random.default_rng(seed).standard_normal((30, t)).cumsum(axis=1) / counts
     limit = -half_width(counts, t, alpha)
     crossed = (errors <= limit).any(axis=1)
-    chances = [
+    probabilities = [
         _ever_too_low(t, alpha),
         sum(gaussian_shortfall(s, -x) for s, x in enumerate(limit, start=1)),
         chernoff(counts, limit).sum(),
@@ -163,19 +164,20 @@ def union_bound(alpha: float, t: int, seed: int) -> kit.Picture:
     bars = figure.plot("step of the proof", "probability", y_range=(1e-9, 1000), log_y=True)
     bars.bars(
         ["true", "union", "union and\nChernoff"],
-        chances,
+        probabilities,
         [kit.GOOD, kit.PLAIN, kit.PLAIN],
         digits=".2g",
     )
     return figure, (
-        f"A path crosses by s = {t} with probability {chances[0]:.2g} (computed numerically). "
-        f"Adding the exact chances of each s gives {chances[1]:.2g}, and adding Chernoff's bounds "
-        f"gives {chances[2]:.2g}. Paths that cross here: {crossed.sum()} of 30."
+        f"A line goes below the curve by s = {t} with probability {probabilities[0]:.2g} (computed "
+        f"numerically). The union bound gives {probabilities[1]:.2g} with the exact probability at "
+        f"each s, and {probabilities[2]:.2g} with Chernoff's bound. Lines that go below the curve "
+        f"here: {crossed.sum()} of 30."
     )
 
 
 @kit.panel(
-    "How far above the truth is the theorem?",
+    "How far above the pseudo-regret is the theorem's bound?",
     alpha=ALPHA,
     T=kit.Horizon(10**4, low=100),
     rewards=REWARDS,

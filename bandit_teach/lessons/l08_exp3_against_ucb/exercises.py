@@ -37,7 +37,7 @@ def _defeats_ucb(answer: Any) -> tuple[bool, str]:
         advice = (
             " Your table must follow UCB1's own choices, with α = 1."
             if np.ptp(table.losses[:2], axis=0).max() == 0 and np.ptp(table.losses[0]) > 0
-            else " UCB1 tries the arms in random order, so make rows 1 and 2 alike, with a"
+            else " UCB1 tries the arms in random order, so make rows 1 and 2 equal, with a"
             " different loss for each arm."
         )
     verdict = f"UCB1's mean regret in 100 runs is {beside(regret, 120)}. The goal is 120.{advice}"
@@ -80,7 +80,7 @@ EXERCISES: dict[str, Exercise] = {
             ),
         },
         hints=["Select the worse arms with means < means.max().", "Each adds Δ / KL(μ, μ*)."],
-        why="A worse arm needs about ln T / KL pulls to be told from the best, and each costs Δ.",
+        why="A worse arm needs about ln T / KL pulls to be recognised, and each pull costs Δ.",
     ),
     "worst_gap": Number(
         solution=math.sqrt(20 * math.log(10**4) / 10**4),
@@ -105,6 +105,6 @@ EXERCISES: dict[str, Exercise] = {
             "From round 3 on, keep UCB's sums and counts yourself. Its rewards are 1 − loss.",
             "Give loss 1 to the arm with the larger index, and 0 to the other.",
         ],
-        why="UCB loses every round from the third, while the two arms share those losses.",
+        why="UCB loses every round from the third, but each arm loses only half of them.",
     ),
 }

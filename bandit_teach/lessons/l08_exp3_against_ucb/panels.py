@@ -13,14 +13,20 @@ from ...environments import Bernoulli, Stochastic
 from ...learners import EXP3, UCB, Learner
 from ...panels import kit
 from ...simulation import simulate_at
+from ..common.controls import HORIZONS
 from ..common.two_worlds import trap, two_worlds
 
 ALPHA = kit.Ladder("UCB's α", [0.5, 1.0, 2.1, 2.5, 3.0, 4.0], 2.5)
-HORIZONS = [step * 10**power for power in range(2, 7) for step in (1, 2, 5)]
+
 SWEEP_RUNS = 16
 
 
-@kit.panel("Who wins on whose ground?", alpha=ALPHA, T=kit.Horizon(5000, low=100), seed=kit.Seed())
+@kit.panel(
+    "How does each learner do on coins, and on a table?",
+    alpha=ALPHA,
+    T=kit.Horizon(5000, low=100),
+    seed=kit.Seed(),
+)
 def two_grounds(alpha: float, T: int, seed: int) -> kit.Picture:
     return two_worlds([UCB(alpha), EXP3()], alpha, T, seed)
 
@@ -30,21 +36,21 @@ OPENING = [(1 / 3, 2 / 3)] * 2  # unequal losses leave UCB no ties
 YOUR_ROUNDS = 30
 
 
-def _attacks(v: kit.Values) -> dict[str, list[int | str]]:
+def _adversary_moves(v: kit.Values) -> dict[str, list[int | str]]:
     left = YOUR_ROUNDS - len(v["moves"])
     return {
         "Loss 1 for arm 1": [0] * min(1, left),
         "Loss 1 for arm 2": [1] * min(1, left),
-        "Hit its likelier arm five times": ["likelier"] * min(5, left),
+        "Loss 1 for its likelier arm, five times": ["likelier"] * min(5, left),
         "Cheat five times": ["drawn"] * min(5, left),
     }
 
 
 @kit.panel(
-    "Can you put the loss where the learner will go?",
+    "Can you give the loss to the arm that the learner will pull?",
     opponent=kit.Choice("opponent", list(OPPONENTS)),
     seed=kit.Seed("New game"),
-    moves=kit.Moves(_attacks, restart_on=["opponent", "seed"]),
+    moves=kit.Moves(_adversary_moves, restart_on=["opponent", "seed"]),
 )
 def outguess(opponent: str, seed: int, moves: Sequence[Any]) -> kit.Picture:
     T, moves = len(OPENING) + YOUR_ROUNDS, moves[:YOUR_ROUNDS]
@@ -63,16 +69,16 @@ def outguess(opponent: str, seed: int, moves: Sequence[Any]) -> kit.Picture:
     regret, bound = paid.cumsum() - losses[:t].cumsum(axis=0).min(axis=1), bounds.exp3(T, 2)
 
     figure = kit.Figure(280)
-    now = figure.plot("arm", "chance", "Its next pull", y_range=(0, 1.15), width=0.75)
+    now = figure.plot("arm", "probability", "Its next pull", y_range=(0, 1.15), width=0.75)
     now.bars(["1", "2"], np.asarray(player.weights))
     grid = figure.plot("round", "arm", "Its pulls (shaded: a loss)", width=1.6)
     grid.heatmap(losses[:t], ["1", "2"])
     grid.points(rounds, arms, style=kit.INK, size=7)
     grid.x["range"] = [0.5, T + 0.5]
     y_range = (min(-2, regret.min()), max(0.55 * T, regret.max()))
-    race = figure.plot("round", "regret", x_range=(0, T), y_range=y_range)
-    race.line(rounds, regret, opponent, kit.learner_style(opponent))
-    race.mark_y(bound, "EXP3's bound", kit.BOUND)
+    curve = figure.plot("round", "regret", x_range=(0, T), y_range=y_range)
+    curve.line(rounds, regret, opponent, kit.learner_style(opponent))
+    curve.mark_y(bound, "EXP3's bound", kit.BOUND)
     if not moves:
         return figure, f"Two opening rounds have been played. You set the next {YOUR_ROUNDS}."
     cheated = f" You cheated in {moves.count('drawn')}." if "drawn" in moves else ""
@@ -83,7 +89,7 @@ def outguess(opponent: str, seed: int, moves: Sequence[Any]) -> kit.Picture:
 
 
 @kit.panel(
-    "How does the table know where UCB will be?",
+    "Can a fixed table predict every pull of UCB?",
     K=kit.Slider("arms K", 2, 6, 3),
     alpha=ALPHA,
     seed=kit.Seed(),
@@ -98,7 +104,8 @@ def ucb_trap(K: int, alpha: float, seed: int) -> kit.Picture:
         plot.points(np.arange(1, T + 1), run.arms, style=kit.learner_style(learner.name))
         regrets.append(run.observed[K:].sum())
     return figure, (
-        f"Of the {T - K} rounds after the opening, UCB loses {regrets[0]:g}, EXP3 {regrets[1]:g}."
+        f"Of the {T - K} rounds after the first {K}, UCB loses {regrets[0]:g} and EXP3 loses "
+        f"{regrets[1]:g}."
     )
 
 
@@ -149,7 +156,7 @@ def _crossing(
         return figure, "The arms are equal, so both have pseudo-regret 0."
     lead, behind = exp3[:, -1] - ucb[:, -1], np.flatnonzero(curves[0] >= curves[1])
     if abs(lead.mean()) <= 2 * kit.standard_error(lead):
-        verdict = "That is too close to call"
+        verdict = "The difference is within the random error"
     elif lead.mean() < 0:
         verdict = "EXP3 is ahead there"
     elif len(behind) == 0:
@@ -206,7 +213,7 @@ def regret_by_gap(alpha: float, T: int) -> kit.Picture:
     gaps = np.geomspace(_GAPS[0], 1, 60)
     plot.line(gaps, gaps * T / 2, "pulling at random", kit.FAINT, width=2)
     return figure, (
-        f"UCB's mean peaks at {peaks[0]}, and EXP3's at {peaks[1]}. For scale, √T is "
+        f"UCB's largest pseudo-regret is {peaks[0]}. EXP3's is {peaks[1]}. For comparison, √T is "
         f"{np.sqrt(T):,.0f}; {kit.SPREAD}."
     )
 
@@ -236,8 +243,8 @@ def adversarial_floor(K: int, T: int) -> kit.Picture:
         horizons, [bounds.adversarial_lower(t, K) for t in horizons], "lower bound", kit.BOUND
     )
     return figure, (
-        f"On these hard arms at T = {T:,}, UCB pays {ends[0]:.2f} √(KT) and EXP3 {ends[1]:.2f} "
-        f"√(KT). No learner can promise less than 0.05 √(KT) on every table; {kit.SPREAD}."
+        f"On these hard arms at T = {T:,}, UCB's pseudo-regret is {ends[0]:.2f} √(KT) and EXP3's "
+        f"is {ends[1]:.2f} √(KT). The lower bound is 0.05 √(KT); {kit.SPREAD}."
     )
 
 

@@ -14,14 +14,14 @@ def moss_index(mean: Array, count: Array, T: int, K: int) -> Array:
     return mean + np.sqrt(np.maximum(0, np.log(T / (K * count))) / count)
 
 
-def _embarrasses_epsilon_greedy(answer: Any) -> tuple[bool, str]:
+def _epsilon_greedy_is_far_worse(answer: Any) -> tuple[bool, str]:
     arms = read_means(answer, 2, 5)
-    blind, bayes = (
+    epsilon_greedy, thompson = (
         simulate(learner, arms, 2000, runs=100).pseudo_regret.mean()
         for learner in (EpsilonGreedy(0.1), Thompson())
     )
-    return blind > 15 * bayes, (
-        f"ε-greedy's mean pseudo-regret is {blind:.1f} and Thompson's {bayes:.1f}. "
+    return epsilon_greedy > 15 * thompson, (
+        f"ε-greedy's mean pseudo-regret is {epsilon_greedy:.1f} and Thompson's {thompson:.1f}. "
         "The goal is more than 15 times as much."
     )
 
@@ -54,7 +54,7 @@ EXERCISES: dict[str, Exercise] = {
             "That is the bonus. Add the mean.": lambda m, n, T, K: moss_index(0 * m, n, T, K),
         },
         hints=["np.maximum works on each entry; max does not.", "Divide by N inside the root."],
-        why="An arm that has had its fair share, T/K, gets no bonus. To play it, use "
+        why="An arm that has had T/K pulls or more gets no bonus. To play it, use "
         "bt.IndexRule(lambda mean, count, t: moss_index(mean, count, 1000, 5)).",
     ),
     "epsilon_slope": Number(
@@ -71,12 +71,13 @@ EXERCISES: dict[str, Exercise] = {
         why="ε × the mean gap = 0.1 × 0.3 in every round, for ever: the regret is linear.",
     ),
     "wasteful_epsilon": Construction(
-        test=_embarrasses_epsilon_greedy,
+        test=_epsilon_greedy_is_far_worse,
         solution=easy_means,
         hints=[
-            "ε-greedy pays in proportion to the gaps.",
-            "Thompson pays least when they are large.",
+            "ε-greedy's pseudo-regret is proportional to the gaps.",
+            "Thompson sampling's pseudo-regret is smallest when the gaps are large.",
         ],
-        why="An obviously bad arm costs Thompson a pull or two, and ε-greedy one pull in twenty.",
+        why="Thompson sampling pulls a clearly bad arm only once or twice. ε-greedy pulls it in "
+        "one round out of twenty, for ever.",
     ),
 }

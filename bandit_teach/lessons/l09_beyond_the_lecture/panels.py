@@ -27,7 +27,7 @@ from ..common.two_worlds import two_worlds
 
 
 @kit.panel(
-    "Are the simple recipes good enough?",
+    "Are the simple learners as good as UCB?",
     epsilon=kit.Ladder("explore ε", [0.01, 0.02, 0.05, 0.1, 0.2, 0.5], 0.1),
     m=kit.Ladder("pulls each m", [1, 2, 5, 10, 20, 50, 100, 200, 500], 10),
     T=kit.Horizon(2000, low=100, high=50_000),
@@ -46,8 +46,9 @@ def simple_recipes(epsilon: float, m: int, T: int, means: Stochastic, seed: int)
         )
         ends.append(kit.mean_and_error(runs.pseudo_regret))
     return figure, (
-        f"After {T:,} rounds, ε-greedy is at {ends[0]}, explore-then-commit at {ends[1]} and UCB1 "
-        f"at {ends[2]} (means of {len(runs.pulls)} runs ± one standard error)."
+        f"After {T:,} rounds, the pseudo-regret is {ends[0]} for ε-greedy, {ends[1]} for "
+        f"explore-then-commit and {ends[2]} for UCB1 (means of {len(runs.pulls)} runs ± one "
+        "standard error)."
     )
 
 
@@ -96,12 +97,12 @@ def thompson_steps(T: int, means: Stochastic, t: int, seed: int) -> kit.Picture:
 
 
 def _outcome(runs: Runs) -> str:
-    """The pseudo-regret, and from when nine runs in ten keep to a best arm."""
+    """The pseudo-regret, and the round from which 90% of the runs pull a best arm."""
     cost = f"the pseudo-regret is about {kit.mean_and_error(runs.pseudo_regret)}"
     if (last := runs.best_arm_share[-1]) < 0.9:
-        return f"{cost}, and the share on the best arm ends at only {last:.1%}"
+        return f"{cost}, and in the last round only {last:.1%} of runs pull the best arm"
     settled = runs.rounds[runs.rounds > runs.rounds[runs.best_arm_share < 0.9].max(initial=0)][0]
-    return f"{cost}, and the share on the best arm stays at 90% or more from round {settled:,}"
+    return f"{cost}, and from round {settled:,} on, at least 90% of runs pull the best arm"
 
 
 @kit.panel(
@@ -129,8 +130,8 @@ def wrong_prior(mean: float, strength: int, T: int, means: Stochastic, seed: int
     found.line(flat.rounds, flat.best_arm_share, "uniform prior", style, width=2)
     found.mark_y(0.9)
     return figure, (
-        f"With the prior Beta({a:.4g}, {b:.4g}), {_outcome(yours)}. With the uniform prior, "
-        f"{_outcome(flat)}. Each has {count} runs."
+        f"With the prior Beta({kit.exact(a)}, {kit.exact(b)}), {_outcome(yours)}. With the uniform "
+        f"prior, {_outcome(flat)}. Each prior has {count} runs."
     )
 
 
@@ -139,7 +140,7 @@ def _ten_arms(rng: np.random.Generator) -> Gaussian:
 
 
 @kit.panel(
-    "Does exploring pay on the ten-armed testbed?",
+    "Does exploration help on the ten-armed testbed?",
     tries_all=kit.Toggle("try every arm once first"),
     thompson=kit.Toggle("add Thompson sampling"),
     T=kit.Horizon(1000, low=100, high=10**4),
@@ -172,11 +173,11 @@ def ten_armed_testbed(tries_all: bool, thompson: bool, T: int, seed: int) -> kit
     best = kit.listed(
         kit.lowest(list(rivals), np.array([runs.pseudo_regret.mean() for runs in played]))
     )
-    return figure, f"Over {count} problems, the most is earned by {best}."
+    return figure, f"Over {count} problems, the highest total reward goes to {best}."
 
 
 @kit.panel(
-    "How optimistic need we be about a coin?",
+    "How large a bonus does a coin need?",
     mean=kit.Slider("sample mean", 0, 1, 0.4, step=0.01),
     N=kit.Ladder("pulls N", [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000], 100),
 )
@@ -189,14 +190,14 @@ def kl_bonus(mean: float, N: int) -> kit.Picture:
     plot.line(grid, kl_index(grid, N, t) - grid, "KL-UCB", kit.learner_style("KL-UCB"))
     plot.mark_x(mean, style=kit.FAINT)
     return figure, (
-        f"In round {t:,}, an arm with mean {mean:.2f} from {kit.counted(N, 'pull')} has the index "
-        f"{upper_confidence_bound(mean, N, t, 1):.3f} under UCB1, and {kl_index(mean, N, t):.3f} "
-        "under KL-UCB."
+        f"In round {t:,}, an arm with sample mean {kit.exact(mean)} from {kit.counted(N, 'pull')} "
+        f"has the index {upper_confidence_bound(mean, N, t, 1):.3f} under UCB1, and "
+        f"{kl_index(mean, N, t):.3f} under KL-UCB."
     )
 
 
 @kit.panel(
-    "Can one learner be good in both worlds?",
+    "Can one learner be good both on coins and on a table?",
     T=kit.Horizon(5000, low=100, high=10**5),
     seed=kit.Seed(),
 )
@@ -205,7 +206,7 @@ def both_worlds(T: int, seed: int) -> kit.Picture:
 
 
 @kit.panel(
-    "Who wins on these arms?",
+    "Which learner does best on these arms?",
     T=kit.Horizon(1000, low=100, high=10**5),
     means=kit.Means(),
     seed=kit.Seed(),
