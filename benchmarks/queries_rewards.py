@@ -13,7 +13,7 @@ import numpy as np
 from bandit_teach import queries
 from bandit_teach._support.arrays import Array
 from bandit_teach.panels.kit import mean_and_error
-from bandit_teach.queries import replay
+from bandit_teach.queries import simulated_users as users
 from bandit_teach.queries.experts import train
 from bandit_teach.queries.growing import RULES, Repaired, late_arrival
 
@@ -31,10 +31,10 @@ def contextual(pools: dict[str, queries.Pool]) -> None:
     rows = {}
     for similarity, pool in pools.items():
         for kind, epsilon in [("max-utility", None), ("max-utility", 0.3), ("random", None)]:
-            offered = replay.offers(pool, kind, K, ROUNDS, RUNS, 0, epsilon)
+            offered = users.offers(pool, kind, K, ROUNDS, RUNS, 0, epsilon)
             name = f"{similarity}, {kind}" + f", ε = {epsilon}" * bool(epsilon)
-            rows[name] = [replay.earn(c, offered, ALPHA, 0).mean(axis=0) for c in replay.CHOOSERS]
-    table(["Similarity, candidates", *replay.CHOOSERS], rows)
+            rows[name] = [users.earn(c, offered, ALPHA, 0).mean(axis=0) for c in users.CHOOSERS]
+    table(["Similarity, candidates", *users.CHOOSERS], rows)
 
 
 def growing(pools: dict[str, queries.Pool]) -> None:
@@ -43,27 +43,27 @@ def growing(pools: dict[str, queries.Pool]) -> None:
     for session in pool.replayable:
         own = pool.sessions[session]
         experts = [train(pool, number, held_out=session) for number in range(EXPERTS)]
-        scores = [replay.session_scores(pool, session, expert) for expert in experts]
-        candidates, game, turns = replay.session_game(pool, session, scores, THRESHOLD, REPLAYED)
+        scores = [users.session_scores(pool, session, expert) for expert in experts]
+        candidates, game, turns = users.session_game(pool, session, scores, THRESHOLD, REPLAYED)
         sizes.append(len(candidates))
         players = {f"{name} rule": (game, rule) for name, rule in RULES.items()}
-        players["EXP3 told the arms"] = game.told_in_advance(), Repaired
+        players["EXP3 with all arms"] = game.without_arrivals(), Repaired
         earned = {}
         for name, (played, rule) in players.items():
             learner = rule(rule.rate(REPLAYED, len(candidates)), RUNS)
             earned[name] = played.earned(played.play(learner, seed=session)).mean(axis=1)
-        earned["random candidate"] = game.blind_rewards()
+        earned["random candidate"] = game.uniform_rewards()
         best = np.max(scores, axis=0)  # −1 stands for no suggestion
         first_choices = {"the experts' top score": np.where(best.any(axis=1), best.argmax(1), -1)}
         for name, other in pools.items():
-            nearest = [[*replay.nearest(other, j), -1][0] for j in own]
+            nearest = [[*users.nearest(other, j), -1][0] for j in own]
             first_choices[f"most similar, {name}"] = np.array(nearest)
         for name, shown in first_choices.items():
             earned[name] = np.isin(shown, own)[turns]
         for name, rewards in earned.items():
             parts = rewards[: len(own)], rewards, rewards[-100:]
             rows.setdefault(name, []).append([part.mean() for part in parts])
-    header = ["Method", "First lap", f"All {REPLAYED} rounds", "Last 100"]
+    header = ["Method", "First pass", f"All {REPLAYED} rounds", "Last 100"]
     table(header, {name: list(np.transpose(means)) for name, means in rows.items()})
     print(f"\nCandidates per session: {mean_and_error(np.array(sizes))}")
 

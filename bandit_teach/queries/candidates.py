@@ -15,7 +15,7 @@ Objective = Callable[[list[int]], float]
 
 
 def preferences(similarities: Any, epsilon: float | None = None) -> Array:
-    """Each query's chance in two draws by similarity, given that both fall on one side of ε.
+    """Each query's probability in two draws by similarity, given that both fall on one side of ε.
 
     Parameters
     ----------

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._support.arrays import Array
 from .._support.checks import show
+from .._support.extras import missing_extra
 
 MODEL, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 DIMENSIONS, MOST_TOKENS = 384, 256
@@ -37,7 +38,7 @@ def minilm(texts: Sequence[str]) -> Array:
         raise ValueError(f"texts must be a list of strings, not {show(texts)}.")
     tokenizer, network = _load()
     vectors = np.empty((len(texts), DIMENSIONS))
-    # One at a time: in a batch, a quantised network lets each text disturb the others' vectors.
+    # One at a time: in a batch, a quantised network's vectors would depend on the other texts.
     for row, text in enumerate(texts):
         ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
@@ -52,11 +53,8 @@ def _load() -> tuple[Any, Any]:
         from onnxruntime import InferenceSession
         from tokenizers import Tokenizer
     except ImportError as error:
-        raise ImportError(
-            "Sentence embeddings need the extra `embeddings`, which the browser edition cannot "
-            "run. On your own computer, start with `uv run --extra embeddings bandit-teach`. "
-            "Until then, embed=None compares queries by their words."
-        ) from error
+        advice = missing_extra("embeddings", "queries.minilm")
+        raise ImportError(f"{advice} Until then, embed=None compares the words.") from error
 
     tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json", revision=REVISION))
     tokenizer.no_padding()

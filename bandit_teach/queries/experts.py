@@ -12,13 +12,13 @@ from .pool import Pool
 from .similarity import stems
 
 MAX_EXPERTS = 12
-BACK_OFF = 5.0  # a shorter history counts as this many sightings of a longer one
+BACK_OFF = 5.0  # smoothing: the model of one word less counts as this many observations
 ANY_WORD = "*"
 Counts = Counter[tuple[tuple[str, ...], str]]  # how often a history was followed by a word
 
 
 class Expert:
-    """Writes the next query word by word: with chance λ it copies a word of the current query,
+    """Writes the next query word by word: with probability λ it copies a word of the current query,
     and otherwise it follows an n-gram model, which looks at the `order` − 1 words before.
 
     The n-gram counts and λ are learnt from `past`, whose sessions are indices into `queries`.
@@ -38,14 +38,18 @@ class Expert:
             counts = self._count([texts[j] for j in session])
             self.counts.update(counts)
             source |= dict.fromkeys(session, counts)
-        # A query's own session is left out of its probability. Otherwise what an expert had read
-        # would seem ordinary and never be proposed, and a held-out session would stand out.
-        chances = [self._ngram(text, source.get(j, Counter())) for j, text in enumerate(texts)]
-        self._unprompted = np.array([chance for text in chances for chance in text])
+        # A query's own session is left out of its probability. Otherwise the queries that an
+        # expert was trained on would always score low, and those of a held-out session high.
+        probabilities = [
+            self._ngram(text, source.get(j, Counter())) for j, text in enumerate(texts)
+        ]
+        self._ngram_probabilities = np.array(
+            [probability for text in probabilities for probability in text]
+        )
 
         pairs = [pair for session in past for pair in pairwise(session) if texts[pair[0]]]
         copied = [texts[i].count(word) / len(texts[i]) for i, j in pairs for word in texts[j]]
-        written = [chance for _, j in pairs for chance in chances[j]]
+        written = [probability for _, j in pairs for probability in probabilities[j]]
         self.copying = fit_copying(np.array(copied), np.array(written))
 
     def scores(self, query: str, among: Array) -> Array:
@@ -57,11 +61,11 @@ class Expert:
         prompt = stems(query)
         known = np.array([self._vocabulary[w] for w in prompt if w in self._vocabulary], dtype=int)
         copied = np.bincount(known, minlength=len(self._vocabulary)) / max(1, len(prompt))
-        lifts = 1 - self.copying + self.copying * copied[self._tokens] / self._unprompted
+        ratios = 1 - self.copying + self.copying * copied[self._tokens] / self._ngram_probabilities
         related = among[np.isin(among, self._owners[copied[self._tokens] > 0])]
-        log_lifts = np.bincount(self._owners, np.log(lifts), self._size)[related]
+        log_ratios = np.bincount(self._owners, np.log(ratios), self._size)[related]
         shares = np.zeros(self._size)
-        shares[related] = np.exp(log_lifts - np.logaddexp.reduce(log_lifts))
+        shares[related] = np.exp(log_ratios - np.logaddexp.reduce(log_ratios))
         return shares.round(10)
 
     def _count(self, session: list[list[str]]) -> Counts:
@@ -80,21 +84,21 @@ class Expert:
 
     def _ngram(self, text: list[str], without: Counts) -> list[float]:
         """Each word's probability, given those before it."""
-        chances = []
+        probabilities = []
         for i, word in enumerate(text):
-            chance = 1 / len(self._vocabulary)
+            probability = 1 / len(self._vocabulary)
             for history in self._histories(text, i):
                 count = self.counts[history, word] - without[history, word]
                 total = self.counts[history, ANY_WORD] - without[history, ANY_WORD]
-                chance = (count + BACK_OFF * chance) / (total + BACK_OFF)
-            chances.append(chance)
-        return chances
+                probability = (count + BACK_OFF * probability) / (total + BACK_OFF)
+            probabilities.append(probability)
+        return probabilities
 
 
 def fit_copying(copied: Array, written: Array) -> float:
-    """The likeliest λ, given each word's chance if copied and if written afresh.
+    """The likeliest λ, given each word's probability if copied and under the n-gram model.
 
-    One imagined word of each kind keeps λ off 0 and 1, and makes it ½ without data.
+    A pseudo-count of one word of each kind keeps λ away from 0 and 1, and makes it ½ without data.
     """
     rates = np.arange(1, 50) / 50
     fits = [np.log(r * copied + (1 - r) * written).sum() + np.log(r * (1 - r)) for r in rates]
@@ -110,7 +114,7 @@ def train(pool: Pool, number: int, held_out: int | None = None) -> Expert:
 
 
 def newcomers(scores: Array, threshold: float, candidates: Sequence[int]) -> list[int]:
-    """Who joins, given experts × queries of scores. An empty set takes the best above 0."""
+    """The queries that join, given experts × queries of scores. An empty set takes the best."""
     best = scores.max(axis=0)
     proposed = np.flatnonzero(best > threshold).tolist()
     if not proposed and not candidates and best.any():

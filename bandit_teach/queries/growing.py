@@ -33,17 +33,18 @@ class GrowingRule:
             self.log_weights = np.vstack([self.log_weights, arrivals])
 
     def probabilities(self, allowed: Array | None = None) -> Array:
-        """Arms × runs. Given a mask of the arms that are `allowed`, the others get no chance."""
+        """Arms × runs. Given a mask of the arms that are `allowed`, the others get 0."""
         if allowed is None:
             return self._from_weights(self.log_weights)
-        chances = np.zeros(self.log_weights.shape)
-        chances[allowed] = self._from_weights(self.log_weights[allowed])
-        return chances
+        probabilities = np.zeros(self.log_weights.shape)
+        probabilities[allowed] = self._from_weights(self.log_weights[allowed])
+        return probabilities
 
     def _from_weights(self, log_weights: Array) -> Array:
         return exponential_weights(-log_weights, 1.0)
 
-    def update(self, arm: Array, reward: Array, probability: Array) -> None:
+    def update(self, arm: Array, reward: Array, probability: Array, rounds: int = 1) -> None:
+        """Learn from one round, or from `rounds` like it in which `reward` is the mean reward."""
         raise NotImplementedError
 
     def _log_newcomer(self, count: int) -> Array:
@@ -55,8 +56,8 @@ class Repaired(GrowingRule):
 
     rate = staticmethod(exp3_rate)
 
-    def update(self, arm: Array, reward: Array, probability: Array) -> None:
-        self.log_weights[arm, self._runs] -= self.eta * estimate(1 - reward, probability)
+    def update(self, arm: Array, reward: Array, probability: Array, rounds: int = 1) -> None:
+        self.log_weights[arm, self._runs] -= rounds * self.eta * estimate(1 - reward, probability)
 
     def _log_newcomer(self, count: int) -> Array:
         if not len(self.log_weights):
@@ -81,9 +82,9 @@ class Printed(GrowingRule):
     def _from_weights(self, log_weights: Array) -> Array:
         return (1 - self.eta) * super()._from_weights(log_weights) + self.eta / len(log_weights)
 
-    def update(self, arm: Array, reward: Array, probability: Array) -> None:
-        self._rho += reward
-        self.log_weights[arm, self._runs] += self.eta * estimate(reward, probability)
+    def update(self, arm: Array, reward: Array, probability: Array, rounds: int = 1) -> None:
+        self._rho += rounds * reward
+        self.log_weights[arm, self._runs] += rounds * self.eta * estimate(reward, probability)
 
     def _log_newcomer(self, count: int) -> Array:
         old = max(1, len(self.log_weights))  # the lecture divides by 0 in the first round
@@ -99,16 +100,17 @@ class Round(NamedTuple):
     reward: Array
 
 
-class Game(NamedTuple):
-    means: Array  # T × K: each arm's chance of reward 1
+class GrowingBandit(NamedTuple):
+    """Bernoulli arms that arrive during the game."""
+
+    means: Array  # T × K: each arm's probability of reward 1
     arrivals: Array  # each arm's first round, from 0; sorted, and starting with 0
 
     def rounds(self, rule: GrowingRule, seed: int) -> Iterator[Round]:
         """Play, and yield each round once the rule has learnt from it."""
         rng, runs = np.random.default_rng(seed), rule._runs
-        arriving = np.bincount(self.arrivals, minlength=len(self.means))
-        for means, count in zip(self.means, arriving, strict=True):
-            rule.admit(count)
+        for means, K in zip(self.means, self._present().sum(axis=1), strict=True):
+            rule.admit(K - len(rule.log_weights))
             p, uniforms = rule.probabilities(), rng.random((2, len(runs)))
             arm, _ = draw(p, uniforms[0])
             reward = 1.0 * (uniforms[1] < means[arm])
@@ -123,16 +125,19 @@ class Game(NamedTuple):
         """T × runs: the mean reward of each arm drawn."""
         return np.take_along_axis(self.means, arms, axis=1)
 
-    def blind_rewards(self) -> Array:
+    def uniform_rewards(self) -> Array:
         """Each round's mean reward from a uniform draw among the arms that have arrived."""
         return self.means.mean(axis=1, where=self._present())
 
-    def told_in_advance(self) -> "Game":
+    def without_arrivals(self) -> "GrowingBandit":
         """The same arms, all there from the start. On this game the repaired rule is EXP3."""
-        return Game(self.means, 0 * self.arrivals)
+        return GrowingBandit(self.means, 0 * self.arrivals)
+
+    def first(self, rounds: int) -> "GrowingBandit":
+        return GrowingBandit(self.means[:rounds], self.arrivals)
 
     def regret(self, arms: Array) -> Array:
-        """Runs × T: the shortfall against the arm that is most regretted, from its arrival on."""
+        """Runs × T: the regret against one arm, from its arrival on: the arm with the largest."""
         present, earned = self._present(), self.earned(arms)
         # The arm is chosen on the mean over runs, as the bound on expected regret chooses it.
         k = (present * (self.means - earned.mean(axis=1, keepdims=True))).sum(0).round(8).argmax()
@@ -142,7 +147,7 @@ class Game(NamedTuple):
         return np.arange(len(self.means))[:, None] >= self.arrivals
 
 
-def late_arrival(old: Sequence[float], new: float, arrival: int, T: int) -> Game:
+def late_arrival(old: Sequence[float], new: float, arrival: int, T: int) -> GrowingBandit:
     """Bernoulli arms, joined by one more after `arrival` rounds."""
     means = np.broadcast_to([*old, new], (T, len(old) + 1))
-    return Game(means, np.array([0] * len(old) + [arrival]))
+    return GrowingBandit(means, np.array([0] * len(old) + [arrival]))

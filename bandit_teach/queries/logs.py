@@ -6,8 +6,6 @@ from pathlib import Path
 
 from .._support.sources import download
 
-Log = list[list[str]]
-
 CAST_URL = (
     "https://raw.githubusercontent.com/daltonj/treccastweb/"
     "33846610b736da392efeab00e4c6f4519e0dacf1/"
@@ -25,7 +23,7 @@ CAST_FILES = {
 }
 
 
-def sample_log() -> Log:
+def sample_log() -> list[list[str]]:
     """A few hundred model-written queries. No person typed them, and they need no network.
 
     Returns
@@ -43,7 +41,7 @@ def sample_log() -> Log:
     return [session.splitlines() for session in sessions.split("\n\n")]
 
 
-def cast_log(folder: str | Path | None = None) -> Log:
+def cast_log(folder: str | Path | None = None) -> list[list[str]]:
     """The sessions of the TREC Conversational Assistance Track, 2019 to 2021 (MIT licence).
 
     Parameters
@@ -61,14 +59,14 @@ def cast_log(folder: str | Path | None = None) -> Log:
     >>> cast_log()[0][0]  # doctest: +SKIP
     'What is throat cancer?'
     """
-    log: Log = []
+    log: list[list[str]] = []
     for path in download(CAST_URL, CAST_FILES, folder, "cast", "queries.sample_log()"):
         read = _read_tsv if path.suffix == ".tsv" else _read_json
         log += read(path.read_text(encoding="utf-8"))
     return log
 
 
-def _read_tsv(text: str) -> Log:
+def _read_tsv(text: str) -> list[list[str]]:
     sessions: dict[str, list[str]] = {}
     for line in text.splitlines():
         turn, query = line.split("\t")
@@ -76,6 +74,6 @@ def _read_tsv(text: str) -> Log:
     return list(sessions.values())
 
 
-def _read_json(text: str) -> Log:
+def _read_json(text: str) -> list[list[str]]:
     topics = json.loads(text)
     return [[turn["manual_rewritten_utterance"] for turn in topic["turn"]] for topic in topics]

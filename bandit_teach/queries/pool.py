@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .._support.arrays import Array
+from .keywords import KeywordIndex
 from .sessions import checked_log, checked_query
 from .similarity import Embed, Embedded, TfIdf, checked_embed, letter_triples, plain, words
 
@@ -21,10 +22,11 @@ class Pool:
     Parameters
     ----------
     log : list of lists of str
-        The sessions. A dict or a pandas Series of them will do.
+        The sessions. A dict or a pandas Series of them works too.
     embed : function, optional
         From a list of texts to a vector for each, such as `minilm`. By default the vectors are
-        TF-IDF weights of words, with an English plural counted as its singular.
+        TF-IDF weights of words, with an English plural counted as its singular. Two queries
+        are then similar only if they share a keyword: a word other than *how*, *to* and the like.
 
     Attributes
     ----------
@@ -57,8 +59,10 @@ class Pool:
 
     def similarities(self, query: str) -> Array:
         """max(0, cosine) between `query` and each of `queries`: an array of that length."""
-        # Rounded, so that a tie is a tie on every machine.
-        return self._similarity.cosines(checked_query(query)).clip(0, 1).round(10)
+        cosines = self._similarity.cosines(checked_query(query))
+        if self._embed is None:
+            cosines *= self._keywords.matches(query)
+        return cosines.clip(0, 1).round(10)  # rounded, so that a tie is a tie on every machine
 
     def _add(self, query: str) -> int:
         index = self._index.setdefault(plain(query), len(self.queries))
@@ -71,6 +75,10 @@ class Pool:
         own = [self._index[key] for key in map(plain, queries) if key in self._index]
         return np.delete(np.arange(len(self.queries)), own)
 
+    def matching(self, query: str, among: Array) -> Array:
+        """Those of the indices `among` whose queries share a keyword with `query`."""
+        return among[self._keywords.matches(query)[among]]
+
     def features(self, query: str) -> Array:
         """Queries × FEATURES: what a contextual learner sees of each pair."""
         same_start = self._starts == _start(query)
@@ -80,7 +88,7 @@ class Pool:
 
     @cached_property
     def replayable(self) -> list[int]:
-        """The sessions in which there is something right to recommend."""
+        """The sessions with two queries or more, so that some suggestion is useful."""
         numbers = [number for number, session in enumerate(self.sessions) if len(session) > 1]
         if not numbers:
             raise ValueError("A replay needs a session with at least 2 different queries.")
@@ -89,6 +97,10 @@ class Pool:
     @cached_property
     def _similarity(self) -> TfIdf | Embedded:
         return TfIdf(self.queries) if self._embed is None else Embedded(self.queries, self._embed)
+
+    @cached_property
+    def _keywords(self) -> KeywordIndex:
+        return KeywordIndex(self.queries, self.sessions)
 
     @cached_property
     def _spelling(self) -> TfIdf:

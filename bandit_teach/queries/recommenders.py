@@ -52,11 +52,11 @@ class Recommender:
         return "" if self.shown is None else self.candidates[self.shown]
 
     def learn(self, reward: float) -> None:
-        """How the last recommendation went, from 0 or False (ignored) to 1 or True (taken)."""
+        """The reward of the last recommendation, from 0 or False (ignored) to 1 or True (taken)."""
         if not self._asked:
             raise ValueError("There is no recommendation to learn from. Call recommend first.")
-        is_verdict = isinstance(reward, bool | np.bool_)
-        reward = float(reward) if is_verdict else number("reward", reward, high=1)
+        is_bool = isinstance(reward, bool | np.bool_)
+        reward = float(reward) if is_bool else number("reward", reward, high=1)
         if self.shown is not None:
             self._update(self.shown, reward)
         self._asked = False
@@ -144,7 +144,7 @@ class GrowingRecommender(Recommender):
     candidates : list of str
         Every query proposed so far, in order of arrival.
     probabilities : array, shape (candidates,)
-        Those of the last draw, in which the query itself had no chance.
+        Those of the last draw, in which the query itself had probability 0.
 
     Examples
     --------
@@ -175,7 +175,8 @@ class GrowingRecommender(Recommender):
         self._arms: list[int] = []
 
     def _choose(self, query: str, others: Array) -> int | None:
-        scores = np.array([expert.scores(query, others) for expert in self._experts])
+        matching = self._pool.matching(query, others)
+        scores = np.array([expert.scores(query, matching) for expert in self._experts])
         if not scores.any():
             self.probabilities = np.zeros(len(self._arms))
             return None
@@ -184,9 +185,9 @@ class GrowingRecommender(Recommender):
         self._arms += joining
         self.candidates = [self._pool.queries[j] for j in self._arms]
         self._rule.admit(len(joining))
-        chances = self._rule.probabilities(np.isin(self._arms, others))
-        self.probabilities = chances[:, 0]
-        arms, _ = draw(chances, self._rng.random(1))
+        probabilities = self._rule.probabilities(np.isin(self._arms, others))
+        self.probabilities = probabilities[:, 0]
+        arms, _ = draw(probabilities, self._rng.random(1))
         return int(arms[0])
 
     def _update(self, arm: int, reward: float) -> None:

@@ -35,7 +35,7 @@ def checked_log(log: Any, most: int = MAX_QUERIES) -> Sessions:
             raise ValueError(f"This log is too long: the limit is {MAX_CHARACTERS:,} characters.")
     if hasattr(log, "groupby") and {*map(len, sessions)} == {1}:
         warnings.warn(
-            f"Session {show(log.index[0])} has one query, and so has every other. If an id stands "
+            f"Session {show(log.index[0])} has one query, and so has every other. If an id is "
             f"only on its session's first row, pandas has dropped the rest: use {_GROUP}.",
             stacklevel=3,
         )

@@ -74,18 +74,18 @@ class TfIdf:
             counts += bag.values()
         rows, terms_used = np.repeat(np.arange(len(texts)), lengths), np.array(columns, dtype=int)
         # One column more, in no text, stands for every unknown term.
-        having = np.bincount(terms_used, minlength=len(self._column) + 1)
-        self._rarity = 1 + np.log((1 + len(texts)) / (1 + having))
-        values = np.array(counts) * self._rarity[terms_used]
+        document_frequency = np.bincount(terms_used, minlength=len(self._column) + 1)
+        self._idf = 1 + np.log((1 + len(texts)) / (1 + document_frequency))
+        values = np.array(counts) * self._idf[terms_used]
         values /= np.sqrt(np.bincount(rows, values**2))[rows]
         by_term = np.argsort(terms_used, kind="stable")
         self._rows, self._values = rows[by_term], values[by_term]
-        self._edges = np.append(0, having.cumsum()).tolist()
+        self._edges = np.append(0, document_frequency.cumsum()).tolist()
 
     def cosines(self, text: str) -> Array:
         bag, cosines = Counter(self._terms(text)), np.zeros(self._size)
         columns = [self._column.get(term, len(self._column)) for term in bag]
-        vector = _unit(np.array(list(bag.values())) * self._rarity[columns])
+        vector = _unit(np.array(list(bag.values())) * self._idf[columns])
         for column, weight in zip(columns, vector, strict=True):
             entries = slice(*self._edges[column : column + 2])
             cosines[self._rows[entries]] += weight * self._values[entries]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from bandit_teach import exercises, panels, queries
-from bandit_teach.lessons.l12_too_many_arms.panels import _blind_chance
+from bandit_teach.lessons.l12_too_many_arms.panels import _hit_probability
 from bandit_teach.queries.growing import Printed
 
 ON_A_LOG = [
@@ -19,7 +19,7 @@ ON_A_LOG = [
 MARKUP = "<img src=x> <b>fox</b>"
 LOGS = {
     "awkward": [["fox alone"], [], [MARKUP, "", "red fox", "Red Fox", "東京の天気"], ["?", "東京"]],
-    "smallest": [["a o", "a e"]],
+    "smallest": [["fox o", "fox e"]],
     "wordless": [["?", "!", "…"]],
 }
 
@@ -60,10 +60,10 @@ def test_what_cannot_be_drawn_is_explained():
         panels.closed_loop,
         panels.your_session,
     ):
-        panel = opened(query="pizza")
+        panel = opened(query="cheap flights to Rome")
         assert "Nothing else in the pool resembles" in panel.sentence and not panel.figure.data
     for opened in panels.candidate_set, panels.closed_loop, panels.your_session:
-        assert "never mentions “pizza”" in opened(query="how to make pizza").sentence
+        assert "never mentions “pizza”" in opened(query="how to make sourdough pizza").sentence
     assert "a session with at least 2" in panels.growing_steps(log=[["a"], ["b"]]).sentence
     with pytest.raises(ValueError, match="5,000 queries"):
         panels.closed_loop(log=[["a"] * 5001])
@@ -74,7 +74,7 @@ def test_what_cannot_be_drawn_is_explained():
 def test_the_wait_for_a_useful_arm_agrees_with_enumeration():
     waits = np.array([min(order.index(0), order.index(1)) + 1 for order in permutations(range(5))])
     shown = np.arange(1, 8)
-    assert _blind_chance(np.array([2]), 5, shown) == pytest.approx(
+    assert _hit_probability(np.array([2]), 5, shown) == pytest.approx(
         (waits[:, None] <= shown).mean(0)
     )
     sentence = panels.too_many_arms(log=[list("abc"), list("def")]).sentence
@@ -87,7 +87,7 @@ def offer(panel):
 
 
 def test_sentences_at_ties_zeros_and_counts_of_one():
-    two = [["a o", "a e"]]
+    two = [["fox o", "fox e"]]
     assert "1 suggestion among this log's 1 other query," in panels.too_many_arms(log=two).sentence
     assert "With 1 candidate," in panels.candidate_set(log=two).sentence
     assert "from 1 preferred query," in panels.greedy_or_best(log=two).sentence
@@ -101,7 +101,7 @@ def test_sentences_at_ties_zeros_and_counts_of_one():
     even = panels.candidate_set(
         log=[list(vectors)], embed=lambda texts: [*map(vectors.get, texts)], epsilon=0.5
     )
-    assert "1 query, holds π = 0.50, so neither side gains" in even.sentence
+    assert "1 query, has the share π = 0.50, so the split favours neither side" in even.sentence
 
 
 def test_the_closed_loop_moves_on_an_acceptance_and_never_repeats():
@@ -123,7 +123,7 @@ def test_the_closed_loop_learns_the_taste_that_the_lesson_suggests(sign):
 def test_the_readers_session_keeps_its_candidates_and_never_echoes_the_query():
     first = offer(panels.your_session(query="volcano"))
     panel = panels.your_session(query=first, moves=[("volcano", 1)])
-    assert "After 1 verdict," in panel.sentence and first not in panel.figure.layout.yaxis.ticktext
+    assert "After 1 answer," in panel.sentence and first not in panel.figure.layout.yaxis.ticktext
     panel.set(query="dogs")
     assert "adds 2 candidates, making 5" in panel.sentence
 
@@ -142,9 +142,24 @@ def test_the_printed_rule_wins_a_short_game_and_loses_a_long_one(seed):
         assert printed < repaired if T == 100 else printed > bound
 
 
-def test_the_baseline_wins_session_3():
+def test_one_update_for_a_lone_arm_equals_its_rounds_one_by_one():
+    rewards, (stepped, at_once) = [1, 0, 1, 1], (Printed(0.1), Printed(0.1))
+    for rule, updates in [(stepped, [(r, 1) for r in rewards]), (at_once, [(0.75, 4)])]:
+        rule.admit(1)
+        for reward, rounds in updates:
+            rule.update(np.array([0]), np.array([reward]), np.ones(1), rounds)
+        rule.admit(1)
+    assert at_once.log_weights == pytest.approx(stepped.log_weights)
+
+
+def test_a_large_split_drops_the_most_similar_query():
+    for epsilon, note in [(0.3, "pick 1"), (0.55, "")]:
+        assert panels.candidate_set(epsilon=epsilon).figure.data[1].text[0] == note
+
+
+def test_the_baseline_wins_session_1():
     for rule in ("repaired", "printed"):
-        learnt, similar = numbers(panels.growing_regret(session=3, rule=rule).sentence)[6:8]
+        learnt, similar = numbers(panels.growing_regret(session=1, rule=rule).sentence)[6:8]
         assert similar > learnt
     assert queries.sample_log()[2][0] in panels.expert_proposals(session=3).sentence
 

@@ -33,7 +33,7 @@ def test_only_a_trigram_looks_two_words_back():
 def test_reading_a_session_does_not_change_its_own_queries_chances():
     texts = ["a b", "b c", "a c", "c c a"]
     read, unread = Expert(texts, [[0, 1], [2, 3]], 2), Expert(texts, [[2, 3]], 2)
-    assert read._unprompted[:4] == pytest.approx(unread._unprompted[:4])
+    assert read._ngram_probabilities[:4] == pytest.approx(unread._ngram_probabilities[:4])
 
 
 def test_scores_by_hand():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import bandit_teach as bt
-from bandit_teach.queries.growing import RULES, Game, Printed, Repaired, late_arrival
+from bandit_teach.queries.growing import RULES, GrowingBandit, Printed, Repaired, late_arrival
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -19,7 +19,7 @@ def test_with_all_arms_from_the_start_the_repaired_rule_is_exp3(seed):
 
 def test_a_whole_game_has_exp3s_regret():
     means, T, runs = [0.7, 0.5, 0.2], 300, 1000
-    game = late_arrival(means[:2], means[2], 150, T).told_in_advance()
+    game = late_arrival(means[:2], means[2], 150, T).without_arrivals()
     ours = game.regret(game.play(Repaired(Repaired.rate(T, 3), runs), seed=0))[:, -1]
     theirs = bt.simulate(bt.EXP3(), bt.Bernoulli(means), T, runs).pseudo_regret
     assert ours.mean() == pytest.approx(theirs.mean(), abs=4 * theirs.std() * math.sqrt(2 / runs))
@@ -28,7 +28,7 @@ def test_a_whole_game_has_exp3s_regret():
 @pytest.mark.parametrize("seed", range(5))
 def test_the_printed_rule_follows_the_formulas_in_plain_weights(seed):
     eta, rng = 0.2, np.random.default_rng(seed)
-    game = Game(rng.random((30, 6)), np.array([0, 0, 3, 3, 3, 20]))
+    game = GrowingBandit(rng.random((30, 6)), np.array([0, 0, 3, 3, 3, 20]))
     weights, rho = [], 1
     for t, (p, (arm,), (reward,)) in enumerate(game.rounds(Printed(eta), seed)):
         if new := int((game.arrivals == t).sum()):
@@ -62,17 +62,19 @@ def test_a_late_best_arm_defeats_the_printed_rule_alone():
 def test_the_repaired_bound_holds_on_random_games(seed):
     rng, T, K = np.random.default_rng(seed), 600, 5
     means = np.repeat(rng.random((3, K)).round(), T // 3, axis=0)
-    game = Game(means, np.sort(np.append(0, rng.integers(0, T, K - 1))))
+    game = GrowingBandit(means, np.sort(np.append(0, rng.integers(0, T, K - 1))))
     arms = game.play(Repaired(Repaired.rate(T, K), 50), seed)
     assert (game.arrivals[arms] <= np.arange(T)[:, None]).all()
     assert game.regret(arms)[:, -1].mean() <= bt.bounds.exp3(T, K)
 
 
 def test_regret_and_the_blind_baseline_count_an_arm_from_its_arrival():
-    game = Game(np.array([[0.2, 1.0], [0.2, 1.0], [0.4, 1.0], [0.2, 0.5]]), np.array([0, 2]))
+    game = GrowingBandit(
+        np.array([[0.2, 1.0], [0.2, 1.0], [0.4, 1.0], [0.2, 0.5]]), np.array([0, 2])
+    )
     assert game.regret(np.array([[0], [0], [0], [1]]))[0] == pytest.approx([0, 0, 0.6, 0.6])
-    assert game.blind_rewards() == pytest.approx([0.2, 0.2, 0.7, 0.35])
-    fading = Game(np.array([[0.5, 1.0], [0.5, 1.0], [0.5, 0.1]]), np.array([0, 2]))
+    assert game.uniform_rewards() == pytest.approx([0.2, 0.2, 0.7, 0.35])
+    fading = GrowingBandit(np.array([[0.5, 1.0], [0.5, 1.0], [0.5, 0.1]]), np.array([0, 2]))
     assert fading.regret(np.array([[0], [0], [1]]))[0, -1] == pytest.approx(0.4)
 
 

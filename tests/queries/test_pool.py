@@ -64,11 +64,12 @@ def test_other_scripts_find_their_neighbours():
 
 
 def test_features():
-    pool = Pool([["volcanic", "why so", "so why not go there now", "big dog"]])
-    constant, similarity, spelling, start, length = pool.features("Why volcano").T
+    pool = Pool([["volcanic", "why lava", "so lava will go there now", "big dog"]])
+    constant, similarity, spelling, start, length = pool.features("Why lava").T
     assert constant.tolist() == [1, 1, 1, 1]
     assert (similarity > 0).tolist() == [False, True, True, False]
-    assert (spelling > 0).tolist() == [True, True, True, False]
+    assert (spelling > 0).tolist() == [False, True, True, False]
+    assert pool.features("volcano")[0, 2] > 0
     assert start.tolist() == [0, 1, 0, 0]
     assert length.tolist() == [-0.5, 0, 1, 0]
 

@@ -58,6 +58,23 @@ def test_when_nothing_resembles_the_query_it_says_so_and_suggests_nothing(kind, 
 
 
 @pytest.mark.parametrize("kind", BOTH)
+def test_a_match_rests_on_words_that_carry_meaning(kind):
+    for query in ["cheap flights to Rome", "how to make pizza", "what is the", "weather forecast"]:
+        assert kind(POOL).suggest(query) == ""
+    for query, word in [("cheap hotels in Tokyo", "tokyo"), ("my dog keeps barking", "dog")]:
+        recommender = kind(POOL)
+        assert recommender.suggest(query) and all(word in c for c in recommender.candidates)
+
+
+@pytest.mark.parametrize("kind", BOTH)
+def test_stop_words_of_another_language_are_found_from_the_log(kind):
+    things = ["Brot", "Schach", "Wien", "Kaffee", "Honig"]
+    pool = Pool([[f"was ist {thing}", f"wie ist {thing}"] for thing in things])
+    assert kind(pool).suggest("was ist Pizza") == ""
+    assert "Wien" in kind(pool).suggest("wo ist Wien")
+
+
+@pytest.mark.parametrize("kind", BOTH)
 @pytest.mark.parametrize(("query", "word"), [("dogs", "dog"), ("volcano", "volcanoes")])
 def test_the_candidates_are_the_queries_with_the_word_and_no_others(kind, query, word):
     recommender = kind(POOL)
@@ -83,7 +100,7 @@ def test_small_numpy_numbers_act_as_plain_ones(kind):
             settings = {"eta": whole(100), "experts": whole(2), "seed": whole(127)}
         recommender = kind(POOL, **settings)
         return [
-            (recommender.recommend("how to"), recommender.learn(whole(t % 2))) for t in range(9)
+            (recommender.recommend("mercury"), recommender.learn(whole(t % 2))) for t in range(9)
         ]
 
     assert shown(np.int8) == shown(int)

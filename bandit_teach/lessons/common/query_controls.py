@@ -13,8 +13,9 @@ from ...panels import kit
 from ...panels.kit.controls import Context
 from ...panels.kit.figure import label, short
 from ...queries import Pool, sample_log
+from ...queries.keywords import keywords
 from ...queries.sessions import Sessions, checked_log, checked_query
-from ...queries.similarity import Embed, checked_embed, stems, words
+from ...queries.similarity import Embed, checked_embed, words
 
 MOST_QUERIES = 5000  # beyond this a slider would lag
 MOST_ROWS = 11  # as many queries as one picture can name
@@ -37,7 +38,7 @@ class _Hidden(kit.Control):
         return [None]
 
 
-class _Log(_Hidden):
+class _Sessions(_Hidden):
     def set(self, value: Any) -> None:
         self.value = checked_log(sample_log() if value is None else value, MOST_QUERIES)
 
@@ -53,7 +54,7 @@ class _Embed(_Hidden):
         return self.value
 
 
-OWN_LOG: dict[str, kit.Control] = {"log": _Log(), "embed": _Embed()}
+OWN_LOG: dict[str, kit.Control] = {"log": _Sessions(), "embed": _Embed()}
 
 
 @lru_cache(maxsize=2)
@@ -108,22 +109,22 @@ def quoted(query: str) -> str:
 
 
 def unknown_words(pool: Pool, query: str) -> str:
-    """A warning that "what is a zebra" is matched on its other words, if it is."""
-    unknown = [quoted(word) for word in words(query) if stems(word)[0] not in _vocabulary(pool)]
+    """Name the query's keywords that the pool lacks: no match uses them."""
+    unknown = [quoted(word) for word in words(query) if keywords(word) - _vocabulary(pool)]
     return f" The pool never mentions {kit.listed(unknown[:3])}." if unknown else ""
 
 
 @lru_cache(maxsize=2)
 def _vocabulary(pool: Pool) -> set[str]:
-    return {stem for query in pool.queries for stem in stems(query)}
+    return {word for query in pool.queries for word in keywords(query)}
 
 
 def nothing_like(query: str) -> str:
-    return f"Nothing else in the pool resembles {quoted(query)}. Try other words."
+    return f"Nothing else in the pool resembles {quoted(query)}. Try another topic."
 
 
 def query_figure(height: int) -> kit.Figure:
-    """Room for queries on the left, so that the axes hold still as the queries change."""
+    """Room for queries on the left, so that the axes do not move as the queries change."""
     figure = kit.Figure(height)
     figure.layout["margin"]["l"] = 320
     return figure

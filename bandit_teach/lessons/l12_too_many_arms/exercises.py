@@ -36,7 +36,7 @@ def _fools_greedy(answer: Any) -> tuple[bool, str]:
     if table.sum(axis=0).max() == 1:
         text += " Your rows do not overlap, so coverage is a plain sum, on which greedy is exact."
     elif value(picks) == value(best):
-        text += " Its first pick belongs to a best pair. Tempt it with a row that does not."
+        text += " Its first pick belongs to a best pair. Make it start with a row that does not."
     return 5 * value(picks) <= 4 * value(best), text
 
 
@@ -64,10 +64,10 @@ EXERCISES: dict[str, Exercise] = {
             "That is the coverage with the candidate added. Subtract the coverage without it.": (
                 lambda p, s, chosen: np.maximum(s, s[chosen].max(0)) @ p
             ),
-            "That is what each candidate covers alone. Count only what `chosen` leaves over.": (
+            "That is what each candidate covers alone. Count what it adds to `chosen`.": (
                 lambda p, s, chosen: s @ p
             ),
-            "A candidate cannot make a query worse covered. Count a negative difference as 0.": (
+            "Adding a candidate never lowers a query's coverage. Count a negative difference as 0.": (
                 lambda p, s, chosen: (s - s[chosen].max(0)) @ p
             ),
             "You count all queries alike. Weigh each by its preference score.": (
@@ -90,22 +90,21 @@ EXERCISES: dict[str, Exercise] = {
     "linucb_by_hand": Number(
         solution=-0.2 + math.sqrt(0.6),
         mistakes={
-            "That is the estimate alone. Add the half-width.": -0.2,
-            "That is the half-width alone. The estimate is not 0: the arms share θ.": (
-                math.sqrt(0.6)
-            ),
-            "Take the square root of xᵀA⁻¹x.": -0.2 + 0.6,
-            "A starts from the identity matrix, not from 0.": -1 + math.sqrt(2),
-            "The half-width uses the inverse of A, not A.": -0.2 + math.sqrt(2),
-            "You kept only the diagonal of A. (1, 1) adds 1 to all four entries.": math.sqrt(0.5),
-            "That is the lower end of the interval. Optimism adds.": -0.2 - math.sqrt(0.6),
+            "That is the estimate alone. Add r times the width.": -0.2,
+            "That is the width alone. The estimate is not 0: the arms share θ.": (math.sqrt(0.6)),
+            "Take the square root of xᵀV⁻¹x.": -0.2 + 0.6,
+            "V starts from the identity matrix, not from 0.": -1 + math.sqrt(2),
+            "The width uses the inverse of V, not V.": -0.2 + math.sqrt(2),
+            "You kept only the diagonal of V. (1, 1) adds 1 to all four entries.": math.sqrt(0.5),
+            "That is the lower end of the interval. LinUCB uses the upper end.": -0.2
+            - math.sqrt(0.6),
         },
         hints=[
-            "A is the identity plus xxᵀ for both arms shown. b is the sum of reward × x.",
-            "A has rows (3, 1) and (1, 2), so its inverse has rows (2, −1)/5 and (−1, 3)/5.",
+            "V is the identity plus xxᵀ for both arms shown. b is the sum of reward × x.",
+            "V has rows (3, 1) and (1, 2), so its inverse has rows (2, −1)/5 and (−1, 3)/5.",
         ],
-        why="With b = (1, 0), θ̂ = (0.4, −0.2). The estimate is −0.2 and the half-width √0.6. The "
-        "arm was never shown, but its feature takes the blame for the failure of (1, 1).",
+        why="With b = (1, 0), θ̂ = (0.4, −0.2). The estimate is −0.2 and the width √0.6. The arm "
+        "was never shown. Its estimate is negative because (1, 1) earned less than (1, 0).",
     ),
     "fool_greedy": Construction(
         test=_fools_greedy,
@@ -115,6 +114,6 @@ EXERCISES: dict[str, Exercise] = {
             "Make the third row look at least as good as either, by overlapping both.",
         ],
         why="Greedy takes the first row, and then either of the others adds only one query: 3 of "
-        "4. No table does worse, since two greedy steps leave at most (1 − 1/2)² of the gap.",
+        "4. No table does worse, as two greedy steps reach at least 1 − (1 − 1/2)² of the best.",
     ),
 }

@@ -13,7 +13,15 @@ from ...queries import ContextualRecommender, LinUCB, Pool, max_utility, prefere
 from ...queries.candidates import coverage, exhaustive, greedy, log_utility, split
 from ...queries.linear import LinearLearner
 from ...queries.pool import FEATURES
-from ...queries.replay import CANDIDATE_SETS, CHOOSERS, Offers, earn, nearest, offers, turns
+from ...queries.simulated_users import (
+    CANDIDATE_SETS,
+    CHOOSERS,
+    Offers,
+    earn,
+    nearest,
+    offers,
+    turns,
+)
 from ..common.query_controls import (
     MOST_ROWS,
     OWN_LOG,
@@ -27,10 +35,10 @@ from ..common.query_controls import (
 )
 
 EPSILON = kit.Slider("split at ε", 0, 1, 0, step=0.01)
-ALPHA = kit.Slider("boldness α", 0, 2, 0.3, step=0.05)
+ALPHA = kit.Slider("radius r", 0, 2, 0.3, step=0.05)
 GUARANTEE = 1 - 1 / math.e
 ROUNDS, RUNS, MOST_CANDIDATES = 200, 10, 50
-SHORTLIST, SHOWN_CANDIDATES, MOST_VERDICTS = 12, 8, 30
+SHORTLIST, SHOWN_CANDIDATES, MOST_ANSWERS = 12, 8, 30
 
 
 @lru_cache(maxsize=2)
@@ -45,7 +53,7 @@ def _first_hits(pool: Pool) -> tuple[Array, Array]:
     return np.array(useful), np.array(ranks)
 
 
-def _blind_chance(useful: Array, K: int, shown: Array) -> Array:
+def _hit_probability(useful: Array, K: int, shown: Array) -> Array:
     """The chance that the first `shown` of K arms, in random order, hold a useful one."""
     i = np.arange(useful.max())[:, None]
     misses = np.clip(1 - shown / (K - i), 0, 1).cumprod(axis=0)
@@ -75,17 +83,17 @@ def too_many_arms(pool: Pool, K: int) -> kit.Picture:
             kit.learner_style("most similar"),
             (ranks[:, None] <= shown).mean(0),
         ),
-        ("UCB on this log", ucb, _blind_chance(useful, own, shown)),
-        (f"UCB on {K:,} arms", ucb._replace(dash="solid"), _blind_chance(useful, K, shown)),
+        ("UCB on this log", ucb, _hit_probability(useful, own, shown)),
+        (f"UCB on {K:,} arms", ucb._replace(dash="solid"), _hit_probability(useful, K, shown)),
     ]
     for name, style, chances in curves:
         plot.line(shown, chances, name, style)
     waits = [np.mean((arms + 1) / (useful + 1)) for arms in (own, K)]
     return figure, (
         f"On average UCB needs {kit.counted(round(waits[0]), 'suggestion')} among this log's "
-        f"{kit.counted(own, 'other query', 'other queries')}, and {waits[1]:,.0f} if as few are "
-        f"useful among {K:,}. The most similar query is useful "
-        f"at once {np.mean(ranks == 1):.0%} of the time."
+        f"{kit.counted(own, 'other query', 'other queries')}. In a pool of {K:,} with the same "
+        f"number of useful queries it needs {waits[1]:,.0f}. The most similar query is useful "
+        f"{np.mean(ranks == 1):.0%} of the time."
     )
 
 
@@ -125,8 +133,8 @@ def candidate_set(pool: Pool, embed: object, query: str, epsilon: float, k: int)
     else:
         side = "neither" if math.isclose(pi, 0.5) else "the low" if pi < 0.5 else "the high"
         verdict = (
-            f"The high side, {kit.counted(high.sum(), 'query', 'queries')}, holds π = {pi:.2f}, so "
-            f"{side} side gains."
+            f"The high side, {kit.counted(high.sum(), 'query', 'queries')}, has the share π = "
+            f"{pi:.2f}, so the split favours {side} side."
         )
     fewer = " No other query has any similarity." * (len(chosen) < k)
     return figure, (
@@ -181,14 +189,16 @@ def greedy_or_best(pool: Pool, query: str, objective: str, k: int) -> kit.Pictur
         f"reaches {top:z.3f}, greedy {found:z.3f} and the best set {best:z.3f}."
     )
     if is_log:
-        sentence += " These are the logarithms of the bars."
+        sentence += " These are the logarithms of the bars' lengths."
     elif best > 0:
         sentence += f" Greedy gets {found / best:.1%} of the best; the line marks {GUARANTEE:.1%}."
     return figure, sentence
 
 
-def _beliefs(names: list[str], learner: LinearLearner, features: Array, height: int) -> kit.Figure:
-    """Each candidate's interval with the choice marked, and the coefficients behind them."""
+def _estimates_figure(
+    names: list[str], learner: LinearLearner, features: Array, height: int
+) -> kit.Figure:
+    """Each candidate's interval, with the choice marked, and the coefficients of θ̂."""
     features = features[: len(names)] if names else np.zeros((1, len(FEATURES)))
     chosen, rows = int(learner.choose(features)), np.arange(len(names))
     estimates, half_widths = (each[rows] for each in learner.intervals(features))
@@ -230,7 +240,7 @@ def _learners_by_round(pool: Pool, alpha: float, seed: int) -> tuple[Offers, lis
 
 
 @kit.panel(
-    "What does LinUCB believe about queries that it has never shown?",
+    "What does LinUCB estimate for queries that it has never shown?",
     **OWN_LOG,
     alpha=ALPHA,
     seed=kit.Seed(),
@@ -242,16 +252,16 @@ def linucb_steps(pool: Pool, alpha: float, seed: int, t: int) -> kit.Picture:
     learner = learners[t - 1]
     pairs = zip(candidates, rewards, strict=True)
     names = ["✓ " * int(reward) + pool.queries[j] for j, reward in pairs if j >= 0]
-    figure, at = _beliefs(names, learner, features, 300), quoted(pool.queries[current])
+    figure, at = _estimates_figure(names, learner, features, 300), quoted(pool.queries[current])
     if not names:
-        return figure, f"The user is at {at}. Nothing resembles it, so LinUCB shows nothing."
+        return figure, f"The user's query is {at}. Nothing resembles it, so LinUCB shows nothing."
     arm = learner.choose(features)
     estimates, half_widths = learner.intervals(features)
     return figure, (
-        f"The user is at {at}. LinUCB shows "
-        f"{quoted(pool.queries[candidates[arm]])}, at {estimates[arm]:z.2f} ± "
-        f"{half_widths[arm]:.2f}, and earns {rewards[arm]:.0f}. A ✓, which it cannot see, marks "
-        "a query of the user's session."
+        f"The user's query is {at}. LinUCB shows "
+        f"{quoted(pool.queries[candidates[arm]])}, with the estimate {estimates[arm]:z.2f} ± "
+        f"{half_widths[arm]:.2f}, and earns {rewards[arm]:.0f}. A ✓ marks a query of the user's "
+        "session. LinUCB cannot see the ✓."
     )
 
 
@@ -296,7 +306,7 @@ def _session(
     recommender = ContextualRecommender(pool, LinUCB(alpha), SHOWN_CANDIDATES)
     seen, given = [query], list[int]()
     offer = recommender.suggest(query)
-    for verdict in verdicts[:MOST_VERDICTS]:
+    for verdict in verdicts[:MOST_ANSWERS]:
         if offer:
             recommender.learn(verdict)
             given.append(verdict)
@@ -308,11 +318,11 @@ def _session(
 
 def _question(v: kit.Values) -> str:
     _, query, offer, given = _session(v["pool"], v["query"], v["alpha"], v["moves"])
-    going = offer and len(given) < MOST_VERDICTS
-    return f"You are at {quoted(query)}. How about {quoted(offer)}?" if going else ""
+    going = offer and len(given) < MOST_ANSWERS
+    return f"Your query is {quoted(query)}. How about {quoted(offer)}?" if going else ""
 
 
-def _verdicts(v: kit.Values) -> dict[str, list[int]]:
+def _answer_buttons(v: kit.Values) -> dict[str, list[int]]:
     going = bool(_question(v))
     return {"Accept": [1] * going, "Reject": [0] * going}
 
@@ -322,7 +332,9 @@ def _verdicts(v: kit.Values) -> dict[str, list[int]]:
     **OWN_LOG,
     query=Query(),
     alpha=ALPHA,
-    moves=kit.Moves(_verdicts, restart_on=["query", "alpha", "log", "embed"], prompt=_question),
+    moves=kit.Moves(
+        _answer_buttons, restart_on=["query", "alpha", "log", "embed"], prompt=_question
+    ),
 )
 def closed_loop(
     pool: Pool, embed: object, query: str, alpha: float, moves: tuple[int, ...]
@@ -331,13 +343,13 @@ def closed_loop(
     if not offer and not given:
         return kit.Figure(), nothing_like(query)
     names = recommender.candidates if offer else []
-    figure = _beliefs(names, recommender.learner, recommender.features, 290)
+    figure = _estimates_figure(names, recommender.learner, recommender.features, 290)
     sentence = f"So far: {sum(given):g} accepted and {len(given) - sum(given):g} rejected."
-    if len(given) == MOST_VERDICTS:
+    if len(given) == MOST_ANSWERS:
         return figure, f"{sentence} That is the end of this session."
     if not offer:
-        return figure, f"{sentence} You have seen all that resembles {quoted(at)}. Start again."
+        return figure, f"{sentence} Nothing else resembles {quoted(at)}. Start again."
     return figure, (
-        f"{sentence} It now suggests {quoted(offer)}. One that you accept becomes your query, and "
-        f"none is shown twice.{unknown_words(pool, at) * (embed is None)}"
+        f"{sentence} It now suggests {quoted(offer)}. An accepted suggestion becomes your query. "
+        f"None is shown twice.{unknown_words(pool, at) * (embed is None)}"
     )

@@ -23,7 +23,7 @@ def _joined(log_weights: Array, newcomer: float, count: int) -> Array:
     return np.append(log_weights, [newcomer] * count)
 
 
-def _buries(answer: Any) -> tuple[bool, str]:
+def _has_large_regret(answer: Any) -> tuple[bool, str]:
     means = Bernoulli(answer).means
     if len(means) != 2:
         return False, f"Give two means, the old arm's and the newcomer's, not {len(means)}."
@@ -41,7 +41,7 @@ def _buries(answer: Any) -> tuple[bool, str]:
     if not at_least(at_stake, _GOAL):
         text += " The gap is too small: even a newcomer that is never drawn would not cost that."
     elif not at_least(regret, _GOAL):
-        text += " It catches up too soon. What makes the old arm's weight grow?"
+        text += " The newcomer catches up too soon. What makes the old arm's weight grow?"
     return at_least(regret, _GOAL), text
 
 
@@ -62,12 +62,12 @@ EXERCISES: dict[str, Exercise] = {
             "That is the mean of the logarithms. You need the logarithm of the mean weight.": (
                 lambda x, count: _joined(x, x.mean(), count)
             ),
-            "Right until the weights are tiny: then every exponential is 0. "
-            "Take out the largest logarithm first.": (
+            "This fails for tiny weights, because every exponential becomes 0. "
+            "Subtract the largest logarithm first, and add it back afterwards.": (
                 lambda x, count: _joined(x, np.log(np.exp(x).mean()), count)
             ),
-            "Right until the weights are far apart: then an exponential overflows. "
-            "Take out the largest logarithm, not the smallest.": (
+            "This fails for very different weights, because an exponential overflows. "
+            "Subtract the largest logarithm, not the smallest.": (
                 lambda x, count: _joined(x, x.min() + np.log(np.exp(x - x.min()).mean()), count)
             ),
             "Your logarithm has base 10. Use the natural one, np.log.": (
@@ -110,16 +110,17 @@ EXERCISES: dict[str, Exercise] = {
             "There are now six arms. Find their total weight, then use the formula for the draw.",
         ],
         why="Each newcomer weighs 1.8 / 7.2 = 0.25, so the total is 2.5 and the probability is "
-        "0.9 · 0.1 + 0.1 / 6. The weight 0.25 took no notice of how heavy the old arms were.",
+        "0.9 · 0.1 + 0.1 / 6. The weight 0.25 does not depend on the old arms' weights.",
     ),
     "bury_the_newcomer": Construction(
-        test=_buries,
+        test=_has_large_regret,
         solution=strong_old_arm,
         hints=[
             "The regret is the gap between the means times the rounds wasted on the old arm.",
-            "An old arm that earns little builds no lead. One that earns much leaves a small gap.",
+            "A poor old arm gains weight slowly. But a very good one leaves only a small gap.",
         ],
-        why="The old arm's lead in the exponent grows with its mean, and the newcomer wins it back "
-        "at a speed set by the gap. A perfect newcomer and a fairly good old arm balance the two.",
+        why="The old arm's log-weight grows faster if its mean is higher, and the newcomer catches "
+        "up faster if the gap is larger. A newcomer with mean 1 and a fairly good old arm give "
+        "both a long wait and a large gap.",
     ),
 }

@@ -1,6 +1,7 @@
 """Lesson 13: a growing set of arms."""
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -13,7 +14,7 @@ from ...panels import kit
 from ...queries import GrowingRecommender, Pool
 from ...queries.experts import train
 from ...queries.growing import RULES, Repaired, late_arrival
-from ...queries.replay import Replay, nearest, session_game, session_scores
+from ...queries.simulated_users import SimulatedSession, nearest, session_game, session_scores
 from ..common.query_controls import (
     MOST_ROWS,
     OWN_LOG,
@@ -29,8 +30,9 @@ from ..common.query_controls import (
 )
 
 RUNS, STEPS = 12, 200
+FIRST_ROUNDS = 200  # a long game shows this many rounds at once, and then plays the rest
 OLD_MEAN = 0.7
-LIVE_RATE, MOST_VERDICTS = 0.3, 40  # a reader's session is short, so it must learn fast
+LIVE_RATE, MOST_ANSWERS = 0.3, 40  # a reader's session is short, so it must learn fast
 THRESHOLDS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 PROPOSERS = {
     **OWN_LOG,
@@ -63,8 +65,8 @@ def moving_target(pool: Pool, session: int) -> kit.Picture:
         turns[alike], best, "best suggestion now", kit.GOOD._replace(symbol="star"), size=17
     )
     return figure, (
-        f"The stronger the shade, the more similar. Over {len(own)} turns, the stars fall on "
-        f"{kit.counted(len(set(best)), 'query', 'different queries')}. Following them gives a mean "
+        f"A stronger colour means more similar. Over {len(own)} turns, the stars mark "
+        f"{kit.counted(len(set(best)), 'query', 'different queries')}. Showing these gives a mean "
         f"similarity of {fit.max(axis=1).mean():.2f} to the user's query; the best fixed "
         f"suggestion gives {fit[:, fixed].mean():.2f}."
     )
@@ -81,7 +83,7 @@ def _scores(pool: Pool, session: int, N: int) -> Array:
 
 
 @lru_cache(maxsize=4)
-def _game(pool: Pool, session: int, N: int, threshold: float, T: int) -> Replay:
+def _game(pool: Pool, session: int, N: int, threshold: float, T: int) -> SimulatedSession:
     return session_game(pool, session, _scores(pool, session, N), threshold, T)
 
 
@@ -110,9 +112,9 @@ def expert_proposals(pool: Pool, session: int, N: int, threshold: float, turn: i
         plot.points(shown, np.arange(len(rows)), f"expert {e + 1}", kit.arm_style(e), size=11)
     plot.mark_x(threshold, "threshold", kit.INK, low=True)
     proposed = np.flatnonzero(best > threshold)
-    at = f"The user is at {quoted(pool.queries[own[turn - 1]])}."
+    at = f"The user's query is {quoted(pool.queries[own[turn - 1]])}."
     if not rows:
-        return figure, f"{at} No other query shares a word with it, so nothing is proposed."
+        return figure, f"{at} No other query shares a keyword with it, so nothing is proposed."
     verdict = "No score is above the threshold."
     if len(proposed):
         verdict = (
@@ -172,25 +174,27 @@ def growing_steps(
     notes = [f"earns {reward:.0f}" * (k == arm) for k in rows]
     row_bars(right, after[rows], [kit.INK if k == arm else kit.PLAIN for k in rows], notes)
 
-    joined = "Nothing joins"
+    joined = "No new arm arrives"
     if new:
-        joined = f"It admits {kit.counted(len(new), 'newcomer')} at probability {before[-1]:.3f}"
-    typed = ", but is the query just typed, so it is not shown" * (candidates[arm] == own[turn])
+        joined = (
+            f"The rule admits {kit.counted(len(new), 'newcomer')} at probability {before[-1]:.3f}"
+        )
+    typed = " (it is the user's own query, so it is not shown)" * (candidates[arm] == own[turn])
     hidden = f" ({len(rows)} are shown)" * (len(rows) < len(before))
     return figure, (
-        f"The user is at {quoted(pool.queries[own[turn]])}. {joined}. Now |C| = {len(before)}"
+        f"The user's query is {quoted(pool.queries[own[turn]])}. {joined}. Now |C| = {len(before)}"
         f"{hidden}. Arm {arm + 1} is drawn{typed} and earns {reward:.0f}. "
         f"Its probability was {before[arm]:.3f} and is now {after[arm]:.3f}."
     )
 
 
 @lru_cache(maxsize=4)
-def _told_in_advance(
-    pool: Pool, session: int, N: int, threshold: float, T: int, seed: int
+def _exp3_with_all_arms(
+    pool: Pool, session: int, N: int, threshold: float, T: int, played: int, seed: int
 ) -> tuple[Array, Array]:
     """EXP3's regret and rewards."""
     candidates, game, _ = _game(pool, session, N, threshold, T)
-    game = game.told_in_advance()
+    game = game.without_arrivals().first(played)
     arms = game.play(Repaired(Repaired.rate(T, len(candidates)), RUNS), seed)
     return game.regret(arms), game.earned(arms)
 
@@ -205,25 +209,40 @@ def _told_in_advance(
 )
 def growing_regret(
     pool: Pool, session: int, N: int, threshold: float, T: int, rule: str, eta: float, seed: int
+) -> Iterator[kit.Picture]:
+    for played in _stages(T):
+        yield _regret_picture((pool, session, N, threshold, T), played, rule, eta, seed)
+
+
+def _stages(rounds: int) -> list[int]:
+    return [FIRST_ROUNDS, rounds] if rounds > 2.5 * FIRST_ROUNDS else [rounds]
+
+
+def _regret_picture(
+    setting: tuple[Pool, int, int, float, int], played: int, rule: str, eta: float, seed: int
 ) -> kit.Picture:
-    own, (candidates, game, _) = pool.sessions[session], _game(pool, session, N, threshold, T)
+    pool, session, *_, T = setting
+    own, (candidates, game, _) = pool.sessions[session], _game(*setting)
+    game = game.first(played)
     arms, K = game.play(RULES[rule](eta, RUNS), seed), len(candidates)
     results = [
         (f"{rule} rule", f"{rule} rule", game.regret(arms), game.earned(arms)),
-        ("EXP3 told the arms", "EXP3", *_told_in_advance(pool, session, N, threshold, T, seed)),
+        ("EXP3 with all arms", "EXP3", *_exp3_with_all_arms(*setting, played, seed)),
     ]
     similar = np.mean([np.isin(nearest(pool, current), own).any() for current in own])
 
-    figure, rounds, scale = kit.Figure(300), kit.thin(T, 100) + 1, math.sqrt(K / T)
+    figure, rounds, scale = kit.Figure(300), kit.thin(played, 100) + 1, math.sqrt(K / T)
     left = figure.plot("round t", "regret so far ÷ t", y_range=(-0.1, max(1.0, 1.15 * scale)))
     right = figure.plot("round t", "recent reward", y_range=(0, 1.1))
     for name, style, regret, earned in reversed(results):  # the dashed line goes on top
         left.spread(rounds, regret[:, rounds - 1] / rounds, name, kit.learner_style(style))
         tenths = np.array([part.mean(axis=0) for part in np.array_split(earned, 10)]).T
-        right.spread((np.arange(10) + 0.5) * T / 10, tenths, name, kit.learner_style(style))
+        right.spread((np.arange(10) + 0.5) * played / 10, tenths, name, kit.learner_style(style))
     left.line([1, T], [scale, scale], "√(|C|/T)", kit.BOUND, width=2)
-    for name, level in [("most similar", similar), ("random pick", game.blind_rewards().mean())]:
+    for name, level in [("most similar", similar), ("random pick", game.uniform_rewards().mean())]:
         right.line([1, T], [level, level], name, kit.learner_style(name), width=2)
+    if played < T:
+        return figure, f"These are the first {played} of {T:,} rounds. The rest are being played."
     ours, told = (kit.mean_and_error(regret[:, -1] / T, 3) for _, _, regret, _ in results)
     return figure, (
         f"With |C| = {K}, regret per round is {ours}, against {told} for EXP3 and √(|C|/T) = "
@@ -232,8 +251,8 @@ def growing_regret(
     )
 
 
-def _listening(v: kit.Values) -> tuple[GrowingRecommender, int, str]:
-    """The recommender after the reader's verdicts, its candidates by then, and its next offer."""
+def _after_feedback(v: kit.Values) -> tuple[GrowingRecommender, int, str]:
+    """The recommender after the reader's answers, its candidates by then, and its next offer."""
     recommender = GrowingRecommender(v["pool"], LIVE_RATE, v["N"], v["threshold"])
     for move in v["moves"]:
         if not isinstance(move, tuple) or len(move) != 2:
@@ -244,26 +263,28 @@ def _listening(v: kit.Values) -> tuple[GrowingRecommender, int, str]:
 
 
 def _question(v: kit.Values) -> str:
-    offer = _listening(v)[2]
-    return f"How about {quoted(offer)}?" if offer and len(v["moves"]) < MOST_VERDICTS else ""
+    offer = _after_feedback(v)[2]
+    return f"How about {quoted(offer)}?" if offer and len(v["moves"]) < MOST_ANSWERS else ""
 
 
-def _verdicts(v: kit.Values) -> dict[str, list[tuple[str, int]]]:
+def _answer_buttons(v: kit.Values) -> dict[str, list[tuple[str, int]]]:
     going = bool(_question(v))
-    return {"Useful": [(v["query"], 1)] * going, "No use": [(v["query"], 0)] * going}
+    return {"Useful": [(v["query"], 1)] * going, "Not useful": [(v["query"], 0)] * going}
 
 
 @kit.panel(
-    "What does it suggest as your own search drifts?",
+    "What does it suggest as your own search changes topic?",
     **OWN_LOG,
     query=Query(example="sourdough"),
     N=PROPOSERS["N"],
     threshold=kit.Ladder("threshold", THRESHOLDS, 0.005),
-    moves=kit.Moves(_verdicts, restart_on=["N", "threshold", "log", "embed"], prompt=_question),
+    moves=kit.Moves(
+        _answer_buttons, restart_on=["N", "threshold", "log", "embed"], prompt=_question
+    ),
 )
 def your_session(pool: Pool, query: str, N: int, threshold: float, moves: Any) -> kit.Picture:
     values = {"pool": pool, "query": query, "N": N, "threshold": threshold, "moves": moves}
-    recommender, old, offer = _listening(values)
+    recommender, old, offer = _after_feedback(values)
     if not offer:
         return kit.Figure(), nothing_like(query)
     chances, drawn = recommender.probabilities, recommender.candidates.index(offer)
@@ -280,42 +301,48 @@ def your_session(pool: Pool, query: str, N: int, threshold: float, moves: Any) -
     row_bars(plot, chances[rows], styles, notes)
     hidden = f" ({len(rows)} are shown)" * (len(rows) < len(chances))
     return figure, (
-        f"After {kit.counted(len(moves), 'verdict')}, this query adds "
+        f"After {kit.counted(len(moves), 'answer')}, this query adds "
         f"{kit.counted(len(chances) - old, 'candidate')}, making {len(chances)}{hidden}. It "
         f"suggests {quoted(offer)}, drawn with probability "
         f"{chances[drawn]:.2f}.{unknown_words(pool, query)}"
         + " That is the end of this session."
-        * (len(moves) >= MOST_VERDICTS)
+        * (len(moves) >= MOST_ANSWERS)
     )
 
 
 @kit.panel(
     "What if the best arm arrives late?",
     T=kit.Horizon(1000, low=100, high=10**4),
-    arrival=kit.Slider("arrives at", 0.1, 0.9, 0.5, step=0.1),
-    mean=kit.Slider("its mean", 0.75, 1, 0.9, step=0.05),
+    arrival=kit.Slider("arrival ÷ T", 0.1, 0.9, 0.5, step=0.1),
+    mean=kit.Slider("new arm's mean", 0.75, 1, 0.9, step=0.05),
     seed=kit.Seed(),
 )
-def late_newcomer(T: int, arrival: float, mean: float, seed: int) -> kit.Picture:
-    start, K = round(arrival * T), 2
-    game, shown, bound = (
-        late_arrival([OLD_MEAN], mean, start, T),
-        kit.thin(T, 200),
-        bounds.exp3(T, K),
-    )
-    figure, finals = kit.Figure(), []
+def late_newcomer(T: int, arrival: float, mean: float, seed: int) -> Iterator[kit.Picture]:
+    start = round(arrival * T)
+    for played in _stages(T - start):
+        yield _newcomer_picture(T, start, played, mean, seed)
+
+
+def _newcomer_picture(T: int, start: int, played: int, mean: float, seed: int) -> kit.Picture:
+    game, shown = late_arrival([OLD_MEAN], mean, 0, played), kit.thin(played, 100)
+    figure, finals, bound, rounds = kit.Figure(), [], bounds.exp3(T, 2), start + shown + 1
     left = figure.plot("round t", "the newcomer's probability", x_range=(0, T), y_range=(0, 1.05))
+    left.mark_x(start, "arrival")
     top = kit.ceiling(max(bound, (mean - OLD_MEAN) * (T - start)))  # as if it were never drawn
     right = figure.plot("round t", "regret since it arrived", x_range=(0, T), y_range=(0, top))
+    earned_alone = np.random.default_rng([seed, 1]).binomial(start, OLD_MEAN, RUNS) / start
     for name, rule in RULES.items():
-        played = list(game.rounds(rule(rule.rate(T, K), RUNS), seed))
-        chances = [played[t].probabilities[-1] * (t >= start) for t in shown]
-        regret = (mean - game.earned(np.array([each.arm for each in played])))[start:].cumsum(0)
-        style, since = kit.learner_style(f"{name} rule"), kit.thin(T - start, 100)
-        left.spread(shown + 1, np.transpose(chances), f"{name} rule", style)
-        right.spread(start + since + 1, regret[since].T, f"{name} rule", style)
+        learner, style = rule(rule.rate(T, 2), RUNS), kit.learner_style(f"{name} rule")
+        learner.admit(1)  # a lone arm leaves nothing to choose, so one update covers its rounds
+        learner.update(np.zeros(RUNS, int), earned_alone, np.ones(RUNS), rounds=start)
+        probabilities, arms, _ = map(np.array, zip(*game.rounds(learner, seed), strict=True))
+        regret = (mean - game.earned(arms)).cumsum(axis=0)
+        left.spread(rounds, probabilities[shown, 1].T, f"{name} rule", style)
+        right.spread(rounds, regret[shown].T, f"{name} rule", style)
         finals.append(regret[-1])
     right.line([0, T], [bound, bound], "bound √(2TK ln K)", kit.BOUND, width=2)
+    if start + played < T:
+        return figure, f"This is as far as round {start + played:,}. The rest is being played."
     return figure, (
         f"The old arm has mean {OLD_MEAN}. From round {start + 1:,} on, the printed rule has "
         f"regret {kit.mean_and_error(finals[1], 0)} and the repaired one "

@@ -4,7 +4,7 @@ import pytest
 from bandit_teach.queries import ContextualRecommender, Pool, sample_log
 from bandit_teach.queries.experts import train
 from bandit_teach.queries.pool import FEATURES
-from bandit_teach.queries.replay import (
+from bandit_teach.queries.simulated_users import (
     CHOOSERS,
     earn,
     nearest,

@@ -1,6 +1,7 @@
 """Simulated users, made from a log: another query of their session earns 1, and all else 0."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +10,13 @@ from .._support.arrays import Array
 from .._support.checks import fits_in_memory, whole
 from .candidates import max_utility
 from .experts import Expert, newcomers
-from .growing import Game
+from .growing import GrowingBandit
 from .linear import LinearThompson, LinUCB
 from .pool import FEATURES, SIMILARITY, Pool
 
 LONGEST_SESSION = 200
 CANDIDATE_SETS = ("max-utility", "random")
-_FOLLOWS = {"most similar": "similarity", "closest spelling": "spelling"}  # one feature, blindly
+_FOLLOWS = {"most similar": "similarity", "closest spelling": "spelling"}  # these never learn
 CHOOSERS = ("LinUCB", "linear Thompson", *_FOLLOWS, "random pick")
 
 
@@ -40,6 +41,11 @@ def turns(pool: Pool) -> Array:
     return np.array([(s, query) for s in pool.replayable for query in pool.sessions[s]])
 
 
+@lru_cache(maxsize=400)  # all of the sample log
+def _others_and_features(pool: Pool, current: int) -> tuple[Array, Array]:
+    return pool.others(pool.queries[current]), pool.features(pool.queries[current])
+
+
 def offers(
     pool: Pool, kind: str, k: int, T: int, runs: int, seed: int, epsilon: float | None = None
 ) -> Offers:
@@ -50,17 +56,16 @@ def offers(
     candidates = (rng.random((T, runs, k)) * (len(pool.queries) - 1)).astype(int)
     rewards, features = np.zeros((T, runs, k)), np.zeros((T, runs, k, len(FEATURES)))
     for turn in np.unique(drawn):
-        (session, current), when = every[turn], drawn == turn
-        query = pool.queries[current]
-        others, seen = pool.others(query), pool.features(query)
+        (session, current), when = every[turn], np.nonzero(drawn == turn)
+        others, seen = _others_and_features(pool, current)
         similarities = seen[others, SIMILARITY]
         picks = candidates[when] if kind == "random" else max_utility(similarities, k, epsilon)
-        picks, count = others[picks], picks.shape[-1]
+        picks, filled = others[picks], (*when, slice(picks.shape[-1]))
         candidates[when] = -1
-        if count:
+        if picks.size:
             features[when] = seen[picks[..., :1]]
-            candidates[when, :count], features[when, :count] = picks, seen[picks]
-            rewards[when, :count] = np.isin(picks, pool.sessions[session])
+            candidates[filled], features[filled] = picks, seen[picks]
+            rewards[filled] = (picks[..., None] == pool.sessions[session]).any(axis=-1)
     return Offers(every[drawn, 1], candidates, rewards, features)
 
 
@@ -90,26 +95,26 @@ def session_scores(pool: Pool, session: int, expert: Expert) -> Array:
     """The session's queries × the pool: the expert's scores after each."""
     queries = [pool.queries[current] for current in pool.sessions[session]]
     whole("To be replayed, a session's length", len(queries), 2, LONGEST_SESSION)
-    return np.array([expert.scores(query, pool.others(query)) for query in queries])
+    return np.array([expert.scores(q, pool.matching(q, pool.others(q))) for q in queries])
 
 
-class Replay(NamedTuple):
+class SimulatedSession(NamedTuple):
     candidates: list[int]  # places in the pool, in order of arrival
-    game: Game
+    game: GrowingBandit
     turns: Array  # in each round, the user's place in the session
 
 
 def session_game(
     pool: Pool, session: int, scores: Sequence[Array] | Array, threshold: float, T: int
-) -> Replay:
-    """The user goes round and round one session for T rounds, from the first proposal on.
+) -> SimulatedSession:
+    """The user repeats one session for T rounds, from the first proposal on.
 
     `scores` holds each expert's `session_scores`. A draw of the user's current query earns 0.
     """
     own, by_turn = pool.sessions[session], np.stack(list(scores), axis=1)
     if not by_turn.any():
         raise ValueError(
-            "No query of this session shares a word with another query of the pool, so the "
+            "No query of this session shares a keyword with another query of the pool, so the "
             "experts have nothing to propose. Try another session."
         )
     turns = (by_turn.any(axis=(1, 2)).argmax() + np.arange(T)) % len(own)
@@ -121,4 +126,4 @@ def session_game(
         arrivals += [t] * len(joining)
     fits_in_memory("This replay", T * len(candidates))
     rewards = np.isin(candidates, own) & (np.take(own, turns)[:, None] != candidates)
-    return Replay(candidates, Game(1.0 * rewards, np.array(arrivals)), turns)
+    return SimulatedSession(candidates, GrowingBandit(1.0 * rewards, np.array(arrivals)), turns)
