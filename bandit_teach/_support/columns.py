@@ -1,5 +1,6 @@
 """The columns of a log, as people have them. A fault is reported with its row."""
 
+import re
 import unicodedata
 import warnings
 from collections.abc import Mapping, Set
@@ -133,7 +134,7 @@ def _advice_for_words(cells: list[Any]) -> str:
     """For outcomes such as Yes and No. Unlike ==, map never turns a word that it misses into 0."""
     given = [cell for cell in cells if not is_missing(cell)]
     plain = {cell: str(cell).strip().lower() for cell in given if np.isnan(as_number(cell))}
-    if not 0 < len(plain) <= len(given) <= 10 or not all(w[0].isalpha() for w in plain.values()):
+    if not 0 < len(plain) <= len(given) <= 10 or re.search(r"\d", "".join(plain.values())):
         return ""
     # Only an example, but one that should not start from "no" or "not clicked".
     success = max(plain, key=lambda cell: (not plain[cell].startswith("n"), plain[cell]))

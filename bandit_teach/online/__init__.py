@@ -111,7 +111,7 @@ def follow_leader(
     loss : {"squared", "logistic", "linear"}
         For the score s = w·x: (s − y)²; ln(1 + eˢ) − ys, with labels 0 and 1; or −ys.
     radius : float
-        The longest that the weights may be, the learner's and the best fixed predictor's alike.
+        The longest that the weights may be, for the learner and for the best fixed predictor.
     regularisation : float
         λ. If several weights are equally good, the shortest is played.
 
@@ -134,7 +134,7 @@ def follow_leader(
 def gradient_descent(
     features: Any, labels: Any, loss: str, *, radius: float, rate: float
 ) -> OnlineRun:
-    """After each round, step against that round's gradient, and shrink back into the ball.
+    """After each round, step against that round's gradient, and project back onto the ball.
 
     Parameters
     ----------
@@ -170,14 +170,14 @@ def _leaders(x: Array, y: Array, loss: str, strength: float, radius: float) -> t
     if loss == "logistic" and (T > _MOST_LOGISTIC_ROWS or T * d > _MOST_LOGISTIC_CELLS):
         raise ValueError(
             f"{task} is too much: under logistic loss the limits are {_MOST_LOGISTIC_ROWS:,} rows "
-            f"and {_MOST_LOGISTIC_CELLS:,} numbers. The losses of gradient_descent need neither."
+            f"and {_MOST_LOGISTIC_CELLS:,} numbers. gradient_descent's losses have no limit."
         )
     fits_in_memory(task, 4 * T * d * (d + 2))
     sizes = abs(x).max(axis=0)
     if len(tiny := np.flatnonzero((sizes > 0) & (sizes < 1e-6 * sizes.max()))):
         raise ValueError(
             f"Feature {sizes.argmax() + 1} is over a million times the size of feature "
-            f"{tiny[0] + 1}, which rounding would hide. Rescale the columns to like sizes."
+            f"{tiny[0] + 1}, so it would be lost in rounding. Rescale the columns to similar sizes."
         )
     return leaders(x, y, _LOSSES[loss], strength, radius)
 

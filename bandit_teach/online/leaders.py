@@ -50,25 +50,25 @@ def _newton(
     def total(w: Array, rows: Array) -> Array:
         return np.vecdot(loss.value(w @ x.T, y), past[rows]) + np.vecdot(w, w @ ridge) / 2
 
-    weights, going = np.zeros((len(ends), x.shape[1])), np.arange(len(ends))
-    totals = total(weights, going)
-    while len(going):
-        w = weights[going]
+    weights, active = np.zeros((len(ends), x.shape[1])), np.arange(len(ends))
+    totals = total(weights, active)
+    while len(active):
+        w = weights[active]
         scores = w @ x.T
-        slopes = (loss.slope(scores, y) * past[going]) @ x + w @ ridge
-        hessians = np.tensordot(loss.curvature(scores) * past[going], squares, 1) + ridge
+        slopes = (loss.slope(scores, y) * past[active]) @ x + w @ ridge
+        hessians = np.tensordot(loss.curvature(scores) * past[active], squares, 1) + ridge
         step = _lowest_in_ball(hessians, slopes - np.matvec(hessians, w), radius) - w
 
         # Halve each step until it leads downhill, or promises no more than rounding error.
-        before, trying = totals[going], np.arange(len(going))
+        before, trying = totals[active], np.arange(len(active))
         noise = 1e-13 * (1 + before)
         while len(trying := trying[-np.vecdot(slopes, step)[trying] > noise[trying]]):
-            rows, moved = going[trying], (w + step)[trying]
+            rows, moved = active[trying], (w + step)[trying]
             after = total(moved, rows)
             fell = after < before[trying]
             weights[rows[fell]], totals[rows[fell]] = moved[fell], after[fell]
             trying, step = trying[~fell], step / 2
-        going = going[totals[going] < before]
+        active = active[totals[active] < before]
     return weights, totals
 
 
@@ -78,20 +78,20 @@ def _lowest_in_ball(hessians: Array, slopes: Array, radius: float) -> Array:
     It is −(H + μ)⁻¹ slope, with the least μ ≥ 0 that brings it inside the ball.
     """
     curvatures, axes = np.linalg.eigh(hessians)
-    pull = -np.matvec(axes.mT, slopes)
-    # Along a direction that no example has touched, rounding error is all that pulls.
+    descent = -np.matvec(axes.mT, slopes)
+    # Along a direction that no example has used, the gradient is only rounding error.
     flat = curvatures < 1e-13 * curvatures[:, -1:]
-    pull[flat & (abs(pull) < 1e-9 * abs(pull).max(axis=1, keepdims=True))] = 0
-    curvatures = np.where(pull == 0, 1, np.maximum(curvatures, 0))
+    descent[flat & (abs(descent) < 1e-9 * abs(descent).max(axis=1, keepdims=True))] = 0
+    curvatures = np.where(descent == 0, 1, np.maximum(curvatures, 0))
 
     # Newton's method on 1/‖w‖ climbs to μ from below (Moré and Sorensen).
-    mu = np.maximum(0, (abs(pull) / radius - curvatures).max(axis=1))
+    mu = np.maximum(0, (abs(descent) / radius - curvatures).max(axis=1))
     while True:
-        bent = curvatures + mu[:, None]
-        w = pull / bent
+        shifted = curvatures + mu[:, None]
+        w = descent / shifted
         length = np.linalg.norm(w, axis=1)
         out = length > radius * (1 + 1e-14)
         if not out.any():
             return np.matvec(axes, w)
         unit = w[out] / length[out, None]
-        mu[out] += (length[out] / radius - 1) / np.vecdot(unit, unit / bent[out])
+        mu[out] += (length[out] / radius - 1) / np.vecdot(unit, unit / shifted[out])

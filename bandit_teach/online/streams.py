@@ -18,7 +18,7 @@ class Stream:
 
 
 # Model-written and model-labelled (1 is spam): the inbox of a flower show's secretary, for whom
-# the usual signs of spam point the wrong way.
+# words such as "prize" are not signs of spam.
 MESSAGES = {
     "Garden offer ends today": 1,
     "Claim your prize today": 0,
@@ -42,7 +42,7 @@ VOCABULARY = list(dict.fromkeys(word for words in WORDS_OF for word in words))
 
 
 def inbox() -> Stream:
-    """A feature for each word: 1 if the message holds it."""
+    """A feature for each word: 1 if the message contains it."""
     present = [[word in words for word in VOCABULARY] for words in WORDS_OF]
     return Stream(np.array(present, float), np.array([*MESSAGES.values()]), "logistic")
 
@@ -57,7 +57,7 @@ def tips() -> Stream:
 
 @cache
 def irises() -> Stream:
-    """Tell Iris virginica from versicolor, by four lengths measured from round values in cm."""
+    """Tell Iris virginica from versicolor, by four lengths in cm, roughly centred."""
     rows = plotly_table("iris")[1]
     rows = rows[rows[:, 4] != "setosa"]
     rows = rows[np.random.default_rng(0).random(len(rows)).argsort()]  # the table is by species

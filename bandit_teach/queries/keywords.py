@@ -1,6 +1,6 @@
 """Which queries of a pool share words that carry meaning with a given query."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,7 +20,7 @@ _STOP_WORDS = """
     very too also just only still again ever never always often much many more most less few
     good better best bad worst big small long high low new old first last top easy cheap free
     get make made making go going take use used using need want know find tell give keep put
-    see look work mean happen cause help start stop change become try like buy learn fix
+    see look work mean happen cause help start stop change become try like buy learn fix remove
     way thing time type kind cost price tip idea difference beginner please now today
 """
 STOP_WORDS = frozenset(stems(_STOP_WORDS))
@@ -31,31 +31,37 @@ def keywords(text: str) -> set[str]:
 
 
 class KeywordIndex:
-    """For each keyword, the queries that use it. `sessions` hold places in `queries`."""
+    """For each keyword, the queries and the sessions (lists of places) that use it."""
 
     def __init__(self, queries: Sequence[str], sessions: Sequence[Sequence[int]]) -> None:
-        self._size, found = len(queries), [*map(keywords, queries)]
-        self.queries_with: dict[str, list[int]] = defaultdict(list)
-        for j, words in enumerate(found):
-            for word in words:
-                self.queries_with[word].append(j)
-        spread = Counter(w for session in sessions for w in {w for j in session for w in found[j]})
-        # In any language, a topic is a word that a few sessions use, and use repeatedly.
-        self._common = {word for word, n in spread.items() if n > max(2, len(sessions) / 4)}
-        self._topics = {word for word, n in spread.items() if len(self.queries_with[word]) >= 2 * n}
+        self._size = len(queries)
+        self._queries_with = _index(found := [*map(keywords, queries)])
+        self._sessions_with = _index([{w for j in each for w in found[j]} for each in sessions])
+        self._many = max(2, len(sessions) / 4)
 
     def matches(self, query: str) -> Array:
-        """Whether each query shares a keyword with `query`. None does if the pool lacks its topic.
+        """Whether each query shares a keyword with `query`. All False if the topic is unknown."""
+        words, matching = keywords(query), np.zeros(self._size, bool)
+        if self._has_topic(words):
+            for word in words & self._queries_with.keys():
+                matching[self._queries_with[word]] = True
+        return matching
 
-        The pool has the topic if a keyword is one of its topics, or one query has most keywords.
-        """
-        words = keywords(query)
-        rare = words - self._common or words
-        is_known = rare & self._topics or self._shared(rare).max() > len(rare) / 2
-        return self._shared(words if is_known else set()) > 0
+    def _has_topic(self, words: set[str]) -> bool:
+        """Whether sessions repeat one of the words, or one session has most of them."""
+        # In any language, a word that many sessions use is no topic.
+        words = {w for w in words if len(self._sessions_with.get(w, ())) <= self._many} or words
+        known = words & self._queries_with.keys()
+        if any(len(self._queries_with[w]) >= 1.5 * len(self._sessions_with[w]) for w in known):
+            return True
+        shared = Counter(session for word in known for session in self._sessions_with[word])
+        return max(shared.values(), default=0) > len(words) / 2
 
-    def _shared(self, words: set[str]) -> Array:
-        counts = np.zeros(self._size, int)
-        for word in words & self.queries_with.keys():
-            counts[self.queries_with[word]] += 1
-        return counts
+
+def _index(texts: Sequence[set[str]]) -> dict[str, list[int]]:
+    """For each word, the places of the texts that have it."""
+    places: dict[str, list[int]] = {}
+    for place, words in enumerate(texts):
+        for word in words:
+            places.setdefault(word, []).append(place)
+    return places

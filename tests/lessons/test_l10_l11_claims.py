@@ -58,9 +58,9 @@ def test_the_readers_table_goes_into_the_leaders_panel():
 def test_the_budget_game_scores_the_arm_named():
     pulls = [f"pull {k}" for k in (1, 2, 3, 4)] * 5
     ends = [panels.spend_budget(moves=[*pulls, f"name {k}"]).sentence for k in (1, 2, 3, 4)]
-    assert sorted(numbers(end)[-2] for end in ends if "short" in end) == [0.1, 0.2, 0.4]
+    assert sorted(numbers(end)[-2] for end in ends if "lower" in end) == [0.1, 0.2, 0.4]
     assert {numbers(end)[-1] for end in ends} == {17.5}
-    assert sum("rightly" in end for end in ends) == 1
+    assert sum("which is right" in end for end in ends) == 1
     assert "Move 21 must" in panels.spend_budget(moves=[*pulls, "pull 1"]).sentence
 
 
@@ -114,8 +114,8 @@ def test_study_sizes_match_the_normal_approximation_and_follow_the_menu():
         ("beat_hindsight", [1] * 100, "must be made to pay more"),
         ("beat_hindsight", [5] * 50 + [-5] * 50, "5 does not"),
         ("hardest_means", [0.9, 0.1], "too easy"),
-        ("hardest_means", [0.9, 0.82], "too little noise"),
-        ("hardest_means", [0.5, 0.501], "too cheap"),
+        ("hardest_means", [0.9, 0.82], "too little variance"),
+        ("hardest_means", [0.5, 0.501], "too small to cost"),
         ("hardest_means", [0.5, 0.5], "equal arms"),
     ],
 )

@@ -18,9 +18,11 @@ BOTH = [ContextualRecommender, GrowingRecommender]
 @pytest.mark.parametrize("likes_long", [False, True])
 def test_the_contextual_recommender_learns_a_taste(learner, likes_long):
     recommender, rewards = ContextualRecommender(POOL, learner(), k=20), []
-    for query in POOL.queries[::3]:
-        rewards.append((len(recommender.recommend(query).split()) > 5) == likes_long)
-        recommender.learn(rewards[-1])
+    for query in POOL.queries[::2]:
+        reward = (len(recommender.suggest(query).split()) > 5) == likes_long
+        recommender.learn(reward)
+        if {len(each.split()) > 5 for each in recommender.candidates} == {False, True}:
+            rewards.append(reward)  # it had a choice
     assert np.mean(rewards[50:]) > 0.9
 
 

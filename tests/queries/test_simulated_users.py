@@ -23,7 +23,8 @@ def test_only_another_query_of_the_session_earns(kind):
     offered = offers(POOL, kind, k=20, T=100, runs=3, seed=0)
     current = offered.current[..., None]
     assert (offered.candidates != current).all()
-    assert (offered.rewards == (SESSION_OF[offered.candidates] == SESSION_OF[current])).all()
+    is_useful = (SESSION_OF[offered.candidates] == SESSION_OF[current]) & (offered.candidates >= 0)
+    assert (offered.rewards == is_useful).all()
 
 
 def test_a_random_candidate_is_useful_as_often_as_counting_says():
@@ -37,7 +38,7 @@ def test_the_replay_plays_what_the_recommender_would():
     offered = offers(POOL, "max-utility", 10, 60, 1, 0, 0.1)
     recommender, rewards = ContextualRecommender(POOL, k=10, epsilon=0.1), []
     for current in offered.current[:, 0]:
-        shown = recommender.recommend(POOL.queries[current])
+        shown = recommender.suggest(POOL.queries[current])
         rewards.append(shown in LOG[SESSION_OF[current]])
         recommender.learn(rewards[-1])
     assert earn("LinUCB", offered, 0.3, 0)[:, 0].tolist() == rewards
@@ -48,8 +49,9 @@ def test_the_most_similar_baseline_is_the_nearest_neighbour():
     for current in offered.current[:, 0]:
         similarities = POOL.similarities(POOL.queries[current])
         similarities[current] = -1
-        assert nearest(POOL, current).tolist() == [similarities.argmax()]
-        wanted.append(SESSION_OF[similarities.argmax()] == SESSION_OF[current])
+        best = [similarities.argmax()] if similarities.max() > 0 else []
+        assert nearest(POOL, current).tolist() == best
+        wanted.append(SESSION_OF[current] in SESSION_OF[best])
     assert earn("most similar", offered, 0, 0)[:, 0].tolist() == wanted
 
 
@@ -106,7 +108,7 @@ def test_the_limit_counts_every_feature_and_every_candidate():
 
 
 def test_a_random_pick_earns_the_mean_of_its_rounds_candidates():
-    offered = offers(POOL, "max-utility", 4, T=5, runs=3, seed=0)
+    offered = offers(POOL, "random", 4, T=50, runs=3, seed=0)
     means = [[sum(rewards) / 4 for rewards in each] for each in offered.rewards]
     assert earn("random pick", offered, 0, 0).tolist() == means
 

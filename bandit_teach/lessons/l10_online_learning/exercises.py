@@ -28,7 +28,7 @@ def _beats_hindsight(answer: Any) -> tuple[bool, str]:
     if not at_least(paid - run.regret, 80):
         advice = " No learner pays less than 0, so the best constant must be made to pay more."
     elif not at_least(-run.regret, 80):
-        advice = " The constant does badly enough, but the labels change too often to follow."
+        advice = " The constant's loss is large enough, but the labels change too often."
     return at_least(-run.regret, 80), (
         f"Gradient descent pays {paid:.1f} and the best constant {paid - run.regret:z.1f}: "
         f"regret {beside(run.regret, -80)}. The goal is -80.{advice}"
@@ -63,7 +63,7 @@ EXERCISES: dict[str, Exercise] = {
             "Both terms are squares, so the 2s from the derivative cancel: λ, not λ/2.": (
                 lambda y, penalty: shrunken_means(y, penalty / 2)
             ),
-            "That is the rule for the linear loss. Squared losses add a curve of their own.": (
+            "That is the rule for the linear loss. The squared losses have curvature too.": (
                 lambda y, penalty: (y.cumsum() - y) / (2 * penalty)
             ),
             "That is the prediction after the last round. Return one for each round.": (
@@ -75,15 +75,15 @@ EXERCISES: dict[str, Exercise] = {
             "λw² is λ(w − 0)²: it acts like λ earlier labels, all of them 0.",
         ],
         why="The derivative is 2Σ(w − yₛ) + 2λw, which is 0 at w = Σyₛ / (t − 1 + λ). The penalty "
-        "matters in the first rounds, and fades as labels arrive.",
+        "matters in the first rounds, and less as more labels arrive.",
     ),
     "regret_by_hand": Number(
         solution=13,
         mistakes={
-            "That is the sum of signed errors. Square each one, and subtract the rival's loss.": -7,
+            "That is the sum of signed errors. Square them, and subtract the best loss.": -7,
             "That is the learner's loss. Subtract the loss of the best constant.": 33,
             "That is the best constant's loss. Regret is the learner's loss minus that.": 20,
-            "The sign is wrong: regret is the learner's loss minus the rival's.": -13,
+            "The sign is wrong: regret is the learner's loss minus the best constant's.": -13,
             "That is per round. Regret is a total.": 13 / 4,
             "That uses absolute errors. Square them.": 3,
             "The best constant need not be one of the labels. Try their mean.": 9,
@@ -99,12 +99,12 @@ EXERCISES: dict[str, Exercise] = {
         test=_beats_hindsight,
         solution=drifting_labels,
         hints=[
-            "Your rival must keep one prediction for the whole game. The learner need not.",
+            "The comparator must keep one prediction for the whole game. The learner need not.",
             "A constant does worst when half the labels are 1 and half are -1. In which order are "
             "they easiest to follow?",
         ],
         why="The best constant is 0, which pays 1 in every round. Gradient descent halves its "
-        "error in each round, so it pays only at the start and just after the change. When the "
-        "world drifts, the best fixed predictor is a weak rival.",
+        "error in each round, so it pays only at the start and just after the change. Under "
+        "concept drift, the best fixed predictor is easy to beat.",
     ),
 }

@@ -28,7 +28,7 @@ WATCHED = ("garden", "prize", "free", "urgent", "parcel")
 
 @lru_cache(maxsize=4)
 def _filter(rate: float) -> OnlineRun:
-    """The filter's run. One blank message more shows its last weights."""
+    """The filter's run. A blank message is added at the end, to give the last weights."""
     mail = inbox()
     features = np.vstack([mail.features, np.zeros(len(VOCABULARY))])
     return online.gradient_descent(features, [*mail.labels, 0], mail.loss, radius=1e3, rate=rate)
@@ -70,8 +70,8 @@ def play_filter(moves: tuple[Any, ...]) -> kit.Picture:
     if t < T:
         return figure, f"{score} Message {t + 1} of {T}: “{texts[t]}”. Keep it, or is it spam?"
     return figure, (
-        f"{score} The owner runs a flower show, so prizes and winners are real business, and "
-        "garden offers are junk. The learner began knowing no English at all."
+        f"{score} The owner runs a flower show, so mail about prizes is wanted, and garden offers "
+        "are spam. The learner started with no knowledge of any word."
     )
 
 
@@ -100,8 +100,8 @@ def filter_steps(rate: float, t: int) -> kit.Picture:
     known = len({word for seen in WORDS_OF[:t] for word in seen})
     return figure, (
         f"“{list(MESSAGES)[t - 1]}” scores {before.sum():z.2f}, so the filter gives spam a "
-        f"probability of {run.predictions[t - 1]:.0%}. The owner says {verdict}, and each word "
-        f"moves by {after[0] - before[0]:+z.2f}. The filter now knows {known} words."
+        f"probability of {run.predictions[t - 1]:.0%}. The owner says {verdict}, and each word's "
+        f"weight moves by {after[0] - before[0]:+z.2f}. The filter now knows {known} words."
     )
 
 
@@ -128,7 +128,7 @@ def _drift(drift: str, seed: int) -> tuple[Array, Array, Array, Array]:
 
 
 @lru_cache(maxsize=4)
-def _tracker(drift: str, seed: int, rate: float) -> Array:
+def _online_weights(drift: str, seed: int, rate: float) -> Array:
     _, x, y, _ = _drift(drift, seed)
     return online.gradient_descent(x, y, "logistic", radius=RADIUS, rate=rate).weights
 
@@ -141,7 +141,7 @@ def _chance_of_error(weights: Array, truth: Array) -> Array:
 
 
 @kit.panel(
-    "What happens to a trained model when the world moves?",
+    "What happens to a trained model when the data change?",
     drift=kit.Choice("drift", list(_ANGLES)),
     rate=kit.Ladder("rate η", kit.log_rungs(0.01, 4), 0.3),
     seed=kit.Seed(),
@@ -164,7 +164,7 @@ def drifting_stream(drift: str, rate: float, seed: int, t: int) -> kit.Picture:
     errors = {}
     for name, weights, style, first in [
         ("trained once", trained, kit.BOUND, TRAINING),
-        ("online", _tracker(drift, seed, rate), kit.learner_style(DESCENT), 0),
+        ("online", _online_weights(drift, seed, rate), kit.learner_style(DESCENT), 0),
     ]:
         errors[name] = _chance_of_error(weights, truth)
         race.line(_ROUNDS[first:], errors[name][first:], name, style)
@@ -175,8 +175,8 @@ def drifting_stream(drift: str, rate: float, seed: int, t: int) -> kit.Picture:
     return figure, (
         f"After round {TRAINING}, the model trained once is wrong {once:.0%} of the time and the "
         f"online learner {tracking:.0%}. In round {t} the online learner's chance of a mistake is "
-        f"{errors['online'][t - 1]:.0%}. Nobody can beat {MISLABELLED:.0%}: that many labels "
-        "are the owner's slips."
+        f"{errors['online'][t - 1]:.0%}. No rule can get below {MISLABELLED:.0%}, because that "
+        "share of the labels is wrong."
     )
 
 
@@ -203,14 +203,16 @@ def best_in_hindsight(percent: float) -> kit.Picture:
     meals = figure.plot("bill ($)", "tip ($)", x_range=(0, 55), y_range=(0, 11))
     meals.points(bill, tip, "a meal", kit.PLAIN._replace(symbol="circle"), size=5)
     meals.line([0, 55], [0, 0.55 * percent], "your fixed rule", kit.INK)
-    bowl = figure.plot("tip, % of bill", "total squared loss", x_range=(11, 18), y_range=(270, 440))
-    bowl.line(percents[:-1], totals[:-1], "every fixed rule", kit.PLAIN)
-    bowl.line([11, 18], [paid, paid], "the online learner", kit.learner_style(LEADER))
-    bowl.points([percent], totals[-1:], style=kit.learner_style("you"), size=15)
+    curve = figure.plot(
+        "tip, % of bill", "total squared loss", x_range=(11, 18), y_range=(270, 440)
+    )
+    curve.line(percents[:-1], totals[:-1], "every fixed rule", kit.PLAIN)
+    curve.line([11, 18], [paid, paid], "the online learner", kit.learner_style(LEADER))
+    curve.points([percent], totals[-1:], style=kit.learner_style("you"), size=15)
     return figure, (
-        f"Always predicting {percent:.1f}% loses {totals[-1]:.1f} over the {len(tip)} meals. The "
-        f"best fixed rule, {run.best_weights[0]:.1%}, loses {paid - run.regret:.1f}. The online "
-        f"learner lost {paid:.1f}, so its regret is {run.regret:.1f}."
+        f"Always predicting {kit.exact(percent)}% loses {totals[-1]:.1f} over the {len(tip)} "
+        f"meals. The best fixed rule, {run.best_weights[0]:.1%}, loses {paid - run.regret:.1f}. "
+        f"The online learner lost {paid:.1f}, so its regret is {run.regret:.1f}."
     )
 
 
@@ -254,10 +256,10 @@ def leader_two_losses(labels: str, T: int, strength: float) -> kit.Picture:
             f"{regrets[1]:z,.1f} under linear loss. The two plots have different scales."
         )
     return figure, (
-        f"λ = {strength:g} takes the regret from {regrets[0]:z,.1f} to {regrets[1]:z,.1f} under "
-        f"squared loss, and from {regrets[2]:z,.1f} to {regrets[3]:z,.1f} under linear loss, where "
-        f"its guarantee is λ + T/(2λ) = {strength + T / (2 * strength):,.1f}. That is least at "
-        f"λ = {math.sqrt(T / 2):.3g}."
+        f"λ = {kit.exact(strength)} takes the regret from {regrets[0]:z,.1f} to "
+        f"{regrets[1]:z,.1f} under squared loss, and from {regrets[2]:z,.1f} to {regrets[3]:z,.1f} "
+        f"under linear loss, where its bound is λ + T/(2λ) = {strength + T / (2 * strength):,.1f}. "
+        f"The bound is least at about λ = {math.sqrt(T / 2):.3g}."
     )
 
 
@@ -291,22 +293,24 @@ class Examples(kit.Choice):
 
 
 @lru_cache(maxsize=64)
-def _led(data: Stream, radius: float, strength: float) -> OnlineRun:
+def _leader_run(data: Stream, radius: float, strength: float) -> OnlineRun:
     x, y = data.features, data.labels
     return online.follow_leader(x, y, data.loss, radius=radius, regularisation=strength)
 
 
 @kit.panel(
-    "How much regularisation do real data want?",
+    "How much regularisation is best on real data?",
     data=Examples("data", list(_STREAMS)),
     strength=kit.Ladder("penalty λ", _PENALTIES, 1),
     radius=kit.Ladder("radius B", [1.0, 3, 10, 30, 100], RADIUS),
 )
 def leader_on_data(data: Stream, strength: float, radius: float) -> kit.Picture:
-    leader, shown = _led(data, radius, 0), kit.thin(len(data.labels))
+    leader, shown = _leader_run(data, radius, 0), kit.thin(len(data.labels))
     # All share the leader's comparator, which is costly to find.
     best = leader.losses.cumsum() - leader.curve
-    curves = {s: _led(data, radius, s).losses.cumsum() - best for s in (*_PENALTIES, strength)}
+    curves = {
+        s: _leader_run(data, radius, s).losses.cumsum() - best for s in (*_PENALTIES, strength)
+    }
     finals = [curves[s][-1] for s in _PENALTIES]
     y_range = (min(0, *finals), 1.1 * max(1e-3, leader.curve.max(), *finals))
 
@@ -321,14 +325,14 @@ def leader_on_data(data: Stream, strength: float, radius: float) -> kit.Picture:
     sweep.points([strength], curves[strength][-1:], style=style, size=13)
     at_edge = np.linalg.norm(leader.best_weights) > 0.999 * radius
     winners = lowest([f"{penalty:g}" for penalty in _PENALTIES], np.round(finals, 6))
-    verdict = f"The best of the slider's steps is {winners[0]}."
+    verdict = f"The best λ on the slider is {winners[0]}."
     if len(winners) > 1:
         verdict = f"The penalties {kit.listed(winners)} tie for the least regret."
     return figure, (
         f"Over {kit.counted(len(best), 'row')} the best fixed predictor loses {best[-1]:z,.1f}"
-        f"{', held back by the radius' * bool(at_edge)}. The leader's regret is "
-        f"{leader.regret:z,.1f}; with λ = {strength:g} it is {curves[strength][-1]:z,.1f}. "
-        f"{verdict}"
+        f"{' (the radius limits it)' * bool(at_edge)}. The leader's regret is "
+        f"{leader.regret:z,.1f}; with λ = {kit.exact(strength)} it is "
+        f"{curves[strength][-1]:z,.1f}. {verdict}"
     )
 
 
@@ -347,7 +351,7 @@ def entropy_leader(loss1: float, loss2: float, eta: float) -> kit.Picture:
 
     figure, shown = kit.Figure(), kit.thin(len(first))
     plot = figure.plot(
-        "weight on expert 1", "cost above the leader's loss", x_range=(0, 1), y_range=(-1.5, 1.5)
+        "weight on expert 1", "value, minus the leader's loss", x_range=(0, 1), y_range=(-1.5, 1.5)
     )
     plot.line(first[shown], paid[shown], "past loss", kit.learner_style(LEADER))
     plot.line(first[shown], (objective - paid)[shown], "regulariser", kit.FAINT)

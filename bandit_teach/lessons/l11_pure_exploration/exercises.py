@@ -18,7 +18,9 @@ def rejects_pulls(T: int, K: int) -> list[int]:
     return [*totals, totals[-1]]
 
 
-def _slip(spend: int, K: int, first: float = 0.5, rounded: Callable[..., Array] = np.ceil) -> Array:
+def _wrong_schedule(
+    spend: int, K: int, first: float = 0.5, rounded: Callable[..., Array] = np.ceil
+) -> Array:
     """The schedule with one ingredient changed."""
     c = first + (1 / np.arange(2, K + 1)).sum()
     return rounded(spend / (c * np.append(np.arange(K, 1, -1), 2)))
@@ -36,9 +38,11 @@ def _is_a_bad_gap(answer: Any) -> tuple[bool, str]:
     error = worse @ (better.cumsum() - better / 2) if gap else 0  # a tie is wrong half the time
     advice = ""
     if gap * error < 0.015:
-        advice = " Such a gap is too easy to see." if error < 0.2 else " Such errors are too cheap."
+        advice = (
+            " The gap is too easy to see." if error < 0.2 else " The gap is too small to cost much."
+        )
         if 0.049 <= gap <= 0.105:  # these gaps pass near ½
-            advice = " The gap is good, but coins so far from ½ have too little noise to hide it."
+            advice = " The gap is good, but means so far from ½ give too little variance."
         advice = advice if gap else " With equal arms no answer is wrong."
     return gap * error >= 0.015, (
         f"The gap is {gap:.3g} and the exact error rate {error:.1%}, so the simple regret is "
@@ -58,18 +62,22 @@ EXERCISES: dict[str, Exercise] = {
             "The winner is missing. It is pulled as often as the last arm dropped.": (
                 lambda T, K: rejects_pulls(T, K)[:-1]
             ),
-            "There are K − 1 phases, not K. The winner gets no phase to itself.": (
-                lambda T, K: [*rejects_pulls(T, K)[:-1], _slip(2 * (T - K), K)[-1]]
+            "There are K − 1 phases, not K. There is no phase with the winner alone.": (
+                lambda T, K: [*rejects_pulls(T, K)[:-1], _wrong_schedule(2 * (T - K), K)[-1]]
             ),
-            "You share out T, which can overspend. Use T − K, to leave room for rounding up.": (
-                lambda T, K: _slip(T, K)
+            "You divide T, which can exceed the budget. Use T − K, to allow for rounding up.": (
+                lambda T, K: _wrong_schedule(T, K)
             ),
             "You round down. The formula rounds up.": (
-                lambda T, K: _slip(T - K, K, rounded=np.floor)
+                lambda T, K: _wrong_schedule(T - K, K, rounded=np.floor)
             ),
-            "Pulls are whole numbers: round up.": lambda T, K: _slip(T - K, K, rounded=np.array),
-            "Your c starts with 1. Its first term is ½.": lambda T, K: _slip(T - K, K, first=1),
-            "Your c lacks its first term, ½.": lambda T, K: _slip(T - K, K, first=0),
+            "Pulls are whole numbers: round up.": lambda T, K: _wrong_schedule(
+                T - K, K, rounded=np.array
+            ),
+            "Your c starts with 1. Its first term is ½.": lambda T, K: _wrong_schedule(
+                T - K, K, first=1
+            ),
+            "Your c lacks its first term, ½.": lambda T, K: _wrong_schedule(T - K, K, first=0),
             "The order is reversed: the first arm dropped has the fewest pulls.": (
                 lambda T, K: rejects_pulls(T, K)[::-1]
             ),
@@ -98,18 +106,18 @@ EXERCISES: dict[str, Exercise] = {
         },
         hints=["The gaps are 0, 0.1 and 0.5.", "Average the gap of the arm named over all runs."],
         why="It is wrong in 0.15 + 0.05 of its runs, and its simple regret is 0.15 × 0.1 + "
-        "0.05 × 0.5. The rarer mistake does more of the harm.",
+        "0.05 × 0.5. The rarer mistake adds more, because its gap is larger.",
     ),
     "hardest_means": Construction(
         test=_is_a_bad_gap,
         solution=awkward_means,
         hints=[
             "With two arms, simple regret is the gap times the error rate.",
-            "Coins are noisiest near ½. Try a gap near the noise in the difference of two sample "
-            "means, which is √(2 · ¼ / 50).",
+            "The variance is largest near ½. Try a gap near the standard error of the difference of "
+            "the sample means, which is √(2 · ¼ / 50).",
         ],
-        why="A tiny gap is often missed but costs nothing, and a huge one is never missed. The "
-        "worst is three quarters of the standard error of the difference, which is 0.1. So the "
+        why="A tiny gap is often missed but costs little. A huge one is never missed. The "
+        "standard error of the difference is 0.1, and the worst gap is 3/4 of that. So the "
         "worst simple regret falls only as 1/√T, though on any fixed arms it falls exponentially.",
     ),
 }

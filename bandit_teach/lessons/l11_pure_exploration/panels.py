@@ -46,7 +46,7 @@ def _name(method: Any) -> str:
     return f"UCB (α = {method.alpha:g})" if isinstance(method, UCB) else method.name
 
 
-def _leaders(names: Sequence[str], scores: Array) -> str:
+def _best_methods(names: Sequence[str], scores: Array) -> str:
     """Every method that has the lowest score."""
     tied = lowest(names, scores)
     return tied[0] if len(tied) == 1 else f"a tie between {kit.listed(tied)}"
@@ -55,7 +55,7 @@ def _leaders(names: Sequence[str], scores: Array) -> str:
 def _fewest(names: Sequence[str], errors: Array, runs: int) -> str:
     if not np.ptp(errors):
         return f"All {len(names)} methods tie, with an error rate of {_rate(errors[0], runs)}"
-    return f"Fewest errors: {_leaders(names, errors)}, at {_rate(errors.min(), runs)}"
+    return f"Fewest errors: {_best_methods(names, errors)}, at {_rate(errors.min(), runs)}"
 
 
 def _in_percent(axis: dict[str, Any]) -> None:
@@ -124,13 +124,13 @@ def spend_budget(seed: int, moves: tuple[Any, ...]) -> kit.Picture:
         task = f"Each press pulls an arm {BATCH} times." if left else "Now name the best arm."
         return figure, f"You have {left} of your {budget} pulls left. {task}"
     seen.points(np.arange(arms.K), arms.means, "true mean", kit.INK._replace(symbol="diamond"), 13)
-    verdict = "rightly"
+    verdict = "which is right"
     if arms.gaps[named]:
         best = arms.names[arms.means.argmax()]
-        verdict = f"but the best is {best}: your answer is {arms.gaps[named]:.1f} short of its mean"
+        verdict = f"but the best is {best}: your arm's mean is {arms.gaps[named]:.1f} lower"
     return figure, (
-        f"You named {arms.names[named]}, {verdict}. On the way you gave up "
-        f"{pulls @ arms.gaps:.1f} expected successes, which this game does not count."
+        f"You named {arms.names[named]}, {verdict}. The pseudo-regret of your pulls is "
+        f"{pulls @ arms.gaps:.1f}, but this game does not count it."
     )
 
 
@@ -177,7 +177,7 @@ def elimination_steps(method: str, T: int, means: Stochastic, seed: int, phase: 
 
 
 BUDGETS = tuple(range(50, 501, 50))
-_RACERS = [*PHASED.values(), UCB(), Thompson(), UCB(0.05)]
+_BY_BUDGET = [*PHASED.values(), UCB(), Thompson(), UCB(0.05)]
 _NARROW_UCB = kit.BAD._replace(symbol="cross")
 
 
@@ -190,11 +190,11 @@ def _errors_by_budget(arms: Stochastic, budgets: tuple[int, ...], runs: int, see
             return [_errors(explore(method, arms, T, runs, seed)) for T in budgets]
         return [*map(_errors, learner_answers(method, arms, budgets, runs, seed))]
 
-    return np.array(in_parallel(errors, _RACERS[::-1]))[::-1]
+    return np.array(in_parallel(errors, _BY_BUDGET[::-1]))[::-1]
 
 
 @kit.panel(
-    "Who names the wrong arm least often?",
+    "Which method names the wrong arm least often?",
     T=kit.Slider("budget T", BUDGETS[0], BUDGETS[-1], 200, step=50),
     K=kit.Slider("arms K", 2, 10, 4),
     gap=kit.Slider("gap Δ", 0.05, 0.4, 0.2, step=0.05),
@@ -202,14 +202,16 @@ def _errors_by_budget(arms: Stochastic, budgets: tuple[int, ...], runs: int, see
 )
 def error_by_budget(T: int, K: int, gap: float, seed: int) -> Iterator[kit.Picture]:
     arms, runs = kit.one_better(K, gap), 10_000 // K
-    yield from kit.draft_if_new(_errors_by_budget, lambda: _race(arms, T, runs // DRAFT, seed))
-    yield _race(arms, T, runs, seed)
+    yield from kit.draft_if_new(
+        _errors_by_budget, lambda: _budget_picture(arms, T, runs // DRAFT, seed)
+    )
+    yield _budget_picture(arms, T, runs, seed)
 
 
-def _race(arms: Stochastic, T: int, runs: int, seed: int) -> kit.Picture:
+def _budget_picture(arms: Stochastic, T: int, runs: int, seed: int) -> kit.Picture:
     budgets = tuple(sorted({*BUDGETS, T}))
     errors = _errors_by_budget(arms, budgets, runs, seed)
-    now, names, ends = errors[:, budgets.index(T)], [*map(_name, _RACERS)], (1e-4, 1)
+    now, names, ends = errors[:, budgets.index(T)], [*map(_name, _BY_BUDGET)], (1e-4, 1)
 
     figure = kit.Figure()
     ranking = figure.plot("error rate", "method", f"At T = {T}", x_range=ends, log_x=True)
@@ -220,26 +222,26 @@ def _race(arms: Stochastic, T: int, runs: int, seed: int) -> kit.Picture:
     curves.mark_x(T, style=kit.PLAIN)
     _in_percent(ranking.x)
     _in_percent(curves.y)
-    for i, method in enumerate(_RACERS):
-        style = _NARROW_UCB if method is _RACERS[-1] else kit.learner_style(method.name)
+    for i, method in enumerate(_BY_BUDGET):
+        style = _NARROW_UCB if method is _BY_BUDGET[-1] else kit.learner_style(method.name)
         _draw_rate(ranking, i, now[i], runs, style, "x")
         x, y = np.array(budgets)[errors[i] > 0], errors[i][errors[i] > 0] / runs
         curves.line(x, y, style=style, width=2)
         curves.points(x, y, style=style, size=7)
-    most = f"Most errors: {_leaders(names, -now)}, at {_rate(now.max(), runs)}. "
+    most = f"Most errors: {_best_methods(names, -now)}, at {_rate(now.max(), runs)}. "
     return figure, (
-        f"{most * bool(np.ptp(now))}{_fewest(names, now, runs)}. Brackets and bars are 95% "
+        f"{most * bool(np.ptp(now))}{_fewest(names, now, runs)}. The ranges and bars are 95% "
         f"intervals from {runs:,} runs; a hollow mark means no errors."
     )
 
 
 _UCB_SYMBOLS = {0.1: "x", 0.25: "cross", 1: "circle", 2.5: "hexagram"}  # by α
-_CONTENDERS = [*PHASED.values(), Thompson(), *map(UCB, _UCB_SYMBOLS)]
+_BY_REGRET = [*PHASED.values(), Thompson(), *map(UCB, _UCB_SYMBOLS)]
 
 
 @lru_cache(maxsize=16)
 def _scores(arms: Stochastic, T: int, runs: int, seed: int) -> tuple[Array, Array]:
-    results = in_parallel(lambda method: explore(method, arms, T, runs, seed), _CONTENDERS)
+    results = in_parallel(lambda method: explore(method, arms, T, runs, seed), _BY_REGRET)
     return np.array([r.pseudo_regret.mean() for r in results]), np.array([*map(_errors, results)])
 
 
@@ -258,20 +260,20 @@ def regret_against_error(T: int, means: Stochastic, seed: int) -> Iterator[kit.P
 
 def _both_scores(means: Stochastic, T: int, runs: int, seed: int, floor: float) -> kit.Picture:
     regrets, errors = _scores(means, T, runs, seed)
-    places = np.maximum(regrets, 1e-3)  # on a logarithmic axis, where the good learners stand apart
+    places = np.maximum(regrets, 1e-3)  # the axis is logarithmic
 
     figure = kit.Figure()
     plot = figure.plot(
-        "mean pseudo-regret (left earns more)",
-        "error rate (down is surer)",
+        "mean pseudo-regret (lower is better)",
+        "error rate (lower is better)",
         x_range=(places.min() / 1.5, 1.5 * places.max()),
         log_x=True,
         y_range=(floor, min(1, max(0.02, 3 * errors.max() / runs))),
         log_y=True,
     )
     _in_percent(plot.y)
-    names = [*map(_name, _CONTENDERS)]
-    for method, name, place, wrong in zip(_CONTENDERS, names, places, errors, strict=True):
+    names = [*map(_name, _BY_REGRET)]
+    for method, name, place, wrong in zip(_BY_REGRET, names, places, errors, strict=True):
         style = kit.learner_style(method.name)
         if isinstance(method, UCB):
             style = style._replace(symbol=_UCB_SYMBOLS[method.alpha])
@@ -279,9 +281,9 @@ def _both_scores(means: Stochastic, T: int, runs: int, seed: int, floor: float) 
         _draw_rate(plot, place, wrong, runs, style, "y")
     if not means.gaps.any():
         return figure, "The arms are equal, so no method has any regret, and every answer is right."
-    earning = f"Least regret: {_leaders(names, regrets)}, with {regrets.min():,.1f}"
+    earning = f"Least regret: {_best_methods(names, regrets)}, with {regrets.min():,.1f}"
     if len(lowest(names, regrets)) == 1:
-        earning += f"; it errs in {_rate(errors[regrets.argmin()], runs)}"
+        earning += f"; its error rate is {_rate(errors[regrets.argmin()], runs)}"
     naming = _fewest(names, errors, runs)
     if len(lowest(names, errors)) == 1:
         naming += f"; its regret is {regrets[errors.argmin()]:,.1f}"
@@ -317,7 +319,7 @@ def when_to_stop(delta: float, gap: float, peek: bool, seed: int) -> kit.Picture
     stops, errors = result.pulls.sum(axis=1), _errors(result)
 
     figure = kit.Figure()
-    funnel = figure.plot(
+    paths = figure.plot(
         "pulls of each arm, n", "μ̂₁ − μ̂₂", x_range=ends, y_range=(-1.1, 1.1), log_x=True, width=1.4
     )
     n = np.arange(1, ends[1] + 1)
@@ -326,11 +328,11 @@ def when_to_stop(delta: float, gap: float, peek: bool, seed: int) -> kit.Picture
     for lead in np.subtract(*coins, dtype=int).cumsum(axis=1) / n:
         stop = np.append(abs(lead[:-1]) > margin[:-1], True).argmax()
         path = np.append(shown[shown < stop], stop)
-        funnel.line(n[path], lead[path], f"{PATHS} sample runs", kit.PLAIN, width=1)
+        paths.line(n[path], lead[path], f"{PATHS} sample runs", kit.PLAIN, width=1)
         mark = ("stops, right", kit.GOOD) if lead[stop] > 0 else ("stops, wrong", kit.BAD)
-        funnel.points([n[stop]], [lead[stop]], *mark, size=9)
+        paths.points([n[stop]], [lead[stop]], *mark, size=9)
     for sign in (1, -1):
-        funnel.line(n[shown], sign * margin[shown], "± margin", kit.BOUND, width=2)
+        paths.line(n[shown], sign * margin[shown], "± margin", kit.BOUND, width=2)
     done = figure.plot(
         "pulls in all", "share of runs stopped", x_range=(1, 30_000), y_range=(0, 1.05), log_x=True
     )
@@ -341,8 +343,8 @@ def when_to_stop(delta: float, gap: float, peek: bool, seed: int) -> kit.Picture
     low, middle, high = np.quantile(stops, [0.1, 0.5, 0.9], method="nearest")
     return figure, (
         f"The median run stops after {middle:,} pulls; the middle 80% take {low:,} to {high:,}. "
-        f"δ allows an error rate of {100 * delta:g}%. Measured on {STOPPING_RUNS:,} runs, with a "
-        f"95% interval, it is {_rate(errors, STOPPING_RUNS)}."
+        f"δ allows an error rate of {kit.exact(100 * delta)}%. Measured on "
+        f"{STOPPING_RUNS:,} runs, with a 95% interval, it is {_rate(errors, STOPPING_RUNS)}."
     )
 
 
@@ -421,7 +423,7 @@ def study_size(delta: float, means: Stochastic) -> kit.Picture:
     name, people = SuccessiveElimination.name, result.pulls.sum(axis=1).mean()
     if result.undecided.any():
         rows.append([name, f"undecided at {MOST_PULLS:,}", "–"])
-        stops = "Elimination cannot separate the leaders, and runs until its cap."
+        stops = "Elimination cannot separate the best arms, and runs until its limit."
     else:
         stops = f"Elimination stops by itself (mean of {ELIMINATION_RUNS} runs)."
         rate = _errors(result) / ELIMINATION_RUNS
@@ -438,7 +440,6 @@ def study_size(delta: float, means: Stochastic) -> kit.Picture:
         tied = [name for name, gap in zip(means.names, means.gaps, strict=True) if not gap]
         lead = f"The best rate is shared by {kit.listed(tied)}, so any of them is a right answer."
     return figure, (
-        f"{lead} A fixed budget must be set knowing "
-        f"the rates: the table gives the smallest with an error rate within δ ({SIZING_RUNS:,} "
-        f"runs at each size). {stops}"
+        f"{lead} To choose a fixed budget you must know the rates. The table gives the smallest "
+        f"budget with an error rate of at most δ ({SIZING_RUNS:,} runs at each size). {stops}"
     )

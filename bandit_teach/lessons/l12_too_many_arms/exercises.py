@@ -67,7 +67,7 @@ EXERCISES: dict[str, Exercise] = {
             "That is what each candidate covers alone. Count what it adds to `chosen`.": (
                 lambda p, s, chosen: s @ p
             ),
-            "Adding a candidate never lowers a query's coverage. Count a negative difference as 0.": (
+            "A new candidate never lowers the coverage. Count a negative difference as 0.": (
                 lambda p, s, chosen: (s - s[chosen].max(0)) @ p
             ),
             "You count all queries alike. Weigh each by its preference score.": (
