@@ -113,11 +113,11 @@ EXERCISES: dict[str, Exercise] = {
         solution=awkward_means,
         hints=[
             "With two arms, simple regret is the gap times the error rate.",
-            "The variance is largest near ½. Try a gap near the standard error of the difference of "
-            "the sample means, which is √(2 · ¼ / 50).",
+            "The variance is largest near ½. Try a gap near the standard error of the difference "
+            "of the sample means, which is √(2 · ¼ / 50).",
         ],
         why="A tiny gap is often missed but costs little. A huge one is never missed. The "
-        "standard error of the difference is 0.1, and the worst gap is 3/4 of that. So the "
+        "standard error of the difference is 0.1, and the worst gap is about 3/4 of that. So the "
         "worst simple regret falls only as 1/√T, though on any fixed arms it falls exponentially.",
     ),
 }
