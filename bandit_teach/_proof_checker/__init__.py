@@ -1,5 +1,7 @@
-"""The quantities in the proofs, computed on runs and on small games; and the checker of chains.
+"""The checker of chains of inequalities. docs/proofs.md states the rules that it follows.
 
-A chain is checked in this order: `reading` turns the reader's text into `expressions`, `games`
-gives them values, `reasons` asks whether a fact gives a step, and `chains` judges each line.
+`lines` and `reading` turn the reader's text into `expressions`, and `games` gives them values.
+`algebra` says which are equal, and `signs` and `evidence` which are evidently positive.
+`citations` finds the facts that a reason names, `reasons` asks whether they give a step, and
+`chains` judges each line and then the whole.
 """

@@ -7,14 +7,25 @@ from difflib import get_close_matches
 
 import numpy as np
 
+from .citations import cited
+from .claims import Claim
 from .counterexamples import counterexample
-from .expressions import OPPOSITE, Expression, Statement, names
+from .evidence import Evidence
+from .expressions import Expression, Statement, names, parts
+from .games import true, typical
 from .lines import Step, steps
-from .reading import FUNCTIONS, GREEK, read
+from .precision import unmeasurable
+from .reading import FUNCTIONS, SPELLINGS, read
 from .reasons import Search
-from .settings import Setting, expanded, true, true_where_defined
+from .settings import Setting, expanded
+from .typesetting import typed
 
 MOST_FACTS = 3  # in one step
+
+_EVIDENT = (
+    "That holds in the games tried, but it does not follow from the signs of the symbols or from "
+    "your other lines, so you cannot assume it."
+)
 
 
 class Proof:
@@ -28,7 +39,8 @@ class Proof:
         self, text: str, claim: Statement, setting: Setting, choose: Collection[str], at_once: bool
     ) -> None:
         self.setting, self.choose, self.at_once = setting, choose, at_once
-        self.lets = dict(setting.notation)
+        self.lets, self.chosen = dict(setting.notation), dict[str, Expression]()
+        self.taken = {*claim.names(), *(x for x, s in setting.symbols.items() if s.meaning)}
         try:
             self.steps = steps(text)
         except ValueError as error:
@@ -38,8 +50,17 @@ class Proof:
         self.chain = [step for step in self.steps if step.relation != "let"]
         with np.errstate(all="ignore"):  # a side with no value is reported as such
             try:
+                self.evidence = Evidence(setting)
+                stated = claim.substituted(self.lets)
+                self.evidence.assume_defined(stated.difference)
+                rules = [rule.statement for rules in setting.rules.values() for rule in rules]
+                self.own = [
+                    stated.difference,
+                    *(x.difference for x in setting.ties_of(setting.facts)),
+                ]
+                self.own += [x for r in rules for x in parts(r.difference) if isinstance(x, float)]
                 self._read()
-                self.claim = claim.substituted(self.lets)
+                self.claim = Claim(stated.substituted(self.chosen), setting, self.evidence)
                 self._judge()
                 self.passed, self.verdict = self._conclude()
             finally:
@@ -49,80 +70,119 @@ class Proof:
         hidden = [name for name, symbol in self.setting.symbols.items() if not symbol.meaning]
         symbols = [name for name in self.setting.names if name not in hidden]
         for step in [step for step in self.steps if step.relation == "let"] + self.chain:
-            step.name = {letter: name for name, letter in GREEK.items()}.get(step.name, step.name)
-            step.name = {"lambda": "lam"}.get(step.name, step.name)
+            if step.name not in symbols:
+                step.name = SPELLINGS.get(step.name.lstrip("\\"), step.name.lstrip("\\"))
             if step.blank:
                 step.remark = "Fill in this line."
                 continue
             try:
-                step.typed = read(step.text, symbols, self.setting.indices)
-                step.value = expanded(step.typed, self.lets)
+                step.typed = read(step.text, symbols, self.setting.indices, self.setting.looks)
+                value = expanded(step.typed, self.lets)
+                if fault := unmeasurable(value, self.own, typical(self.setting.loose())):
+                    raise ValueError(fault)
                 if step.relation == "let":
-                    self._let(step.name, step.value, symbols)
+                    self._let(step.name, value, symbols)
                     step.sound = True
+                step.value = value
             except ValueError as error:
                 step.sound, step.remark = False, str(error)
 
     def _let(self, name: str, value: Expression, symbols: list[str]) -> None:
         if name in self.choose and name not in {*self.lets, *names(value)}:
-            fixed = ("E", ("max_k", ("max_t", value)))
-            if example := counterexample(Statement(value, ">", 0.0), self.setting):
+            fixed, positive = ("E", ("max_k", ("max_t", value))), Statement(value, ">", 0.0)
+            if example := counterexample(positive, self.setting):
                 raise ValueError(f"{name} must be above 0. That fails {example}.")
             if not true(Statement(value, "=", fixed), self.setting.real()):
                 raise ValueError(f"{name} must be one number, whatever the arm, round or run.")
-        elif name in {*symbols, *self.setting.names, *FUNCTIONS, "e", "sum", "prod", "ln"}:
+            if not self.evidence.holds(positive):
+                raise ValueError(f"{name} must be above 0. {_EVIDENT}")
+            self.chosen = {old: expanded(x, {name: value}) for old, x in self.chosen.items()}
+            self.lets = {old: expanded(x, {name: value}) for old, x in self.lets.items()}
+            self.chosen[name] = value
+        elif name in {*self.taken, *FUNCTIONS, "K", "T", "drawn", "e", "sum", "prod", "ln"}:
             raise ValueError(f"{name} already has a meaning here. Take another name.")
         elif not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", name):
             raise ValueError("A name is made of letters and digits, such as z or A2.")
         symbols += [name] * (name not in symbols)
-        self.lets = {old: expanded(self.lets[old], {name: value}) for old in self.lets}
+        self.taken.add(name)
         self.lets[name] = value
 
     def _judge(self) -> None:
+        left, relation, right = self.claim.statement
         if self.chain and self.chain[0].relation:  # the claim's first side goes without saying
-            left, relation, right = self.claim
             backwards = {self.chain[0].relation[0], relation[0]} == {"<", ">"}
             self.chain.insert(0, Step("", "", value=right if backwards else left))
         undecided = any(step.blank and step.name in self.choose for step in self.steps)
+        pending = []
         for above, step in itertools.pairwise(self.chain):
             if step.value is None:
                 continue
             if above.value is None:
                 step.remark = "This waits for the line above."
-            elif undecided and self._same(step.value, self.claim.right):
+            elif undecided and self.claim.same(step.value, right):
                 step.remark = "This waits for your choice."
             elif step.relation:
-                statement = Statement(above.value, step.relation, step.value)
-                step.sound, step.remark = self._step(statement, step.reason)
-            elif not self._same(above.value, step.value):
+                pending.append((step, Statement(above.value, step.relation, step.value)))
+            elif not self.claim.same(above.value, step.value):
                 step.sound, step.remark = False, "Begin this line with =, <= or >=."
+        for step in self.chain:
+            if step.value is not None and not self.evidence.unmet(step.value):
+                self.evidence.notice(step.value)
+        self._judge_in_any_order(pending)
+
+    def _judge_in_any_order(self, pending: list[tuple[Step, Statement]]) -> None:
+        """A step needs lines that evidently have a value, which a later step may show."""
+        while pending:
+            for step, statement in pending:
+                step.sound, step.remark = self._step(statement, step.reason)
+                step.doubt = self.evidence.unmet(statement.difference)
+            pending = [(step, statement) for step, statement in pending if step.doubt]
+            if all(self.evidence.unmet(statement.difference) for _, statement in pending):
+                break
+        # The chain now fails. Grant the doubts, to see whether it has a plainer mistake.
+        for step, statement in pending:
+            self.evidence.assume_defined(statement.difference)
+            step.sound, step.remark = self._step(statement, step.reason)
+        if not any(step.sound is False or step.blank for step in self.steps):
+            for step, _ in pending:
+                assert step.doubt
+                step.sound = False
+                step.remark = f"This step needs {self._typed(step.doubt)}. {_EVIDENT}"
 
     def _step(self, step: Statement, reason: str) -> tuple[bool | None, str]:
-        cited = [name for name in self.setting.facts if _mentions(reason, name)]
-        search = Search(self.setting, cited[:MOST_FACTS])
+        facts = cited(reason, self.setting)
+        search = self._search(facts[:MOST_FACTS])
         if example := counterexample(step, self.setting):
             search.gives(step, most_lines=2)  # only to find a broken side condition
-            return False, f"False {example}.{self._condition(search) or self._nearly(step)}"
-        if not cited and not _mentions(reason, "algebra"):
-            return None if "..." in reason else False, self._no_reason(reason)
-        if len(cited) > MOST_FACTS:
+            advice = self._broken(search) or self._nearly(step) or self._gives(facts, step, search)
+            return False, f"False {example}.{advice}"
+        if len(facts) > MOST_FACTS:
             return False, f"True, but a step may cite at most {MOST_FACTS} facts. Divide it."
-        bare = {step.left, step.right} == {self.claim.left, self.claim.right}
-        if (bare and search.rules and not self.at_once) or (
-            len(cited) > 1 and self._is_claim(step.left, step.right) and not self._one(cited, step)
+        follows = search.gives(step)
+        if not follows and not facts and "algebra" not in reason.lower():
+            return None if "..." in reason else False, self._no_reason(reason)
+
+        needed = facts
+        for name in facts if follows else []:
+            fewer = [other for other in needed if other != name]
+            needed = fewer if self._search(fewer).gives(step) else needed
+        uses_rule = any(self.setting.rules[name] for name in needed)
+        if (uses_rule and not self.at_once and self.claim.is_restated(step)) or (
+            len(needed) > 1 and self.claim.between(step.left, step.right)
         ):
             return False, "True, but this is the whole claim in one step. Show the lines between."
-        if not search.gives(step):
-            return False, self._not_given(step, cited, search)
-
-        needed = cited
-        for name in cited:
-            fewer = [other for other in needed if other != name]
-            needed = fewer if Search(self.setting, fewer).gives(step) else needed
-        if cited and not needed and not _mentions(reason, "algebra"):
-            return False, f"True, but it makes no use of {' or '.join(cited)}: this is algebra."
-        spare = [name for name in cited if name not in needed]
+        if not follows:
+            return False, self._not_given(step, facts, search)
+        spare = [name for name in facts if name not in needed]
         return True, f"It does not need {' or '.join(spare)}." * bool(spare)
+
+    def _search(self, facts: Collection[str]) -> Search:
+        return Search(self.setting, facts, self.evidence)
+
+    def _typed(self, thing: Expression | Statement) -> str:
+        if isinstance(thing, Statement):
+            return f"{self._typed(thing.left)} {thing.relation} {self._typed(thing.right)}"
+        return typed(thing, self.lets, self.setting.indices)
 
     def _nearly(self, step: Statement) -> str:
         """What is true instead of a false step."""
@@ -134,53 +194,66 @@ class Proof:
             return " It holds in expectation, but not on every run."
         return ""
 
-    def _condition(self, search: Search) -> str:
-        if search.broken is None:
-            return ""
-        text, condition = search.broken
-        return f" The fact needs {text}, which fails {counterexample(condition, self.setting)}."
+    def _broken(self, search: Search) -> str:
+        text, condition = search.obstacle or (None, None)
+        example = condition and counterexample(condition, self.setting)
+        return f" The fact needs {text}, which fails {example}." if example else ""
+
+    def _gives(self, facts: list[str], step: Statement, search: Search) -> str:
+        """What the cited facts do give, so that the reader can see the difference."""
+        hidden = {name for name, symbol in self.setting.symbols.items() if not symbol.meaning}
+        for line in search.nearest(step):
+            if (
+                line != step.left
+                and not hidden & {*names(line)}
+                and true(
+                    Statement(step.left, step.relation[0].replace("=", "") + "=", line),
+                    self.setting.real(),
+                )
+            ):
+                return f" From the line above, {' + '.join(facts)} gives: {self._typed(line)}"
+        return ""
 
     def _no_reason(self, reason: str) -> str:
-        reasons = [*self.setting.facts, "algebra"]
-        choices = f"The reasons are {', '.join(reasons)}."
+        reasons = sorted(self.setting.facts)
+        choices = f"The facts are {', '.join(reasons)}." if reasons else "There are no facts here."
         if not reason or "..." in reason:
-            return f"True, but why? Give the reason after a #. {choices}"
+            return f"True, but algebra alone does not give it. Give the reason after a #. {choices}"
         guess = "".join(f" Do you mean {name}?" for name in get_close_matches(reason, reasons, 1))
-        return f"True, but that is not one of the reasons.{guess} {choices}"
+        return f"True, but it needs a fact, and your reason names none.{guess} {choices}"
 
-    def _not_given(self, step: Statement, cited: list[str], search: Search) -> str:
-        gives = "together do not give" if len(cited) > 1 else "alone does not give"
-        text = f"True in every game tried, but {' + '.join(cited) or 'algebra'} {gives} it."
-        if search.broken:
-            return text + self._condition(search)
-        others = [name for name in self.setting.facts if name not in cited]
-        if other := self._one(others, step):
-            return f"{text} It follows from {other}."
-        if not cited and not true(step._replace(relation="="), self.setting.real()):
-            return f"{text} Algebra gives only equalities: an inequality needs one of the facts."
-        return (
-            f"{text} A step must reach just what its fact gives, and give nothing more away. "
-            "If yours is exact, put in a line between, in which the fact's shape can be seen."
-        )
-
-    def _one(self, facts: list[str], step: Statement) -> str:
-        """One of these facts that gives the step by itself, if a short search finds any."""
-        return next((x for x in facts if Search(self.setting, [x]).gives(step, most_lines=2)), "")
-
-    def _same(self, one: Expression, other: Expression) -> bool:
-        return true_where_defined(Statement(one, "=", other), self.setting.loose())
-
-    def _is_claim(self, first: Expression, last: Expression) -> str:
-        """The relation that the claim puts between these two, in any of its usual forms."""
-        left, relation, right = self.claim
-        ends = [(first, last), *(((f, first), (f, last)) for f in ("log", "sqrt"))]
-        positive = [name for name, s in self.setting.symbols.items() if s.low > 0 and not s.per]
-        scales: list[Expression] = [1.0, 2.0, *positive]
-        for (one, other), scale in itertools.product(ends, scales):
-            for a, sign, b in (left, relation, right), (right, OPPOSITE[relation], left):
-                if self._same(("+", one, ("*", scale, b)), ("+", other, ("*", scale, a))):
-                    return sign
-        return ""
+    def _not_given(self, step: Statement, facts: list[str], search: Search) -> str:
+        gives = "together do not give" if len(facts) > 1 else "alone does not give"
+        text = f"True in every game tried, but {' + '.join(facts) or 'algebra'} {gives} it."
+        if search.obstacle:
+            needs, condition = search.obstacle
+            if condition is None:
+                return (
+                    f"{text} The fact changes one part of the line, and the signs of the other "
+                    "parts do not show which way the whole line then moves."
+                )
+            unproved = (
+                f" The fact needs {needs}, which here is {self._typed(condition)}. {_EVIDENT}"
+            )
+            return text + (self._broken(search) or unproved)
+        others = [name for name in self.setting.facts if name not in facts]
+        for other in others:
+            if self._search([other]).gives(step, most_lines=2):
+                return f"{text} It follows from {other}."
+        for other in others if 0 < len(facts) < MOST_FACTS else []:
+            if self._search([*facts, other]).gives(step, most_lines=4):
+                return f"{text} It also needs {other}.{self._gives(facts, step, search)}"
+        if facts:
+            return text + (
+                self._gives(facts, step, search)
+                or " No part of the line above has the form that the fact needs. Put in a line "
+                "between, in which that form can be seen."
+            )
+        if true(step._replace(relation="="), self.setting.loose()):
+            return f"{text} Algebra cannot tell which case of an abs, min, max or event holds."
+        if true(step._replace(relation="="), self.setting.real()):
+            return f"{text} It needs some of the facts."
+        return f"{text} Algebra gives only equalities: an inequality needs one of the facts."
 
     def _conclude(self) -> tuple[bool | None, str]:
         wrong = [str(i) for i, step in enumerate(self.steps, 1) if step.sound is False]
@@ -190,35 +263,37 @@ class Proof:
             step.blank or (step.remark and not step.sound) for step in self.steps
         ):
             return None, "Not finished yet. Replace each ... and run the cell again."
-        first, last = self.chain[0].value, self.chain[-1].value
+        fault = self._ends()
+        if fault:
+            return False, f"Every step is sound, but {fault}"
+        return True, "Proved. Every step holds in all the games tried, and follows from its reason."
+
+    def _ends(self) -> str:
+        """What keeps a chain of sound steps from proving the claim."""
+        claim, first, last = self.claim, self.chain[0].value, self.chain[-1].value
         assert first is not None and last is not None
-        wanted = self._is_claim(first, last)
-        if not wanted:
-            sides = self.claim.left, self.claim.right
-            if not any(self._same(first, side) for side in sides):
-                return False, (
-                    "Every step is sound, but the ends of the chain are not the claim's. "
+        left, _, right = claim.statement
+        wanted = claim.between(first, last)
+        if claim.same(left, right):  # any equality has the same gap as this claim: none
+            ends = [claim.unpadded(end) for end in (first, last)]
+            written = [*parts(("-", first, last))]
+            found = all(any(claim.same(side, part) for part in written) for side in (left, right))
+            wanted *= found and (ends[0] != ends[1] or {left, right} <= {*written})
+        if not (wanted and true(claim.statement, self.setting.real())):
+            if not any(claim.same(first, side) for side in (left, right)):
+                return (
+                    "the ends of the chain are not the claim's. "
                     "Begin at one side of the claim, and end at the other."
                 )
-            free = "".join(
+            return "the chain has not reached the claim's other side." + "".join(
                 f" Choose {n}, with a line let {n} = …" for n in self.choose if n not in self.lets
-            )
-            return (
-                False,
-                f"Every step is sound, but the chain has not reached the claim's other side.{free}",
             )
         signs = {step.relation for step in self.chain} - {"", "="}
         if not signs <= ({wanted[0], wanted[0] + "="} if wanted != "=" else set()):
-            return False, f"Every step is sound, but each must point the claim's way: {wanted}."
-        if wanted in ("<", ">") and wanted not in signs:
-            return (
-                False,
-                f"Every step is sound, but the claim is strict: one of them needs {wanted}.",
-            )
-        return True, "Proved. Every step holds in all the games tried, and follows from its reason."
-
-
-def _mentions(reason: str, name: str) -> bool:
-    """Whether a reason has this name in it. "By link 2" has link2, and "not (a)" has not_a."""
-    spaced = r"[\W_]*".join(re.findall(r"[^\W_]", name))
-    return bool(re.search(rf"(?<![^\W_]){spaced}(?![^\W_])", reason, re.IGNORECASE))
+            return f"each must point the claim's way: {wanted}."
+        if wanted in ("<", ">"):
+            strict = {name for name in self.setting.facts if self.setting.is_strict(name)}
+            reasons = [step.reason for step in self.chain if step.relation == wanted]
+            if not any(not strict or strict & {*cited(x, self.setting)} for x in reasons):
+                return f"the claim is strict: a step needs {wanted}, from a fact that is strict."
+        return ""

@@ -3,10 +3,11 @@
 So `log(1 + z)` is `("log", ("+", 1.0, "z"))`. Tuples can be compared, and used as keys.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 Expression = str | float | tuple[Any, ...]
+Path = tuple[int, ...]  # which operand to take, at each level
 
 OPPOSITE = {"=": "=", "<=": ">=", ">=": "<=", "<": ">", ">": "<"}
 
@@ -20,8 +21,12 @@ class Statement(NamedTuple):
         left, right = (substitute(side, values) for side in (self.left, self.right))
         return Statement(left, self.relation, right)
 
+    @property
+    def difference(self) -> Expression:
+        return ("-", self.left, self.right)
+
     def names(self) -> list[str]:
-        return names(("-", self.left, self.right))
+        return names(self.difference)
 
 
 def parts(expression: Expression) -> Iterator[Expression]:
@@ -36,19 +41,36 @@ def names(expression: Expression) -> list[str]:
     return list(dict.fromkeys(part for part in parts(expression) if isinstance(part, str)))
 
 
-def substitute(expression: Expression, values: Mapping[str, Expression]) -> Expression:
-    if isinstance(expression, tuple):
-        return (expression[0], *(substitute(operand, values) for operand in expression[1:]))
-    return values.get(expression, expression) if isinstance(expression, str) else expression
+def substitute(expression: Expression, values: Mapping[Any, Expression]) -> Expression:
+    """With new values for some of its names, or of its larger parts."""
+    if expression in values or not isinstance(expression, tuple):
+        return values.get(expression, expression)
+    return (expression[0], *(substitute(operand, values) for operand in expression[1:]))
 
 
-def places(whole: Expression) -> Iterator[tuple[Expression, Callable[[Expression], Expression]]]:
-    """Each part, with a function that gives the whole with something else in that place."""
-    yield whole, lambda new: new
+def places(whole: Expression, path: Path = ()) -> Iterator[tuple[Expression, Path]]:
+    """Each part, with the way down to it."""
+    yield whole, path
     if isinstance(whole, tuple):
         for i in range(1, len(whole)):
-            for part, put in places(whole[i]):
-                yield part, lambda new, i=i, put=put: (*whole[:i], put(new), *whole[i + 1 :])  # type: ignore[misc]
+            yield from places(whole[i], (*path, i))
+
+
+def put(whole: Any, path: Path, new: Expression) -> Expression:
+    """The whole, with something else in one place."""
+    if not path:
+        return new
+    return (*whole[: path[0]], put(whole[path[0]], path[1:], new), *whole[path[0] + 1 :])
+
+
+def terms(expression: Expression) -> list[Expression]:
+    """What adds up to give it."""
+    match expression:
+        case ("+", a, b):
+            return terms(a) + terms(b)
+        case ("-", a, b):
+            return terms(a) + [("negative", term) for term in terms(b)]
+    return [expression]
 
 
 def factors(expression: Expression) -> list[Expression]:

@@ -27,7 +27,8 @@ class Symbol:
     meaning : str
         What the reader is told of it, its sign included. With "", only facts can use it.
     low, high : float, optional
-        Its range in the games, ends included. Keep exponentials of it from overflowing.
+        Its range in the games, ends included. A side condition may rest on it. Keep
+        exponentials of it from overflowing.
     per : str, optional
         What it varies with, as words: "arm", "round", and either "run" (all the draws) or
         "past" (the draws of earlier rounds).
@@ -107,6 +108,8 @@ class Games:
         self.values, self.T, self.K, self.draws = values, T, K, draws
         self.shape = max(map(len, values.values())), K**T if draws else 1, T, K
         self.known: dict[Expression, Array] = dict(values.items())
+        self.prints: dict[Expression, float] = {}
+        self.ties: Sequence[Statement] = ()  # what they were made to satisfy
 
     @classmethod
     def random(cls, symbols: Mapping[str, Symbol], T: int, K: int, draws: str | None) -> "Games":
@@ -114,6 +117,7 @@ class Games:
         rng, runs = np.random.default_rng([T, K]), K**T if draws else 1
         count = int(np.clip(12_000 // (runs * T * K), 100, 1000))
         values = {"K": np.full((1, 1, 1, 1), float(K)), "T": np.full((1, 1, 1, 1), float(T))}
+        values["t"] = np.arange(1.0, T + 1).reshape(1, 1, T, 1)
         if draws:
             arms = np.indices([K] * T).reshape(T, runs).T
             values["drawn"] = np.eye(K)[arms][None]
@@ -154,16 +158,29 @@ class Games:
             return holds
         # A few games in which an exponential is beyond floating point are no evidence either way.
         beyond = np.zeros((1, 1, 1, 1), bool)
-        for part in parts(("-", statement.left, statement.right)):
+        for part in parts(statement.difference):
             if isinstance(part, tuple) and part[0] == "exp":
                 beyond = beyond | (np.abs(self(part[1])) > 300).any(
                     (RUN, ROUND, ARM), keepdims=True
                 )
         return holds | beyond if beyond.mean() < 0.3 else holds
 
+    def fingerprint(self, expression: Expression) -> float:
+        """One number that equal expressions share, and others hardly ever."""
+        if expression not in self.prints:
+            values = np.arcsinh(self(expression)) * self._mixture
+            self.prints[expression] = round(float(values.sum(where=np.isfinite(values))), 5)
+        return self.prints[expression]
+
+    @cached_property
+    def _mixture(self) -> Array:
+        return np.random.default_rng(0).random(self.shape)
+
     def only(self, chosen: Array | slice) -> "Games":
         values = {name: v[chosen] if len(v) > 1 else v for name, v in self.values.items()}
-        return Games(values, self.T, self.K, self.draws)
+        games = Games(values, self.T, self.K, self.draws)
+        games.ties = self.ties
+        return games
 
     def tied(self, ties: Sequence[Statement], symbols: Mapping[str, Symbol]) -> "Games":
         """The same games, changed so that the ties hold. Those that leave a range are dropped."""
@@ -183,6 +200,7 @@ class Games:
                 f"Too few games have {', '.join(names(tie.left)[0] for tie in ties)} as the facts "
                 "require. Widen the symbols' ranges, and begin each fact with the symbol it sets."
             )
+        games.ties = ties
         return games.only(keep)
 
     def _solved(self, tie: Statement) -> dict[str, Array]:
@@ -193,3 +211,21 @@ class Games:
             return {name: target}
         solved = target if tie.left == name else self(name) * target / self(tie.left)
         return {name: np.where(self.satisfy(tie), self(name), solved)}
+
+
+def true(statement: Statement, sizes: list[Games]) -> bool:
+    return all(games.satisfy(statement).all() for games in sizes)
+
+
+def true_where_defined(statement: Statement, sizes: list[Games]) -> bool:
+    """For loose games, in which a logarithm may meet a negative number through nobody's fault."""
+    for games in sizes:
+        defined = np.isfinite(games(statement.left) - games(statement.right))
+        if defined.mean() < 0.2 or (defined & ~games.satisfy(statement)).any():
+            return False
+    return True
+
+
+def typical(sizes: list[Games]) -> Games:
+    """The games of one size that is quick to compute, and has more than one round if any has."""
+    return max((games for games in sizes if games.T <= 2), key=lambda games: (games.T, games.K))

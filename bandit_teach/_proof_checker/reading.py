@@ -1,16 +1,15 @@
-"""From the text that a reader types to expressions. The text is parsed, and never run."""
+"""From the text that a reader types to expressions. It may be Python, print or LaTeX."""
 
-import ast
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
-from itertools import pairwise
-from typing import NamedTuple
+from functools import cache
 
-from .expressions import OPPOSITE, Expression, Statement
+from .expressions import OPPOSITE, Expression, Statement, product
 
 LONGEST = 600  # characters in one expression
 MOST_WORDS = 200
+DEEPEST = 60  # brackets and signs inside one another
 
 REDUCTIONS = ("sum", "prod", "min", "max")
 FUNCTIONS = {"exp", "log", "sqrt", "abs", "E", "P", "earlier", "min", "max"}
@@ -18,23 +17,26 @@ FUNCTIONS |= {f"{reduction}_{index}" for reduction in REDUCTIONS for index in "k
 
 GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "eps": "ε", "eta": "η"}
 GREEK |= {"lam": "λ", "mu": "μ", "nu": "ν", "sigma": "σ", "Delta": "Δ"}
-_SPELLINGS = {letter: name for name, letter in GREEK.items()} | {
-    **{"^": "**", "²": "** 2", "³": "** 3", "−": "-", "–": "-", "·": "*", "⋅": "*", "×": "*"},
-    **{"≤": "<=", "=<": "<=", "≥": ">=", "==": "=", "[": "(", "]": ")", "{": "(", "}": ")"},
-    **{"½": "( 1 / 2 )", "¼": "( 1 / 4 )", "√": "sqrt", "ln": "log", "𝔼": "E", "ℙ": "P"},
+GREEK |= {"theta": "θ", "xi": "ξ", "pi": "π", "tau": "τ", "rho": "ρ"}
+SPELLINGS = {letter: name for name, letter in GREEK.items()} | {
+    **{"√": "sqrt", "ln": "log", "𝔼": "E", "ℙ": "P", "Pr": "P", "minimum": "min", "maximum": "max"},
     **{"Σ": "sum", "∑": "sum", "Π": "prod", "∏": "prod", "ℓ": "l", "ϵ": "eps", "µ": "mu"},
-    **{"lambda": "lam", "epsilon": "eps", "ell": "l", "ellhat": "lhat"},
+    **{"lambda": "lam", "epsilon": "eps", "varepsilon": "eps", "ell": "l", "ellhat": "lhat"},
 }
-_WORD = re.compile(
-    r"""(?:np\.|math\.)?
-    (?P<word> (?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e-?[0-9]+)? | \.\.\. | \*\* | [<>=]= | =<
-            | [A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]{2,})* | \S )
-    (?P<hat> \u0302 )?
-    (?: _(?P<index>[A-Za-z0])\b | \[[ijkt]\] | (?P<small>[ₖₜᵢⱼ]) )?""",
-    re.VERBOSE,
+_RELATIONS = {"==": "=", "=<": "<=", "≤": "<=", "≥": ">=", r"\lt": "<", r"\gt": ">"}
+_RELATION = r"[<>=]=|=<|[<>=≤≥]|\\[lg](?:eqslant|eq|e|t)(?![A-Za-z])"
+_SPACE = (  # with all of LaTeX that changes only the look
+    r"(?:[\s&$~]|\\(?:q?quad|left|right|[Bb]igg?[lr]?|displaystyle|(?:no)?limits)(?![A-Za-z])"
+    r"|\\[,;:! ]|\\$)*"
 )
-_OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
-_COMPARISONS = {ast.LtE: "<=", ast.Lt: "<", ast.GtE: ">=", ast.Gt: ">"}
+_FONT = r"\\(?:math(?:rm|bb|bf|it|cal|sf)|text(?:rm)?|operatorname)(?![A-Za-z])"
+_OPEN, _CLOSE, _BAR = r"[(\[{]|\\\{", r"[)\]}]|\\\}", r"\||\\[lr]?vert"
+_DOT, _MINUS = r"[·⋅]|\\cdot", "[-−–]"
+_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e-?[0-9]+)?"
+_NAME = (
+    r"\\[A-Za-z]+|(?:np\.|math\.)?[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]{2,})*|[^\W\d_²³ₖₜᵢⱼ]|[√∑∏]"
+)
+_SMALL = str.maketrans("ₖₜᵢⱼ₀", "ktij0")
 
 
 class Slip(ValueError):
@@ -45,15 +47,10 @@ class Slip(ValueError):
         super().__init__(f"{message}\n    {text}\n    {' ' * (column - marks)}^")
 
 
-class Word(NamedTuple):
-    text: str
-    column: int
-
-
 def relations(text: str) -> list[re.Match[str]]:
     """The signs such as <= that stand outside all brackets, and so divide a chain into lines."""
     found, depth = [], 0
-    for match in re.finditer(r"[<>=]=|=<|[<>=≤≥()\[\]{}]", text):
+    for match in re.finditer(rf"{_RELATION}|[()\[\]{{}}]", text):
         if match[0] in "([{)]}":
             depth += 1 if match[0] in "([{" else -1
         elif depth <= 0:
@@ -61,145 +58,307 @@ def relations(text: str) -> list[re.Match[str]]:
     return found
 
 
-def relation(sign: re.Match[str]) -> str:
-    return _SPELLINGS.get(sign[0], sign[0])
+def relation(sign: str) -> str:
+    return _RELATIONS.get(sign) or {r"\le": "<=", r"\ge": ">="}.get(sign[:3], sign)
 
 
-def read_statement(text: str, symbols: Collection[str], indices: str = "kt") -> Statement:
+def is_empty(text: str) -> bool:
+    return bool(re.fullmatch(_SPACE, text))
+
+
+def read_statement(
+    text: str, symbols: Collection[str], indices: str = "kt", looks: Mapping[str, str] = {}
+) -> Statement:
     signs = relations(text)
     if len(signs) != 1:
         raise Slip(f"Write two sides with one of {', '.join(OPPOSITE)} between them.", text, 0)
     sides = text[: signs[0].start()], text[signs[0].end() :]
-    left, right = (read(side.strip(), symbols, indices) for side in sides)
-    return Statement(left, relation(signs[0]), right)
+    left, right = (read(side.strip(), symbols, indices, looks) for side in sides)
+    return Statement(left, relation(signs[0][0]), right)
 
 
-def read(text: str, symbols: Collection[str], indices: str = "kt") -> Expression:
-    """`indices` holds the letter that sums over arms use, and that for rounds if there are any."""
-    words = _words(text[:LONGEST], symbols, indices)
-    if len(text) > LONGEST or len(words) > MOST_WORDS:
+def read(
+    text: str, symbols: Collection[str], indices: str = "kt", looks: Mapping[str, str] = {}
+) -> Expression:
+    """`indices` holds the letter that sums over arms use, and that for rounds if there are any.
+
+    `looks` gives the TeX in which symbols are printed, so that they can be typed that way too.
+    """
+    if len(text) > LONGEST or len(re.findall(r"\w+|\*\*|[^\s\\{}]", text)) > MOST_WORDS:
         raise ValueError(f"This is too long: the limit is {MOST_WORDS} symbols and signs a line.")
-    _check_brackets(words, text)
-    words = _spelt_out(words, symbols, text)
-    source = " ".join(word.text for word in words)
-
-    def slip(message: str, offset: int) -> Slip:
-        return Slip(message, text, words[source[:offset].count(" ")].column)
-
-    def convert(node: ast.expr) -> Expression:
-        match node:
-            case ast.Constant(int() | float() as value):
-                return float(str(value))  # from text, so that a huge one is infinite
-            case ast.Name("e") if "e" not in symbols:
-                return ("exp", 1.0)
-            case ast.Name(name):
-                return name
-            case ast.UnaryOp(ast.USub(), a):
-                return ("negative", convert(a))
-            case ast.UnaryOp(ast.UAdd(), a):
-                return convert(a)
-            case ast.BinOp(ast.Name("e"), ast.Pow(), b) if "e" not in symbols:
-                return ("exp", convert(b))
-            case ast.BinOp(a, ast.MatMult(), b):
-                return ("sum_k", ("*", convert(a), convert(b)))
-            case ast.BinOp(a, sign, b) if type(sign) in _OPERATORS:
-                return (_OPERATORS[type(sign)], convert(a), convert(b))
-            case ast.Compare(a, [sign], [b]):
-                return (_COMPARISONS[type(sign)], convert(a), convert(b))
-            case ast.Call(ast.Name("min" | "max" as name), [a], []):
-                return (f"{name}_k", convert(a))
-            case ast.Call(ast.Name("min" | "max" as name), [a, b], []):
-                return (name, convert(a), convert(b))
-            case ast.Call(ast.Name("P"), [a], []) if not isinstance(a, ast.Compare):
-                raise slip("P takes an event, such as P(a >= b).", node.col_offset)
-            case ast.Call(ast.Name(name), [a], []):
-                return (name, convert(a))
-            case ast.Call(ast.Name(name)):
-                raise slip(f"{name} takes one expression in its brackets.", node.col_offset)
-        raise slip("This is not one expression. Look for a stray comma or sign.", node.col_offset)
-
-    if not words:
+    if is_empty(text):
         raise ValueError("An expression is missing here.")
-    try:
-        return convert(ast.parse(source, mode="eval").body)
-    except SyntaxError as error:
-        offset = error.offset - 1 if error.offset else len(source)
-        raise slip("Something is missing here, or is one too many.", offset) from None
+    parser = Parser(text, symbols, indices, looks)
+    expression = parser.comparison()
+    if parser.sees(_CLOSE):
+        raise parser.slip("This bracket closes nothing.")
+    if not parser.sees(r"[.,]?" + _SPACE + "$"):  # a formula in print may end a sentence
+        raise parser.stray()
+    return expression
 
 
-def _words(text: str, symbols: Collection[str], indices: str) -> list[Word]:
-    """The words of the text in one spelling. A symbol loses its index: w_k is w."""
-    axes = dict.fromkeys("ij", "k") | dict(zip(indices, "kt", strict=False))
-    words: list[Word] = []
-    for match in _WORD.finditer(text):
-        word, column = match["word"], match.start()
-        if word not in symbols:
-            word = _SPELLINGS.get(word, word).removesuffix("_hat") + "hat" * word.endswith("_hat")
-        word += "hat" * bool(match["hat"])
-        index = match["index"] or (match["small"] or "").translate(str.maketrans("ₖₜᵢⱼ", "ktij"))
-        if word + index in symbols or index == "0":  # W_T is WT, where that is a symbol
-            word += index
-        elif word in ("sum", "prod") or (word in REDUCTIONS and index):
-            index = index or indices  # which is no single letter if there is a choice
-            if index not in axes:
-                choices = " or ".join(f"{word}_{letter}" for letter in indices)
-                raise Slip(f"Write {choices}.", text, column)
-            word = f"{word}_{axes[index]}"
-        if word.isalpha() and word not in {*symbols, *FUNCTIONS} and {*word} <= {*symbols}:
-            held = words and words[-1].text in ("/", "log", "sqrt")
-            word = " ".join(f"({word})" if held else word)  # TK is T times K
-        words += [Word(piece, column) for piece in word.split()]
-    return words
+class Parser:
+    """Recursive descent: each method reads one kind of thing at `place`, and moves past it."""
+
+    def __init__(
+        self, text: str, symbols: Collection[str], indices: str, looks: Mapping[str, str]
+    ) -> None:
+        self.text, self.symbols, self.indices, self.looks = text, symbols, indices, looks
+        self.place = self.depth = 0
+        self.in_bars = False
+        self.axes = dict.fromkeys("ij", "k") | dict(zip(indices, "kt", strict=False))
+
+    def sees(self, pattern: str) -> re.Match[str] | None:
+        self.place = re.compile(_SPACE).match(self.text, self.place).end()  # type: ignore[union-attr]
+        return re.compile(pattern).match(self.text, self.place)
+
+    def take(self, pattern: str, adjacent: bool = False) -> re.Match[str] | None:
+        match = re.compile(pattern).match(self.text, self.place) if adjacent else self.sees(pattern)
+        self.place = match.end() if match else self.place
+        return match
+
+    def slip(self, message: str, place: int | None = None) -> Slip:
+        return Slip(message, self.text, self.place if place is None else place)
+
+    def stray(self) -> Slip:
+        sign = self.text[self.place : self.place + 1]
+        if sign in "+-*/^,)]}<>=|":
+            return self.slip("Something is missing here, or is one too many.")
+        if sign == "_":
+            return self.slip("No symbol here has this index.")
+        return self.slip(f"The sign {sign} has no meaning here.")
+
+    def comparison(self) -> Expression:
+        left = self.sum()
+        if self.sees(r"==?(?!<)"):
+            raise self.slip("An event needs one of <, <=, > and >=.")
+        sign = self.take(_RELATION)
+        return (relation(sign[0]), left, self.sum()) if sign else left
+
+    def sum(self) -> Expression:
+        whole = self.product()
+        while sign := self.take(rf"\+|{_MINUS}"):
+            whole = ("+" if sign[0] == "+" else "-", whole, self.product())
+        return whole
+
+    def product(self, inside: str = "") -> Expression:
+        """`inside` names the sum or minimum without brackets whose terms these are."""
+        whole = self.signed()
+        times = rf"\*|×|\\times|{_DOT}"
+        while not (inside and self.sees(rf"(?:{times})?{_SPACE}\\{inside}")):
+            if self.take("/"):
+                whole = ("/", whole, self.signed(held=True))
+            elif self.take("@"):
+                whole = ("sum_k", ("*", whole, self.signed()))
+            elif self.take(times) or self._sees_factor():
+                whole = ("*", whole, self.signed())
+            else:
+                break
+        return whole
+
+    def _sees_factor(self) -> bool:
+        if self.sees(_BAR):
+            return not self.in_bars
+        return not self.sees(_RELATION) and bool(self.sees(f"{_OPEN}|{_NUMBER}|{_NAME}|[½¼]"))
+
+    def signed(self, held: bool = False) -> Expression:
+        """If `held`, as after a division sign, letters that touch are one factor: 1/TK."""
+        self.depth += 1
+        if self.depth > DEEPEST:
+            raise ValueError(f"This is nested too deeply: the limit is {DEEPEST} levels.")
+        if sign := self.take(rf"\+|{_MINUS}"):
+            whole = self.signed(held) if sign[0] == "+" else ("negative", self.signed(held))
+        else:
+            whole = self.atom(held)
+            if small := self.take("[²³]"):
+                whole = ("**", whole, 2.0 + "²³".index(small[0]))
+            elif self.take(r"\^|\*\*"):
+                exponent = self.signed()
+                whole = ("exp", exponent) if whole == ("exp", 1.0) else ("**", whole, exponent)
+        self.depth -= 1
+        return whole
+
+    def atom(self, held: bool = False) -> Expression:
+        if symbol := self._printed_symbol():
+            return self._dot_product(symbol)
+        if self.sees(_OPEN):
+            return self._one(self._bracket(), "A bracket holds one expression.")
+        if bar := self.take(_BAR):
+            outer, self.in_bars = self.in_bars, True
+            inside, self.in_bars = self.sum(), outer
+            if not self.take(_BAR):
+                raise self.slip("This bar is never closed.", bar.start())
+            return ("abs", inside)
+        if number := self.take(_NUMBER) or self.take(rf"{_FONT}\s*(?:1|\{{1\}})"):
+            return 1.0 if "\\" in number[0] else float(number[0])
+        if fraction := self.take("[½¼]"):
+            return ("/", 1.0, 2.0 if fraction[0] == "½" else 4.0)
+        if self.take(r"\\[td]?frac(?![A-Za-z])"):
+            return ("/", self._argument(), self._argument())
+        if self.take(r"\\sqrt(?![A-Za-z])"):
+            if self.sees(r"\["):
+                raise self.slip("Write another root as a power, such as x^(1/3).")
+            return ("sqrt", self._argument())
+        start, name = self.place, self._name()
+        if name not in self.symbols and name in {*FUNCTIONS, *REDUCTIONS}:
+            return self._function(name, start)
+        letters = {*self.symbols, "e"}
+        if name not in letters and {*name} <= letters and self.text.startswith(name, start):
+            if held:
+                return product([self._symbol(letter, start) for letter in name])
+            name, self.place = name[0], start + 1  # TK is T times K
+        return self._dot_product(self._symbol(name, start))
+
+    def _argument(self) -> Expression:
+        """Of a LaTeX command: a group in braces, or one character."""
+        if digit := self.take("[0-9]"):
+            return float(digit[0])
+        word = self.sees("[A-Za-z][A-Za-z0-9]+")
+        if word and word[0] not in self.symbols:
+            self.place += 1
+            return self._symbol(word[0][0], word.start())
+        return self.atom()
+
+    def _bracket(self) -> list[Expression]:
+        start, outer, self.in_bars = self.place, self.in_bars, False
+        self.take(_OPEN)
+        inside = [self.comparison()]
+        while self.take(","):
+            inside.append(self.comparison())
+        if not self.take(_CLOSE):
+            raise (
+                self.slip("This bracket is never closed.", start)
+                if self.sees("$")
+                else self.stray()
+            )
+        self.in_bars = outer
+        return inside
+
+    def _one(self, inside: list[Expression], message: str, place: int | None = None) -> Expression:
+        if len(inside) > 1:
+            raise self.slip(message, place)
+        return inside[0]
+
+    def _name(self) -> str:
+        """In one spelling: η is eta, and both \\hat{\\ell} and l_hat are lhat."""
+        if command := self.take(rf"{_FONT}|\\(?:wide)?(hat|tilde|bar)(?![A-Za-z])"):
+            braced = self.take(r"\{")
+            letter = None if braced else self.take("[A-Za-z]")
+            name = letter[0] if letter else self._name()
+            if braced:
+                self._index()
+                if not self.take(r"\}"):
+                    raise self.stray()
+            return name + (command[1] or "")
+        if not (word := self.take(_NAME)):
+            raise self.stray()
+        name = re.sub(r"^(?:\\|np\.|math\.)", "", word[0])
+        if name not in self.symbols:
+            name = re.sub(r"_(hat|star)$", r"\1", SPELLINGS.get(name, name))
+        return name + "hat" * bool(self.take("\u0302", adjacent=True))
+
+    def _index(self) -> str:
+        """Move past the indices of a symbol, and give those that may be part of its name."""
+        arms = "".join(letter for letter in f"{self.indices[0]}ijk" if letter not in self.symbols)
+        above = rf"\^(?:[{arms}](?![A-Za-z])|\{{[{arms}]\}})" if arms else "(?!)"
+        below = r"_([A-Za-z0*])(?![A-Za-z0-9])|_\{([A-Za-z0*])\}|_\{[ijkt], ?[ijkt]\}|\[[ijkt]\]"
+        kept = ""
+        while index := self.take(rf"{below}|\^(\*)|\^\{{(\*)\}}|([ₖₜᵢⱼ₀])|{above}", adjacent=True):
+            kept += "".join(filter(None, index.groups())).translate(_SMALL).replace("*", "star")
+        return kept
+
+    def _symbol(self, name: str, start: int) -> Expression:
+        if name == "e" and name not in self.symbols:
+            return ("exp", 1.0)
+        index = self._index()
+        if name + index in self.symbols or index in ("0", "star"):  # W_T is WT, if there is one
+            name += index
+        if name in self.symbols:
+            return name
+        raise self.slip(_unknown(name, self.symbols), start)
+
+    def _printed_symbol(self) -> str:
+        """The symbol whose own TeX stands here. The longest wins."""
+        matches = {name: self.sees(_pattern(look)) for name, look in self.looks.items()}
+        ends = {name: m.end() for name, m in matches.items() if m and name in self.symbols}
+        name = max(ends, key=ends.__getitem__, default="")
+        if name:
+            self.place = ends[name]
+            self._index()
+        return name
+
+    def _dot_product(self, first: Expression) -> Expression:
+        """In print, w_t · l_t is summed over the arms. With the index k it would not be."""
+        arm = rf"[_^]\{{?{self.indices[0]}"
+        start, written = self.place, self.text[: self.place]
+        is_bare = written.endswith(("_t", "ₜ")) or self.sees(r"\\cdot")
+        is_vector = re.search(arm, self.looks.get(str(first), ""))
+        in_sum = re.search(r"sum(?!_\{?t)|[Σ∑](?!_?[tₜ])", re.split(r"[-+]", written)[-1])
+        is_dot = is_vector and is_bare and not in_sum and not re.search(f"{arm}(?:_t)?$", written)
+        if is_dot and self.take(_DOT) and self.sees(r"\\hat|\\ell|ℓ|l"):
+            return ("sum_k", ("*", first, self.signed()))
+        self.place = start
+        return first
+
+    def _function(self, name: str, start: int) -> Expression:
+        if name in REDUCTIONS:
+            name = self._reduction(name, start)
+        # In print a sum takes in the whole product after it. sum_k(…) ends with its bracket.
+        spaced = self.text[start] in "Σ∑Π∏" and self.text.startswith(" ", self.place)
+        is_printed = self.text[start] == "\\" or spaced
+        if "_" in name and (is_printed or not self.sees(_OPEN)):
+            return (name, self.product(inside=name[:-2] if name[:3] == "sum" else ""))
+        if not self.sees(_OPEN):
+            if name in ("P", "abs", "earlier"):
+                raise self.slip(f"Put brackets round all that {name} applies to.", start)
+            inside = self.product() if name in ("E", "min", "max") else self.signed(held=True)
+            return (f"{name}_k" if name in REDUCTIONS else name, inside)
+        operands = self._bracket()
+        if name in ("min", "max") and len(operands) <= 2:
+            return (name, *operands) if len(operands) == 2 else (f"{name}_k", *operands)
+        inside = self._one(operands, f"{name} takes one expression in its brackets.", start)
+        if name == "P" and not (isinstance(inside, tuple) and inside[0] in OPPOSITE):
+            raise self.slip("P takes an event, such as P(a >= b).", start)
+        return (name, inside)
+
+    def _reduction(self, name: str, start: int) -> str:
+        """A sum runs over all the arms or all the rounds, so no other limits can be written."""
+        first = "2" if self.looks.get("t") == "t" else "1"  # an exercise's own t begins at 2
+        index = self.take(
+            rf"_([A-Za-z])|([ₖₜᵢⱼ])|_\{{\s*([A-Za-z])\s*(?:=\s*{first}\s*)?\}}(?:\^(?:[KTs]|\{{[KTs]\}}))?",
+            adjacent=True,
+        )
+        letter = "".join(filter(None, index.groups())).translate(_SMALL) if index else self.indices
+        if not self.text.startswith("_", self.place):
+            if not index and name in ("min", "max"):
+                return name
+            if letter in self.axes:
+                return f"{name}_{self.axes[letter]}"
+        choices = " or ".join(f"{name}_{letter}" for letter in self.indices)
+        raise self.slip(f"Write {choices}, which takes in every term.", start)
 
 
-def _check_brackets(words: list[Word], text: str) -> None:
-    opened = []
-    for word in words:
-        if word.text == "(":
-            opened.append(word.column)
-        elif word.text == ")" and not opened:
-            raise Slip("This bracket closes nothing.", text, word.column)
-        elif word.text == ")":
-            opened.pop()
-    if opened:
-        raise Slip("This bracket is never closed.", text, opened[-1])
-
-
-def _spelt_out(words: list[Word], symbols: Collection[str], text: str) -> list[Word]:
-    """Refuse unknown words, and put in what print leaves out: 2 ln K is 2 * log(K)."""
-
-    def is_value(word: str) -> bool:
-        return word in symbols or word == "e" or bool(re.match(r"\.?[0-9]", word))
-
-    known = {*FUNCTIONS, *_OPERATORS.values(), *_COMPARISONS.values(), *"(),@"}
-    for word, column in words:
-        if word not in known and not is_value(word):
-            raise Slip(_unknown(word, symbols), text, column)
-
-    spelt: list[Word] = []
-    for (word, column), (following, _) in pairwise([*words, Word("", 0)]):
-        last = spelt[-1].text if spelt else ""
-        if word in FUNCTIONS and following != "(":  # noqa: SIM102
-            if not (word in ("log", "sqrt") and is_value(following)):
-                raise Slip(f"Put brackets round all that {word} applies to.", text, column)
-        if last in FUNCTIONS and word != "(":
-            if following == "**":
-                raise Slip(f"Put brackets round all that {last} applies to.", text, column)
-            spelt += [Word(piece, column) for piece in ("(", word, ")")]
-            continue
-        if (last == ")" or is_value(last)) and (word in {"(", *FUNCTIONS} or is_value(word)):
-            spelt.append(Word("*", column))
-        spelt.append(Word(word, column))
-    return spelt
+@cache
+def _pattern(look: str) -> str:
+    """What matches a symbol's TeX, however it is spaced, and with or without spare braces."""
+    if not re.search(r"[_^(]|\\(?:hat|tilde|bar)|\\\{", look):
+        return "(?!)"  # its name will do
+    look = re.sub(r"\^[kh]$", "", re.sub(rf"{_FONT}\s*(?:\{{([^{{}}]*)\}})?", r" \1", look))
+    look = re.sub(r"(?<!\\)\{\s*(\\?[A-Za-z]+|\w)\s*\}", r" \1", look)
+    pieces = []
+    for word in re.findall(r"\\?[A-Za-z]+|\\[{}]|[^\s\\]", re.sub(r"\\[,;! ]", " ", look)):
+        name = SPELLINGS.get(word.lstrip("\\"), word.lstrip("\\"))
+        forms = [re.escape(word), *(re.escape(x) for x, y in SPELLINGS.items() if y == name)]
+        piece = f"(?:{'|'.join(forms)})" + r"(?![A-Za-z])" * word[-1].isalpha()
+        is_letter = word[-1].isalnum() or word == "*"
+        font = rf"(?:{_FONT}\s*)?"
+        pieces.append(rf"{font}(?:{piece}|\{{\s*{piece}\s*\}})" if is_letter else piece)
+    return _SPACE.join(pieces)
 
 
 def _unknown(word: str, symbols: Collection[str]) -> str:
-    if word == "\\":
-        return "Write plain text, such as eta * w, and not LaTeX."
-    if word in ("k", "t", "_"):
+    if word in ("k", "t"):
         return "Leave the indices out: a symbol stands for every arm and round at once."
-    if not word[0].isalpha():
-        return f"The sign {word} has no meaning here."
     known = sorted({*symbols, *FUNCTIONS})
     guesses = [name for name in known if name.lower() == word.lower()]
     guess = "".join(

@@ -8,35 +8,66 @@ not by their spelling, so that any arrangement will do.
 """
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
-from .expressions import OPPOSITE, Expression, Statement, factors, names, parts, places, product
-from .games import ARM, ROUND, RUN
-from .settings import Rule, Setting, true, true_where_defined
+from .evidence import Evidence
+from .expressions import (
+    OPPOSITE,
+    Expression,
+    Path,
+    Statement,
+    factors,
+    names,
+    parts,
+    places,
+    product,
+    put,
+    terms,
+)
+from .games import ARM, ROUND, RUN, true, true_where_defined, typical
+from .settings import Rule, Setting
 
 MOST_LINES = 14  # forms of the two lines that are rewritten, before the search gives up
 MOST_TRIALS = 100
 MOST_PAIRS = 900
 
-Use = tuple[Rule, dict[str, Expression], Expression, Expression]  # X and Y, one side, the other
+ROUNDS = ("sum_t", 1.0)
+WAYS = {"<": 1, "<=": 1, "=": 0, ">=": -1, ">": -1}  # from the left side to the right: 1 is up
+
+
+class Use(NamedTuple):
+    """A rule with values for its X and Y, read from the side `old` to the side `new`."""
+
+    rule: Rule
+    values: dict[str, Expression]
+    old: Expression
+    way: int
+    new: Expression
 
 
 class Search:
-    """One attempt to get a step from some facts. `broken` is a side condition that failed."""
+    """One attempt to get a step from some facts.
 
-    def __init__(self, setting: Setting, facts: Collection[str]) -> None:
+    If it fails, `given` holds lines that the facts do give from the step's first line, and
+    `obstacle` says what stopped the use of a rule that the reader seems to have meant: the text of
+    a side condition and what it came to, or None twice if the line moved in no evident direction.
+    """
+
+    def __init__(self, setting: Setting, facts: Collection[str], evidence: Evidence) -> None:
         self.real, self.holding = setting.real(), setting.loose(facts)
         self.tight, self.unlimited = setting.tight(facts), setting.unlimited(facts)
         self.rules = [rule for name in facts for rule in setting.rules[name]]
-        self.broken: tuple[str, Statement] | None = None
+        self.ties, self.evidence = setting.ties_of(facts), evidence
+        self.given: list[Expression] = []
+        self.obstacle: tuple[str, Statement] | tuple[None, None] | None = None
 
-        middling = self.tight[-3 if len(self.tight) > 3 else -1]
-        self.sample = middling.only(slice(-12, None))
-        self.mixture = np.random.default_rng(0).random(self.sample.shape)
-        self.prints: dict[Expression, float] = {}
+        self.sample = typical(self.tight).only(slice(-12, None))
         self.uses: dict[float, list[Use]] = defaultdict(list)
         self.offered: set[float] = set()
 
@@ -49,75 +80,153 @@ class Search:
 
         # Rewrite the left line towards the right one, and the right towards the left.
         lines, ways = [step.left, step.right], [relation, OPPOSITE[relation]]
-        reached = [{self._fingerprint(line): line} for line in lines]
+        reached = [{self.sample.fingerprint(line): line} for line in lines]
         queue, trials = list(enumerate(lines)), itertools.count()
-        self._offer([*lines, *map(self._spread, lines)])
+        self._offer([*lines, *map(self._spread, lines), *map(self._factored, lines)])
         for side, line in itertools.islice(queue, most_lines):  # the queue grows meanwhile
-            for new, part, (rule, values, matched, _) in self._rewrites(line):
-                if (key := self._fingerprint(new)) in reached[side]:
+            for form, path, use in self._rewrites(line):
+                old, new = put(form, path, use.old), put(form, path, use.new)
+                if (key := self.sample.fingerprint(new)) in reached[side]:
                     continue
                 met = reached[1 - side].get(key)
                 if met is None and next(trials) > MOST_TRIALS:
                     continue
-                if not true_where_defined(Statement(part, "=", matched), self.tight):
-                    continue
-                conditions = [(t, c.substituted(values)) for t, c in rule.conditions.items()]
-                if broken := next((c for c in conditions if not true(c[1], self.real)), None):
-                    if (line, met) == (lines[side], lines[1 - side]):  # the use that was meant
-                        self.broken = self.broken or broken
-                elif true(Statement(line, ways[side], new), self.real):
+                meant = (line, met) == (lines[side], lines[1 - side])
+                if self._closes(Statement(line, ways[side], old)) and self._applies(
+                    use, Statement(old, ways[side], new), path, meant
+                ):
                     if met is not None and self._closes(Statement(new, ways[side], met)):
                         return True
+                    self.given += [new] * (line == step.left)
                     reached[side][key] = new
                     queue.append((side, new))
         return False
 
-    def _closes(self, step: Statement) -> bool:
-        equality = step._replace(relation="=")
-        if not (
-            true_where_defined(equality, self.tight) and true_where_defined(step, self.holding)
+    def nearest(self, step: Statement) -> list[Expression]:
+        """What the facts give from the step's first line, the nearest to its second line first."""
+
+        def distance(line: Expression) -> float:
+            return float(np.median(np.abs(typical(self.real)(("-", line, step.right)))))
+
+        lines = [*self.given, *map(self._substituted, [step.left, *self.given])]
+        return sorted(dict.fromkeys(lines), key=distance)
+
+    def _substituted(self, line: Expression) -> Expression:
+        """The line, with each cited definition or limit put in where its left side stands."""
+        loose = typical(self.unlimited).only(slice(-12, None))
+        for left, _, right in self.ties:
+            for form in (line, self._spread(line)):
+                found = [
+                    path
+                    for part, path in places(form)
+                    if part == left
+                    or (
+                        isinstance(left, tuple)
+                        and loose.fingerprint(part) == loose.fingerprint(left)
+                    )
+                ]
+                outermost = [p for p in found if not any(p[:i] in found for i in range(len(p)))]
+                if outermost:
+                    line = reduce(lambda whole, path: put(whole, path, right), outermost, form)
+                    break
+        return line
+
+    def _applies(self, use: Use, step: Statement, path: Path, meant: bool) -> bool:
+        """Whether the rule's conditions are evident, and it evidently moves the line as wanted."""
+        for text, condition in use.rule.conditions.items():
+            if not self.evidence.holds(condition := condition.substituted(use.values)):
+                self.obstacle = self.obstacle or ((text, condition) if meant else None)
+                return False
+        relation = {1: "<=", 0: "=", -1: ">="}[use.way]
+        if self.evidence.unmet(step.left) or not true(
+            Statement(use.old, relation, use.new), self.real
         ):
             return False
-        # An inequality that holds without the limits has some other cause, which was not cited.
-        return true_where_defined(equality, self.holding) or not true_where_defined(
-            step, self.unlimited
+        way = self.evidence.direction(step.left, step.right, path, use.way)
+        if use.way and not way:
+            self.obstacle = self.obstacle or ((None, None) if meant else None)
+            return False
+        return way in (0, WAYS[step.relation]) and not self.evidence.unmet(step.right)
+
+    def _closes(self, step: Statement) -> bool:
+        """Whether the definitions and limits give the step, with no rule."""
+        left, _, right = step
+        if self.evidence.algebra.equal(left, right, self.holding):
+            return True
+        limited = [names(tie.left)[0] for tie in self.ties if tie.relation != "="]
+        return (
+            bool(limited)
+            and self.evidence.algebra.equal(left, right, self.tight)
+            and true_where_defined(step, self.holding)
+            # An inequality that holds without the limits has some other cause, which is not cited.
+            and not true_where_defined(step, self.unlimited)
+            and all(self._simply_depends(step, name) for name in limited)
         )
 
-    def _fingerprint(self, expression: Expression) -> float:
-        """One number that equal expressions share, and others hardly ever."""
-        if expression not in self.prints:
-            values = np.arcsinh(self.sample(expression)) * self.mixture
-            self.prints[expression] = round(float(values.sum(where=np.isfinite(values))), 5)
-        return self.prints[expression]
+    def _simply_depends(self, step: Statement, name: str) -> bool:
+        """Whether the gap between the lines is evidently monotone in a symbol, or quadratic."""
+        left, right = terms(step.left), terms(step.right)
+        for term in [*left]:
+            if term in right:
+                left.remove(term)
+                right.remove(term)
+        sides = [reduce(lambda a, b: ("+", a, b), side, 0.0) for side in (left, right)]  # type: ignore[arg-type,return-value]
+        gap = ("-", *sides)
+
+        def is_monotone(whole: Expression) -> bool:
+            paths = [path for part, path in places(whole) if part == name]
+            return {self.evidence.slope(whole, whole, path) for path in paths} in ({1}, {-1})
+
+        return name not in names(gap) or any(
+            _degree(gap, part, name) <= 2 and is_monotone(part) for part in parts(gap)
+        )
 
     def _offer(self, lines: list[Expression]) -> None:
         """Try the parts of these lines as the rules' X and Y, and note what each side comes to."""
-        found = {self._fingerprint(part): part for line in lines for part in parts(line)}
+        fingerprint = self.sample.fingerprint
+        seen = [part for line in lines for part in parts(line)]
+        seen += [("max", *x[1:]) for x in seen if isinstance(x, tuple) and x[0] == "min"]
+        found = {fingerprint(part): part for part in seen}
         fresh = [part for key, part in found.items() if key not in self.offered]
         self.offered |= found.keys()
         products = [terms for terms in map(factors, fresh) if len(terms) > 2]
         less_one = [product(f[:i] + f[i + 1 :]) for f in products for i in range(len(f))]
-        distinct = {self._fingerprint(x): x for x in [*less_one, *fresh]}.values()
+        distinct = {fingerprint(x): x for x in [*less_one, *fresh]}.values()
         singles = [(x,) for part in distinct for x in (part, ("negative", part))]
         operands = [p[1:] for p in fresh if isinstance(p, tuple) and len(p) == 3]
         pairs = [*operands, *itertools.permutations(filter(names, fresh), 2)][:MOST_PAIRS]
         for rule in self.rules:
             for choice in singles if len(rule.placeholders) == 1 else pairs:
                 values = dict(zip(rule.placeholders, choice, strict=True))
-                left, _, right = rule.statement.substituted(values)
-                for one, other in (left, right), (right, left):
+                left, relation, right = rule.statement.substituted(values)
+                for old, way, new in (left, WAYS[relation], right), (right, -WAYS[relation], left):
                     # A side that is X itself, as is the largest of equal terms, would fit anywhere.
-                    key = self._fingerprint(one)
-                    if key not in (self._fingerprint(other), self._fingerprint(choice[0])):
-                        self.uses[key].append((rule, values, one, other))
+                    key = fingerprint(old)
+                    if key not in (fingerprint(new), fingerprint(choice[0])):
+                        self.uses[key].append(Use(rule, values, old, way, new))
 
-    def _rewrites(self, line: Expression) -> Iterator[tuple[Expression, Expression, Use]]:
-        for form in dict.fromkeys([line, self._spread(line)]):
+    def _rewrites(self, line: Expression) -> Iterator[tuple[Expression, Path, Use]]:
+        for form in dict.fromkeys([line, self._spread(line), self._factored(line)]):
             self._offer([form])
-            for part, put in places(form):
-                uses = self.uses.get(self._fingerprint(part))
-                if uses and any(isinstance(piece, str) for piece in parts(part)):  # not a number
-                    yield from ((put(use[-1]), part, use) for use in uses)
+            for part, path in places(form):
+                if names(part):  # not a number
+                    uses = self.uses.get(self.sample.fingerprint(part), [])
+                    yield from ((form, path, use) for use in uses)
+
+    def _factored(self, line: Expression) -> Expression:
+        """The line with E and a product over rounds swapped. That needs independent rounds."""
+        for part, path in places(line):
+            match part:
+                case ("E", ("prod_t", inside)):
+                    return put(line, path, ("prod_t", ("E", inside)))
+                case ("prod_t", ("E", inside)):
+                    return put(line, path, ("E", ("prod_t", inside)))
+                case ("E", ("exp", exponent)):
+                    for total, inner in places(exponent):
+                        if isinstance(total, tuple) and total[0] == "sum_t":
+                            share = ("/", put(exponent, inner, ("*", ROUNDS, total[1])), ROUNDS)
+                            return put(line, path, ("prod_t", ("E", ("exp", share))))
+        return line
 
     def _spread(self, expression: Expression) -> Expression:
         """The same, with sums and expectations taken term by term and constant factors outside."""
@@ -135,3 +244,19 @@ class Search:
             case (operation, *operands):
                 return (operation, *map(self._spread, operands))
         return expression
+
+
+def _degree(whole: Expression, part: Expression, name: str) -> float:
+    """The degree of a polynomial in `part`. It is infinite if `name` also stands elsewhere."""
+    if whole == part or name not in names(whole):
+        return whole == part
+    match whole:
+        case ("*", a, b):
+            return _degree(a, part, name) + _degree(b, part, name)
+        case ("/", a, b) if name not in names(b):
+            return _degree(a, part, name)
+        case ("**", a, 2.0):
+            return 2 * _degree(a, part, name)
+        case ("+" | "-" | "negative" | "sum_k" | "sum_t" | "earlier" | "E", *operands):
+            return max(_degree(operand, part, name) for operand in operands)
+    return math.inf

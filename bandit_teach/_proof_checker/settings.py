@@ -1,6 +1,7 @@
 """What a proof may take for granted, and the games on which its steps are tried."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from .._support.checks import show
 from .expressions import Expression, Statement, parts, substitute
 from .games import Games, Symbol
 from .reading import read, read_statement
+from .typesetting import letter
 
 PLACEHOLDERS = ("X", "Y", "Z")
 LARGEST = 300  # parts of one expression, with all notation written out
@@ -27,10 +29,13 @@ class Fact:
         What it says. All the statements may be used, but only the first is shown.
     when : str or list of str, optional
         A rule's side conditions. Each applies to the statements that have its X, Y or Z.
+        "X = E(X)" says that X is not random, and "X = max_k(X)" that it is the same for all arms.
     note : str, optional
         Words to show beside it.
     shown : bool, optional
         If false, the reader sees the note alone.
+    also : str or list of str, optional
+        Other words by which a step may cite it, such as "link 1" or "convex".
 
     Examples
     --------
@@ -39,10 +44,16 @@ class Fact:
     """
 
     def __init__(
-        self, *statements: str, when: str | Sequence[str] = (), note: str = "", shown: bool = True
+        self,
+        *statements: str,
+        when: str | Sequence[str] = (),
+        note: str = "",
+        shown: bool = True,
+        also: str | Sequence[str] = (),
     ) -> None:
         self.statements, self.note, self.shown = statements, note, shown
         self.when = [when] if isinstance(when, str) else list(when)
+        self.also = [also] if isinstance(also, str) else list(also)
         if not statements or not all(isinstance(text, str) for text in [*statements, *self.when]):
             raise ValueError(f'A fact takes text, such as "l <= 1", not {show(statements)}.')
 
@@ -64,6 +75,7 @@ class Setting:
         given: Sequence[str],
         draws: str | None,
         index: str,
+        tex: Mapping[str, str],
     ) -> None:
         self.symbols, self.facts, self.draws = symbols, facts, draws
         arms = any(symbol.varies("arm") for symbol in symbols.values())
@@ -74,8 +86,15 @@ class Setting:
         self.indices = index + "t" * rounds
         Ks = ([2, 3] if rounds else [2, 3, 4]) if arms else [1]
         self.sizes = [(T, K) for T in ([1, 2, 3] if rounds else [1]) for K in Ks]
-        built_in = ["K"] * arms + ["T"] * rounds + ["drawn"] * bool(draws)
+        self.larger = [(1, 7)] * arms + [(5, Ks[0])] * rounds
+        built_in = ["K"] * arms + ["T", "t"] * rounds + ["drawn"] * bool(draws)
         self.names = list(dict.fromkeys([*symbols, *notation, *built_in]))
+        self.looks = {"drawn": rf"\mathbf{{1}}\{{I{'_t' * rounds} = k\}}"} if draws else {}
+        for name, symbol in symbols.items():
+            arm, t = index * symbol.varies("arm"), "t" * symbol.varies("round")
+            marks = f"_t^{arm}" if arm and t else f"_{arm or t}" * bool(arm or t)
+            self.looks[name] = symbol.tex or letter(name) + marks
+        self.looks |= tex
 
         self.notation: dict[str, Expression] = {}
         for name, text in notation.items():
@@ -102,39 +121,48 @@ class Setting:
     def statement(self, text: str) -> Statement:
         return read_statement(text, list(dict.fromkeys([*self.names, *PLACEHOLDERS])), self.indices)
 
+    def is_strict(self, name: str) -> bool:
+        statements = [*self.ties[name], *(rule.statement for rule in self.rules[name])]
+        return any(statement.relation in ("<", ">") for statement in statements)
+
     def real(self) -> list[Games]:
         """Games in which all that is given holds, from the smallest up."""
-        return self._tied([*self.given, *self._ties(self.facts)])
+        return self._tied([*self.given, *self.ties_of(self.facts)])
 
     def loose(self, facts: Collection[str] = ()) -> list[Games]:
         """Games in which these facts alone hold."""
-        return self._tied(self._ties(facts))
+        return self._tied(self.ties_of(facts))
 
     def tight(self, facts: Collection[str]) -> list[Games]:
         """Games in which they hold with equality."""
-        return self._tied([tie._replace(relation="=") for tie in self._ties(facts)])
+        return self._tied([tie._replace(relation="=") for tie in self.ties_of(facts)])
 
     def unlimited(self, facts: Collection[str]) -> list[Games]:
         """Games in which the definitions among them hold, but not the limits."""
-        return self._tied([tie for tie in self._ties(facts) if tie.relation == "="])
+        return self._tied([tie for tie in self.ties_of(facts) if tie.relation == "="])
 
-    def _ties(self, facts: Collection[str]) -> list[Statement]:
+    def ties_of(self, facts: Collection[str]) -> list[Statement]:
         return [tie for name in self.facts if name in facts for tie in self.ties[name]]
 
     def _tied(self, ties: list[Statement]) -> list[Games]:
         if (key := tuple(ties)) not in self._games:
             if ties:
+                loose, count = self._tied([]), len(self.sizes)
                 with np.errstate(all="ignore"):  # a game with no value is dropped
-                    self._games[key] = [g.tied(ties, self.symbols) for g in self._tied([])]
+                    self._games[key] = [games.tied(ties, self.symbols) for games in loose[:count]]
+                    for games in loose[count:]:
+                        with suppress(ValueError):  # the ranges need not allow for larger games
+                            self._games[key].append(games.tied(ties, self.symbols))
             else:
-                self._games[key] = [Games.random(self.symbols, *s, self.draws) for s in self.sizes]
+                sizes = self.sizes + self.larger
+                self._games[key] = [Games.random(self.symbols, *s, self.draws) for s in sizes]
         return self._games[key]
 
     def forget(self) -> None:
         """Let go of the values of one reader's expressions."""
         for sizes in self._games.values():
             for games in sizes:
-                games.known = dict(games.values.items())
+                games.known, games.prints = dict(games.values.items()), {}
 
 
 def expanded(expression: Expression, notation: Mapping[str, Expression]) -> Expression:
@@ -142,16 +170,3 @@ def expanded(expression: Expression, notation: Mapping[str, Expression]) -> Expr
     if sum(1 for _ in parts(whole)) > LARGEST:
         raise ValueError(f"Written out in full, this has more than {LARGEST} parts. Shorten it.")
     return whole
-
-
-def true(statement: Statement, sizes: list[Games]) -> bool:
-    return all(games.satisfy(statement).all() for games in sizes)
-
-
-def true_where_defined(statement: Statement, sizes: list[Games]) -> bool:
-    """For loose games, in which a logarithm may meet a negative number through nobody's fault."""
-    for games in sizes:
-        defined = np.isfinite(games(statement.left) - games(statement.right))
-        if defined.mean() < 0.2 or (defined & ~games.satisfy(statement)).any():
-            return False
-    return True

@@ -1,4 +1,4 @@
-"""Expressions as TeX, so that readers see what they wrote as the checker understood it."""
+"""Expressions as TeX and as text, so that readers see a line as the checker understood it."""
 
 from collections.abc import Mapping
 
@@ -83,5 +83,49 @@ def tex(
         name, axis = part[0].split("_")
         index = dict(zip("kt", indices, strict=False))[axis]
         return rf"\{name}_{index} {held(part[1], OPEN_ENDED)}", OPEN_ENDED
+
+    return held(expression)
+
+
+def typed(expression: Expression, notation: Mapping[str, Expression], indices: str) -> str:
+    """As a reader could type it, with the short names of `notation` where they fit."""
+    short = {value: name for name, value in notation.items() if isinstance(value, tuple)}
+
+    def held(part: Expression, least: int = SUM) -> str:
+        text, grip = write(short.get(part, part) if isinstance(part, tuple) else part)
+        return text if grip >= least else f"({text})"
+
+    def write(part: Expression) -> tuple[str, int]:
+        match part:
+            case str():
+                return part, ATOM
+            case float():
+                return f"{part:.12g}", ATOM if part >= 0 else SIGNED
+            case ("negative", ("negative", a)) | ("*", 1.0, a):
+                return write(a)
+            case ("**", 1.0, _):
+                return write(1.0)
+            case ("+", a, ("negative", b)):
+                return write(("-", a, b))
+            case ("+", a, b) if held(b).startswith("-"):
+                return f"{held(a)} - {held(b)[1:]}", SUM
+            case ("*", a, ("/", 1.0, b)):
+                return write(("/", a, b))
+            case ("negative", a) | ("*", -1.0, a):
+                return f"-{held(a, PRODUCT)}", SIGNED
+            case ("*" | "/" as sign, a, b):
+                right = held(b, PRODUCT if sign == "*" else POWER)
+                text = f"{held(a, SIGNED)} {sign} {right}"
+                return text, SIGNED if text.startswith("-") else PRODUCT
+            case ("**", a, b):
+                return f"{held(a, ATOM)}**{held(b, ATOM)}", POWER
+            case (sign, a, b) if sign in ("+", "-"):
+                return f"{held(a)} {sign} {held(b, SIGNED if sign == '+' else PRODUCT)}", SUM
+            case (sign, a, b) if sign in SIGNS:
+                return f"({held(a)} {sign} {held(b)})", ATOM
+            case ("P", event):
+                return f"P{held(event)}", ATOM
+        name = part[0].replace("_k", f"_{indices[0]}")
+        return f"{name}({', '.join(map(held, part[1:]))})", ATOM
 
     return held(expression)

@@ -14,7 +14,7 @@ from .._proof_checker.lines import steps
 from .._proof_checker.settings import Fact, Setting
 from .._support.checks import show
 from .kinds import Exercise
-from .proof_replies import Row, chain_rows, laid_out, symbols_tex, task
+from .proof_replies import Row, chain_rows, laid_out, task
 from .reply import Reply, prose, verbatim
 
 __all__ = ["Chain", "Fact", "Line", "Order", "Symbol"]
@@ -90,7 +90,9 @@ class Chain(Exercise):
 
     @cached_property
     def _setting(self) -> Setting:
-        return Setting(self.symbols, self.facts, self.notation, self.given, self.draws, self.index)
+        return Setting(
+            self.symbols, self.facts, self.notation, self.given, self.draws, self.index, self.tex
+        )
 
     def check(self, answer: Any) -> Reply:
         """Judge a chain, given as text. With `...` for an answer, show what is to be proved."""
@@ -102,13 +104,12 @@ class Chain(Exercise):
         setting = self._setting
         claim = setting.statement(self.claim)
         setting.real()  # a mistake in the exercise itself is raised, and not blamed on the reader
-        looks = symbols_tex(setting) | dict(self.tex)
         at_once = sum(step.relation not in ("", "let") for step in steps(self.solution or "")) == 1
         proof = Proof(answer, claim, setting, self.choose, at_once)
-        reply = laid_out(proof.verdict, proof.passed, chain_rows(proof, looks))
+        reply = laid_out(proof.verdict, proof.passed, chain_rows(proof))
         if proof.passed:
             return reply
-        text, html = task(self.claim, self.notation, setting, self.choose, looks)
+        text, html = task(self.claim, self.notation, setting, self.choose)
         text = f"{reply.text}\n\n{text}" if proof.passed is None else reply.text
         return Reply(text, proof.passed, reply.html + html)
 

@@ -1,5 +1,6 @@
 """How a judged proof is laid out: typeset for a notebook or a page, and as plain text."""
 
+import re
 from collections.abc import Collection, Mapping
 from html import escape
 from textwrap import indent
@@ -34,8 +35,8 @@ def laid_out(verdict: str, passed: bool | None, rows: list[Row]) -> Reply:
     return Reply("\n".join(text), passed, heading + _table(cells))
 
 
-def chain_rows(proof: Proof, looks: Mapping[str, str]) -> list[Row]:
-    rows = []
+def chain_rows(proof: Proof) -> list[Row]:
+    rows, looks = [], proof.setting.looks
     for number, step in enumerate(proof.steps, 1):
         lead = f"let {step.name} =" if step.relation == "let" else step.relation
         reason = f"  # {step.reason}" * bool(step.reason)
@@ -60,9 +61,9 @@ def task(
     notation: Mapping[str, str],
     setting: Setting,
     choose: Collection[str],
-    looks: Mapping[str, str],
 ) -> tuple[str, str]:
     """The claim, the symbols and the facts: as text, and as HTML."""
+    looks = setting.looks
 
     def typeset(text: str) -> str:
         return _formula(statement_tex(setting.statement(text), looks, setting.indices))
@@ -79,14 +80,14 @@ def task(
         if short_for == "T":
             plain = html = "the number of terms in sum_t"
         entries["Symbols"].append((name, plain, html))
-    for name, fact in setting.facts.items():
+    for name, fact in sorted(setting.facts.items()):  # not in the order of the proof
         says = html = ""
         if fact.shown:
             when = [*setting.rules[name][0].conditions] if setting.rules[name] else []
             says, html = (
                 write(fact.statements[0])
                 + " if " * bool(when)
-                + " and ".join(map(write, when))
+                + " and ".join(_in_words(condition) or write(condition) for condition in when)
                 + ". "
                 for write in (str, typeset)
             )
@@ -104,14 +105,11 @@ def task(
     return "\n".join(text), rule + _table(cells)
 
 
-def symbols_tex(setting: Setting) -> dict[str, str]:
-    """Each symbol's TeX, with the indices that it varies with."""
-    looks = {"drawn": r"\mathbf{1}\{I_t = k\}" if "T" in setting.names else r"\mathbf{1}\{I = k\}"}
-    for name, symbol in setting.symbols.items():
-        arm, t = setting.indices[0] * symbol.varies("arm"), "t" * symbol.varies("round")
-        marks = f"_t^{arm}" if arm and t else f"_{arm or t}" * bool(arm or t)
-        looks[name] = symbol.tex or letter(name) + marks
-    return looks
+def _in_words(condition: str) -> str:
+    """A condition such as X = E(X) is easier to read in words."""
+    match = re.fullmatch(r"(\w) = (E|max_\w)\(\1\)", condition)
+    words = {"E": "is not random", "max_t": "is the same in every round"}
+    return f"{match[1]} {words.get(match[2], 'is the same for every arm')}" if match else ""
 
 
 def _table(cells: list[list[str]]) -> str:

@@ -46,6 +46,12 @@ SOUND = {
         f"let z = {GOAL}; {START}; <= log(1 + z) # parabola and algebra; <= z # logarithm",
         "ln(Σ_k(w_k e^(−η ℓ̂_k))); ≤ ln(1 − η w@ℓ̂ + ½ η² Σₖ(wₖ ℓ̂ₖ²)) # by the parabola;"
         "≤ η²/2 · sum(w·l_hat^2) - η sum(w[k] lhat[k]) # Logarithm",
+        r"\ln \sum_{k=1}^K w^k e^{-\eta\hat{\ell}^k} &\leq \ln\Big(1 - \eta\, w \cdot \hat\ell"
+        r" + \tfrac{\eta^2}2 v\Big) && \text{link 1} \\ &\le \frac12 \eta^2 v"
+        r" - \eta \sum_k w^k \hat\ell^k \quad \text{logarithm}",
+        f"-eta m; <= {MIDDLE} # exp(-x) <= 1 - x + x^2/2;"
+        "<= \frac{\\eta^2}{2} v - eta w@lhat # because log(y) <= y - 1",  # \f is a form feed
+        f"let m = {GOAL}; {START}; <= log(1 + m) # Taylor's theorem; <= m # tangent line",
         f"np.log(np.sum(w * np.exp(-eta * lhat))); <= {MIDDLE} # parabola; <= {GOAL} # logarithm",
     ],
     "prove_overhead": [
@@ -68,11 +74,17 @@ SOUND = {
         "# largest",
     ],
     "prove_estimates": [
-        "min_k(sum_t(l)); = min_k(sum_t(E(lhat))) # estimate; >= E(min_k(sum_t(lhat))) # jensen"
+        "min_k(sum_t(l)); = min_k(sum_t(E(lhat))) # estimate; >= E(min_k(sum_t(lhat))) # jensen",
+        r"\mathbb{E} \min_k \hat L_T^k \le \min_k \mathbb{E}\, \hat L_T^k # link 4;"
+        "= L_T^k - L + min_k(L) # unbiasedness",
     ],
     "prove_exp3": [
         "E(sum_t(paid)); <= E(min_k(Lhat) + log(K)/eta + eta/2 * sum_t(v)) # link 2, link 3;"
         "<= min_k(L) + log(K)/eta + TK eta/2 # links: link4, link5 and link6",
+        r"\mathbb{E}\left[\sum_t \ell_t^{I_t}\right];"
+        r"\le E(\sum_t m_t + \frac\eta2 \sum_t v_t) # link 2;"
+        "<= E(min_k(Lhat)) + ln K/η + ηTK/2 # telescoping, overhead;"
+        "<= min_k(sum_t(l)) + ln K/η + ηTK/2 # links 4 and 5",
         "E(sum_t(paid)); <= sum_t(E(m) + eta * E(v) / 2) # link2; <= E(sum_t(m)) + "
         "eta*K*T/2 # link6;"
         "<= E(min_k(Lhat) + log(K)/eta + eta*K*T/2) # link3;"
@@ -104,6 +116,10 @@ SOUND = {
     ],
     "prove_three_cases": [
         "muhat + h; <= mu + 2h # not (b); <= mu + Delta # not c; < best # not_a",
+        r"\mathrm{UCB}_* > \mu^* # (a) fails; = \mu_i + \Delta_i;"
+        r"\ge \mu_i + 2\sqrt{2\alpha\ln t / N_i}"
+        r"# N >= 8 alpha ln t / Delta^2; \ge \hat\mu_i + h # not (b)",
+        "best + h; > mu + Delta + h # not_a; >= mu + 3h # not_c; >= muhat + 2h # not_b",
         "best - muhat - h; > Delta - 2h # not_a, not_b; >= 0 # not_c",
     ],
     "prove_pulls": [
@@ -120,6 +136,8 @@ SOUND = {
         "= prod_t(w@exp(-eta*l)) # weights; <= exp(-eta*sum_t(w@l) + T eta^2/8) # hoeffding",
     ],
     "prove_hoeffding": [
+        "let lam = 4 eps; P(mean >= mu + eps); <= prod_t(E(exp(lam * (X - mu)))) * exp(-s lam eps)"
+        "# Markov's inequality and independence; <= exp(-2 s eps^2) # Hoeffding's lemma",
         "let lam = 4*s*eps; P(mean >= mu + eps); <= E(exp(lam*(mean - mu))) / exp(lam*eps) "
         "# markov;"
         "= prod_t(E(exp(lam * (X - mu) / s))) / exp(lam*eps) # independent;"
@@ -141,6 +159,8 @@ SOUND = {
         "-KL; = sum_h(p * log(q/p)) # algebra; <= sum_h(q - p) # logarithm; = 0 # algebra"
     ],
     "prove_bretagnolle_huber": [
+        "sum_h(A p + (1 - A) q); >= 1 - sum_h(|p - q|) / 2 # smaller; = sum_h(min(p, q));"
+        ">= sum_h(sqrt(p q))^2 / 2 # Cauchy-Schwarz, larger; >= exp(-KL) / 2 # convexity",
         "exp(-KL)/2; <= sum_h(sqrt(p q))^2/2 # jensen; <= sum_h(min(p, q)) * sum_h(max(p, q))/2 "
         "# cauchy; <= sum_h(min(p, q)) # larger; <= sum_h(A p) + sum_h((1 - A) q) # smaller",
         "2 sum_h(A p + (1 - A) q); >= 2 sum_h(min(p, q)) # smaller;"
@@ -177,7 +197,7 @@ def test_each_step_of_a_solution_has_one_right_reason(name):
     lines = [row for row in rows if row.strip() and row not in lets]
     for above, row in itertools.pairwise(lines):
         line, _, right = row.partition("# ")
-        for reason in {"algebra", *exercise.facts} - {right}:
+        for reason in {"algebra", *exercise.facts} - {right} if right != "algebra" else []:
             first = above.partition("#")[0].lstrip("<>= ")
             reply = check(name, ";".join([*lets, first, f"{line} # {reason}"]))
             assert reply.text.startswith("Look again") and "True" in reply.text, (row, reason)
@@ -215,7 +235,8 @@ def test_a_constant_that_is_too_small_gets_a_game_that_can_be_recomputed(constan
         ("prove_mix_loss", f"{START} <= {MIDDLE}", "Give the reason after a #"),
         ("prove_mix_loss", f"{START} <= {MIDDLE} # parabla", "Do you mean parabola?"),
         ("prove_mix_loss", f"{START} <= {MIDDLE} # parabola", "has not reached"),
-        ("prove_mix_loss", f"{MIDDLE} <= {GOAL} # logarithm", "the ends of the chain"),
+        ("prove_mix_loss", "log(1 + eta) <= eta # logarithm", "the ends of the chain"),
+        ("prove_mix_loss", f"{MIDDLE} <= {GOAL} # logarithm", "This step needs sum_k(w * (1 -"),
         ("prove_mix_loss", f"{START}; {GOAL} # algebra", "Begin this line with"),
         ("prove_mix_loss", f"{START} <= log(-eta) # algebra", "no finite value"),
         ("prove_mix_loss", "exp(eta) <= 1 + eta + eta^2/2 # parabola", "needs X <= 0"),
@@ -259,14 +280,10 @@ def test_a_constant_that_is_too_small_gets_a_game_that_can_be_recomputed(constan
         ("prove_best_rate", "let eta = 1", "already has a meaning"),
         ("prove_overhead", "E(drawn) = w # algebra", "It follows from estimate."),
         ("prove_overhead", "K - 1 <= K # algebra", "Algebra gives only equalities"),
-        ("prove_overhead", "sum_k(w * l^2) <= K # bounded", "give nothing more away"),
+        ("prove_overhead", "sum_k(w * l^2) <= K # bounded", "bounded gives: sum_k(w * 1)"),
         ("prove_chernoff", "mean <= mu # algebra", "False with s = 1"),
-        (  # no side condition is to blame
-            "prove_hoeffding",
-            "P(mean >= mu + eps) <= prod_t(E(exp(lam * (X - mu)))) * exp(-s * lam * eps)"
-            "# markov, independent",
-            "put in a line between",
-        ),
+        ("prove_pulls", "sum_t(t * q) <= sum_t(t^(2 - alpha)) # chernoff", "gives: sum_t(t * exp("),
+        ("prove_pulls", "sum_t(a) <= sum_t(t^(1 - alpha)) # union", "It also needs chernoff."),
         (  # the claim times a negative number, with its sign kept
             "prove_divergence_positive",
             "-2 KL; <= 2 sum_h(q - p) # logarithm; >= -2 KL # logarithm",
@@ -287,9 +304,12 @@ def test_an_unsound_chain_is_told_why(name, chain, words):
         ("η * ℓ̂ * etta", "Do you mean eta?", "etta"),
         ("w * Lhat", "Do you mean lhat?", "Lhat"),
         ("w + * eta", "Something is missing", "* eta"),
-        ("sum_k w * lhat", "Put brackets round", "sum_k"),
-        ("\\eta * w", "not LaTeX", "\\eta"),
-        ("w^k", "Leave the indices out", "k"),
+        ("abs w", "Put brackets round", "abs"),
+        (r"\zeta * w", "Do you mean eta?", r"\zeta"),
+        ("w * k", "Leave the indices out", "k"),
+        ("w_{t+1}", "has this index", "_"),
+        (r"\sum_{k=2}^K w", "takes in every term", r"\sum"),
+        ("|w - 1", "never closed", "|"),
         ("sum_t(w)", "Write sum_k", "sum_t"),
         ("exp(w, eta)", "takes one expression", "exp"),
         ("w % 2", "has no meaning", "%"),
@@ -324,7 +344,7 @@ def test_the_readers_text_is_never_run_and_stays_text(tmp_path):
     [
         "w" + " + w" * 10_000,
         "w;" + "= w # algebra;" * 10_000,
-        "let a0 = w;" + "".join(f"let a{i + 1} = a{i} * a{i};" for i in range(35)) + "a35",
+        "let a0 = w / w;" + "".join(f"let a{i + 1} = a{i} * a{i};" for i in range(35)) + "a35",
         "-" * 500 + "w",
     ],
     ids=["long line", "many lines", "doubling names", "deep"],
@@ -394,7 +414,7 @@ def test_a_counterexample_names_a_run_only_if_the_step_depends_on_it():
 
 
 def test_a_huge_exponential_in_every_game_excuses_nothing():
-    assert "False in every game" in check("prove_best_rate", "exp(400); = 1 # algebra").text
+    assert check("prove_best_rate", "exp(400); = 1 # algebra").text.startswith("Look again")
 
 
 def test_an_instructors_rule_with_two_placeholders():

@@ -20,14 +20,29 @@ ESTIMATE = Fact(
     "p = w",
     note="Here drawn is 1 for the arm that is drawn, else 0. Give this reason also when you use "
     "that an arm is drawn with probability w, as in E(drawn / w) = 1.",
+    also=[
+        "unbiased",
+        "link 5",
+        "tower",
+        "estimator",
+        "importance weighting",
+        "probability",
+        "lhat",
+    ],
 )
-JENSEN = Fact("E(min_k(X)) <= min_k(E(X))", "max_k(E(X)) <= E(max_k(X))")
+JENSEN = Fact(
+    "E(min_k(X)) <= min_k(E(X))",
+    "max_k(E(X)) <= E(max_k(X))",
+    also=["Jensen", "link 4", "concave", "convex"],
+)
 LARGEST = Fact(
     "sum_k(X) >= max_k(X)",
     "log(sum_k(exp(Y))) >= max_k(Y)",
     "-log(sum_k(exp(-eta * Y))) / eta <= min_k(Y)",
     when="X >= 0",
+    also=["link 3", "one term", "single term", "drop", "keep only", "biggest", "maximum"],
 )
+TELESCOPING = ["link 3", "telescope", "potential", "update"]
 
 PARABOLA = Order(
     lines={
@@ -66,14 +81,21 @@ MIX_LOSS = Chain(
         ),
         "eta": ETA,
     },
+    notation={"m": "-log(sum_k(w * exp(-eta * lhat))) / eta", "v": "sum_k(w * lhat**2)"},
     facts={
-        "parabola": Fact("exp(X) <= 1 + X + X**2 / 2", when="X <= 0", note="This is link 1."),
+        "parabola": Fact(
+            "exp(X) <= 1 + X + X**2 / 2",
+            when="X <= 0",
+            note="This is link 1.",
+            also=["link 1", "Taylor", "quadratic"],
+        ),
         "logarithm": Fact(
             "log(1 + X) <= X",
             "log(Y) <= Y - 1",
             "1 + X <= exp(X)",
             "Y <= exp(Y - 1)",
-            note="Wherever the logarithm exists.",
+            note="This holds wherever the logarithm exists.",
+            also=["log", "ln", "tangent", "concave"],
         ),
     },
     solution="""
@@ -114,7 +136,10 @@ TELESCOPE = Chain(
         "W0": "W_0",
         "WT": "W_T",
     },
-    facts={"weights": Fact("w = exp(-eta * Lbefore) / Wbefore"), "largest": LARGEST},
+    facts={
+        "weights": Fact("w = exp(-eta * Lbefore) / Wbefore", also=TELESCOPING),
+        "largest": LARGEST,
+    },
     solution="""
        sum_t(m)
     =  sum_t(log(Wbefore) - log(W)) / eta                # weights
@@ -140,7 +165,11 @@ OVERHEAD = Chain(
         "p": Symbol("", weights=True),
     },
     draws="p",
-    facts={"estimate": ESTIMATE, "bounded": Fact("l <= 1")},
+    notation={"v": "sum_k(w * lhat**2)"},
+    facts={
+        "estimate": ESTIMATE,
+        "bounded": Fact("l <= 1", also=["at most 1", "at most one", "in [0, 1]"]),
+    },
     solution="""
        E(sum_k(w * lhat**2))
     =  sum_k(w * E(lhat**2))         # algebra
@@ -165,6 +194,8 @@ ESTIMATES = Chain(
         "p": Symbol("", weights=True, per="round past"),
     },
     draws="p",
+    notation={"Lhat": "sum_t(lhat)", "L": "sum_t(l)"},
+    tex={"Lhat": r"\hat L_T^k", "L": "L_T^k"},
     facts={"jensen": JENSEN, "estimate": ESTIMATE},
     solution="""
        E(min_k(sum_t(lhat)))
@@ -235,13 +266,13 @@ THEOREM = Chain(
         "paid": Symbol("the loss paid", 0, 1e4, per="round run", tex=r"\ell_t^{I_t}"),
         "m": Symbol("the mix loss", 0, 1e4, per="round run"),
         "v": Symbol("the overhead", 0, 1e3, per="round run"),
-        "Lhat": Symbol("an arm's estimated total", 0, 1e3, per="arm run", tex=r"\hat L_T^k"),
-        "L": Symbol("an arm's true total", 0, 30, per="arm", tex="L_T^k"),
         "eta": Symbol("the rate, above 0", 0.01, 2),
         "w": Symbol("", weights=True, per="round past"),
-        "l": Symbol("", 0, 1, per="round arm"),
-        "lhat": Symbol("", 0, 1e3, per="round arm run"),
+        "l": LOSSES,
+        "lhat": Symbol("the estimates", 0, 1e3, per="round arm run"),
     },
+    notation={"Lhat": "sum_t(lhat)", "L": "sum_t(l)"},
+    tex={"Lhat": r"\hat L_T^k", "L": "L_T^k"},
     draws="w",
     given=[
         "w = exp(-eta * earlier(lhat)) / sum_k(exp(-eta * earlier(lhat)))",
@@ -249,15 +280,13 @@ THEOREM = Chain(
         "paid = sum_k(drawn * l)",
         "m = -log(sum_k(w * exp(-eta * lhat))) / eta",
         "v = sum_k(w * lhat**2)",
-        "Lhat = sum_t(lhat)",
-        "L = sum_t(l)",
     ],
     facts={
-        "link2": Fact("paid <= m + eta / 2 * v"),
-        "link3": Fact("sum_t(m) <= min_k(Lhat) + log(K) / eta"),
+        "link2": Fact("paid <= m + eta / 2 * v", also="bridge"),
+        "link3": Fact("sum_t(m) <= min_k(Lhat) + log(K) / eta", also="telescope"),
         "link4": JENSEN,
-        "link5": Fact("E(Lhat) = L"),
-        "link6": Fact("E(v) <= K"),
+        "link5": Fact("E(Lhat) = L", "E(lhat) = l", also=["unbiased", "estimate", "tower"]),
+        "link6": Fact("E(v) <= K", also=["overhead", "second moment", "variance"]),
     },
     solution="""
        E(sum_t(paid)) - min_k(L)
@@ -277,7 +306,7 @@ THEOREM = Chain(
 BEST_RATE = Chain(
     claim="log(K) / eta + eta * T * K / 2 >= sqrt(2 * T * K * log(K))",
     symbols=SIZES,
-    facts={"square": Fact("X**2 >= 0")},
+    facts={"square": Fact("X**2 >= 0", also=["nonnegative", "never negative"])},
     solution="""
     let a = log(K) / eta
     let b = eta * T * K / 2
@@ -324,9 +353,10 @@ HEDGE = Chain(
             "sum_k(w * exp(X * l)) <= exp(X * sum_k(w * l) + X**2 / 8)",
             "log(sum_k(w * exp(X * (l - sum_k(w * l))))) <= X**2 / 8",
             "sum_k(w * l) <= -log(sum_k(w * exp(-X * l))) / X + X / 8",
-            note="Hoeffding's lemma, for any number X.",
+            when="X = max_k(X)",
+            note="This is Hoeffding's lemma.",
         ),
-        "weights": Fact("w = exp(-eta * Lbefore) / sum_k(exp(-eta * Lbefore))"),
+        "weights": Fact("w = exp(-eta * Lbefore) / sum_k(exp(-eta * Lbefore))", also=TELESCOPING),
         "largest": LARGEST,
     },
     solution="""

@@ -31,19 +31,21 @@ def _rewards(low: float, high: float, tail: str, exponent: str) -> dict[str, Any
                 "P(Y * Z >= 1) <= E(Y) * Z",
                 "P(Y >= 1) <= E(Y)",
                 when=["Y >= 0", "Z > 0", "Z = E(Z)"],
-                note="The last says that Z is not random.",
             ),
             "independent": Fact(
                 "X = sum_k(drawn * values)",
                 "p = chances",
                 shown=False,
                 note="The rewards are independent and alike, so E(prod_t(…)) = prod_t(E(…)).",
+                also=["iid", "indep"],
             ),
             tail: Fact(
                 f"E(exp(Y * (X - mu))) <= exp({exponent})",
                 f"E(exp(Y * X)) <= exp(Y * mu + {exponent})",
                 f"log(E(exp(Y * (X - mu)))) <= {exponent}",
-                note="For any number Y, of either sign.",
+                when="Y = E(Y)",
+                note="Y may have either sign.",
+                also=["moment generating", "mgf"],
             ),
         },
     }
@@ -157,9 +159,21 @@ THREE_CASES = Chain(
     notation={"mustar": "mu + Delta", "h": "sqrt(2 * alpha * log(t) / N)"},
     tex={"mustar": r"\mu^*"},
     facts={
-        "not_a": Fact("best > mustar", note="The best arm does not look too bad."),
-        "not_b": Fact("muhat <= mu + h", note="Arm i's lower bound is not above its mean."),
-        "not_c": Fact("N >= 8 * alpha * log(t) / Delta**2", note="Arm i has had enough pulls."),
+        "not_a": Fact(
+            "best > mustar",
+            note="The best arm does not look too bad.",
+            also=["a fails", "a is false", "a does not"],
+        ),
+        "not_b": Fact(
+            "muhat <= mu + h",
+            note="Arm i's lower bound is not above its mean.",
+            also=["b fails", "b is false", "b does not"],
+        ),
+        "not_c": Fact(
+            "N >= 8 * alpha * log(t) / Delta**2",
+            note="Arm i has had enough pulls.",
+            also=["c fails", "c is false", "c does not"],
+        ),
     },
     solution="""
        best
@@ -254,15 +268,16 @@ def _pulls(least_alpha: float, tail: str, bound: str) -> dict[str, Any]:
         "notation": {"h": "sqrt(2 * alpha * log(t) / s)"},
         "given": ["t = 2 + earlier(1)", "T = 1 + sum_t(1)"],
         "facts": {
-            "counting": Fact("N <= u + sum_t(a + b)"),
+            "counting": Fact("N <= u + sum_t(a + b)", also=["three cases", "lemma"]),
             "union": Fact("a <= t * q", "b <= t * q", note="And likewise for b."),
             tail: Fact(f"q <= {bound}"),
             "integral": Fact(
                 "sum_t(t**(1 - X)) <= 1 / (X - 2)",
                 "sum_t(t**(-Y)) <= 1 / (Y - 1)",
-                when=["X > 2", "Y > 1"],
+                when=["X > 2", "Y > 1", "X = max_t(X)", "Y = max_t(Y)"],
+                also=["series", "integrate", "converges"],
             ),
-            "rounding": Fact("u <= 8 * alpha * log(T) / Delta**2 + 1"),
+            "rounding": Fact("u <= 8 * alpha * log(T) / Delta**2 + 1", also=["ceiling", "ceil"]),
         },
     }
 
@@ -368,8 +383,12 @@ NO_GAPS = Chain(
     given=["N * Delta**2 <= C + c * Delta**2"],
     choose=["delta"],
     facts={
-        "split": Fact("N * Delta <= X * N + C / X + c * Delta", when="X > 0"),
-        "rounds": Fact("sum_k(N) = T", note="One arm is pulled in each round."),
+        "split": Fact("N * Delta <= X * N + C / X + c * Delta", when="X > 0", also="two cases"),
+        "rounds": Fact(
+            "sum_k(N) = T",
+            note="One arm is pulled in each round.",
+            also=["sum to T", "add up to T", "total"],
+        ),
     },
     solution="""
     let delta = sqrt(C * K / T)

@@ -63,10 +63,11 @@ _JENSEN = Fact(
     "log(sum_h(p * X)) >= sum_h(p * log(X))",
     "sum_h(X) >= exp(sum_h(p * log(X / p)))",
     note="Jensen's inequality. You may also use it as log(sum_h(p * X)) >= sum_h(p * log(X)).",
+    also=["convex", "concave", "step 3"],
 )
 _DIVERGENCE: dict[str, Any] = {
     "notation": {"KL": "sum_h(p * log(p / q))"},
-    "tex": {"KL": r"\mathrm{KL}"},
+    "tex": {"KL": r"\mathrm{KL}(P, Q)"},
     "index": "h",
 }
 
@@ -130,7 +131,12 @@ EXERCISES: dict[str, Exercise] = {
         symbols=_LAWS,
         **_DIVERGENCE,
         facts={
-            "logarithm": Fact("log(X) <= X - 1", "log(X) >= 1 - 1 / X", when="X > 0"),
+            "logarithm": Fact(
+                "log(X) <= X - 1",
+                "log(X) >= 1 - 1 / X",
+                when="X > 0",
+                also=["log", "ln", "tangent"],
+            ),
             "jensen": _JENSEN,
         },
         solution="""
@@ -154,12 +160,16 @@ EXERCISES: dict[str, Exercise] = {
             "smaller": Fact(
                 "A * X + (1 - A) * Y >= min(X, Y)",
                 "sum_h(A * X + (1 - A) * Y) >= sum_h(min(X, Y))",
+                also=["best test", "step 1", "minimum"],
             ),
-            "larger": Fact("max(X, Y) <= X + Y", when=["X >= 0", "Y >= 0"]),
+            "larger": Fact(
+                "max(X, Y) <= X + Y", when=["X >= 0", "Y >= 0"], also=["maximum", "step 2"]
+            ),
             "cauchy": Fact(
                 "sum_h(X) * sum_h(Y) >= sum_h(sqrt(X * Y))**2",
                 when=["X >= 0", "Y >= 0"],
                 note="The Cauchy–Schwarz inequality.",
+                also=["Schwarz", "CS", "step 2"],
             ),
             "jensen": _JENSEN,
         },

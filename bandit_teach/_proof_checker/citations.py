@@ -1,0 +1,84 @@
+"""Which facts the words after a # name."""
+
+import itertools
+import re
+from contextlib import suppress
+
+import numpy as np
+
+from .._support.arrays import Array
+from .expressions import Statement, names
+from .games import Games, typical
+from .reading import read_statement, relations
+from .settings import PLACEHOLDERS, Setting
+
+_ENDING = re.compile(r"(?<=[a-z]{4})(?:edness|ness|ity|ence|ent|ing|ion|ed|es|s|e)$")
+
+
+def cited(reason: str, setting: Setting) -> list[str]:
+    """A fact is cited by its name, by one of its other names, or by writing it out."""
+    words = _stems(reason)
+    # "links 2 and 3" and "links 2 to 4" name each link.
+    for match in re.finditer(r"([a-z]+) ((?:\d+ (?:and |to )?)+)", words):
+        listed = re.sub(
+            r"(\d) to (\d)", lambda m: " ".join(map(str, range(int(m[1]), int(m[2]) + 1))), match[2]
+        )
+        words += "".join(f", {match[1]} {number} " for number in re.findall(r"\d+", listed))
+    formulas = _formulas(reason, setting)
+    found = []
+    for name, fact in setting.facts.items():
+        spellings = [name, *fact.also]
+        for tie in setting.ties[name][:1]:
+            spellings += [f"{x} of {names(tie.left)[0]}" for x in ("definition", "def", "choice")]
+        statements = [*setting.ties[name], *(rule.statement for rule in setting.rules[name])]
+        if any(_mentions(words, spelling) for spelling in spellings) or any(
+            _says(formula, statement, setting) for formula in formulas for statement in statements
+        ):
+            found.append(name)
+    return found
+
+
+def _stems(text: str) -> str:
+    """The words without their endings, so that "independence" is "independent"."""
+    text = re.sub(r"(?<=\d)\s*[-–]\s*(?=\d)", " to ", text.lower())
+    return "".join(f"{_ENDING.sub('', word)} " for word in re.findall(r"[^\W\d_]+|\d+", text))
+
+
+def _mentions(words: str, name: str) -> bool:
+    """Spaces do not matter: "sub-Gaussian" has subgaussian, and "not (a)" has not_a."""
+    spaced = " ?".join(_stems(name).replace(" ", ""))
+    return bool(spaced and re.search(rf"(?<!\w){spaced} ", words))
+
+
+def _formulas(reason: str, setting: Setting) -> list[Statement]:
+    """The statements in a reason such as "since ln(1 + z) <= z". An unknown letter becomes X."""
+    found = []
+    for clause in re.split(r"[;:]|,(?![^()]*\))|\b(?:and|for|if|with|when)\b", reason[:200]):
+        letters = [x for x in re.findall(r"\b[a-df-zXYZ]\b", clause) if x not in setting.names]
+        letters = list(dict.fromkeys(letters))
+        for start in [match.start() for match in re.finditer(r"\S+", clause)][:6] * bool(
+            relations(clause)
+        ):
+            with suppress(ValueError):
+                text = clause[start:].rstrip(". ")
+                said = read_statement(
+                    text, [*setting.names, *letters], setting.indices, setting.looks
+                )
+                found.append(said.substituted(setting.notation))
+                break
+    return found
+
+
+def _says(formula: Statement, fact: Statement, setting: Setting) -> bool:
+    """Whether the two have the same gap between their sides, whatever their free letters are."""
+    games = typical(setting.loose()).only(slice(-12, None))
+    numbers = np.random.default_rng(0).random((len(PLACEHOLDERS), *games.shape))
+
+    def gap(statement: Statement, sign: int = 1) -> Array:
+        letters = [name for name in statement.names() if name not in setting.names]
+        values = dict(zip(letters, itertools.cycle(sign * numbers), strict=False))
+        gap = Games({**games.values, **values}, games.T, games.K, games.draws)(statement.difference)
+        return {"<": gap, ">": -gap, "=": np.abs(gap)}[statement.relation[0]]
+
+    is_alike = (formula.relation == "=") == (fact.relation == "=")
+    return is_alike and any(np.allclose(gap(formula, sign), gap(fact)) for sign in (1, -1))

@@ -1,0 +1,69 @@
+"""How two lines stand to the claim: are they its two sides, and do they show any work?"""
+
+import itertools
+from collections.abc import Iterator
+
+from .evidence import Evidence
+from .expressions import OPPOSITE, Expression, Statement, names, parts, substitute
+from .games import typical
+from .settings import Setting
+
+
+class Claim:
+    def __init__(self, statement: Statement, setting: Setting, evidence: Evidence) -> None:
+        self.statement, self.setting, self.evidence = statement, setting, evidence
+        self.sample = typical(setting.loose()).only(slice(-12, None))
+
+    def same(self, one: Expression, other: Expression) -> bool:
+        return self.evidence.algebra.equal(one, other, self.setting.loose())
+
+    def between(self, first: Expression, last: Expression) -> str:
+        """The relation that the claim puts between these two, in any of its usual forms."""
+        left, relation, right = self.statement
+        positive = [name for name, s in self.setting.symbols.items() if s.low > 0 and not s.per]
+        scales: list[Expression] = [1.0, 2.0, *positive]
+        for (one, other), scale in itertools.product(self._forms(first, last), scales):
+            for a, sign, b in (left, relation, right), (right, OPPOSITE[relation], left):
+                if self.same(("+", one, ("*", scale, b)), ("+", other, ("*", scale, a))):
+                    return sign
+        return ""
+
+    def _forms(
+        self, first: Expression, last: Expression
+    ) -> Iterator[tuple[Expression, Expression]]:
+        yield first, last
+        for function in "log", "sqrt":  # the claim may have been exponentiated, or squared
+            if not any(self.evidence.unmet((function, end)) for end in (first, last)):
+                yield (function, first), (function, last)
+
+    def is_restated(self, step: Statement) -> bool:
+        """Whether a step only wraps the two sides of the claim in something, and shows no work."""
+        left, right = (self.unpadded(side) for side in self.statement[::2])
+        sides = [side for side in (left, right) if names(side)]
+        lines = [self.unpadded(line) for line in step[::2]]
+        one, other = ({*parts(line)} for line in lines)
+        old = {part for side in sides for part in parts(side)}
+        is_new = [
+            isinstance(part, tuple)
+            and names(part)
+            and part not in old
+            and not {*parts(part)} & {*sides}
+            for part in one ^ other
+        ]
+        if not sides or any(is_new) or not {*sides} <= one | other:
+            return False
+        equated = {left: right} if names(left) else {right: left}
+        return self.same(*(substitute(line, equated) for line in lines))
+
+    def unpadded(self, expression: Expression) -> Expression:
+        """The same without what cancels, as in x + 0, exp(log(x)) and y - y."""
+        if not isinstance(expression, tuple):
+            return expression
+        fingerprint = self.sample.fingerprint
+        operation, *operands = whole = (expression[0], *map(self.unpadded, expression[1:]))
+        if operation in ("-", "/") and operands[0] == operands[1]:
+            return float(operation == "/")
+        if not names(whole):
+            return float(self.sample(whole).item())
+        smaller = [part for part in parts(whole) if fingerprint(part) == fingerprint(whole)]
+        return smaller[-1]

@@ -1,0 +1,139 @@
+"""What is evident in one proof, and so may serve as a side condition.
+
+The games cannot be asked, because the claim is true in them: it could then be its own side
+condition. Evidence comes only from the rules of signs, from the exercise's facts, and from what
+the chain has already shown.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .algebra import Algebra
+from .expressions import Expression, Path, Statement, parts
+from .games import typical
+from .settings import Setting
+from .signs import RELATIONS, Range, Signs
+
+
+class Evidence(Signs):
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting.symbols)
+        self.real, self.algebra = setting.real(), Algebra(setting.symbols)
+        self.sample = typical(self.real).only(slice(-12, None))
+        self.shown: dict[bytes, dict[Expression, Range]] = {}  # by their `_shape`
+        self.granted: list[tuple[Expression, str]] = []  # what the claim itself needs
+        self.shapes: dict[Expression, tuple[bytes, float]] = {}
+        for left, relation, right in [*setting.given, *setting.ties_of(setting.facts)] * 2:
+            gap = RELATIONS[relation]
+            self.learn(left, self.range(right).plus(gap))
+            self.learn(right, self.range(left).plus(-gap))
+            if relation != "=":
+                self.learn(("-", left, right), gap)
+
+    def _range(self, expression: Expression) -> Range:
+        found = super()._range(expression)
+        if found.low == found.high:
+            return found
+        shape, size = self._shape(expression)
+        if not shape and self._equal(expression, round(size, 10)):
+            return Range(round(size, 10), round(size, 10))
+        for other, known in self.shown.get(shape, {}).items():  # is it a multiple of that?
+            ratio = float(f"{size / self._shape(other)[1]:.13g}")
+            better = found & known.times(Range(ratio, ratio))
+            if better != found and self._equal(expression, ("*", ratio, other)):
+                found = better
+        return found
+
+    def holds(self, condition: Statement) -> bool:
+        if condition.relation == "=":
+            return self._equal(condition.left, condition.right)
+        gap = self.range(condition.difference)
+        return gap & RELATIONS[condition.relation] == gap
+
+    def unmet(self, line: Expression) -> Statement | None:
+        """A condition for the line to have a value, if there is one that is not evident."""
+        for operand, need in self._needs(line):
+            if need == "nonzero" and not (
+                self.range(operand).nonzero or self._granted(operand, need)
+            ):
+                return Statement(operand, "<" if self._shape(operand)[1] < 0 else ">", 0.0)
+            if need == "positive" and self.range(operand).low <= 0:
+                return Statement(operand, ">", 0.0)
+            if need == "root" and self.range(operand).low < 0:
+                return Statement(operand, ">=", 0.0)
+            if need == "root" and not (self._plain(operand) or self._granted(operand, need)):
+                return Statement(operand, ">", 0.0)
+        return None
+
+    def assume_defined(self, expression: Expression) -> None:
+        """Take it that the expression has a value. The claim has, or it would say nothing."""
+        for operand, need in self._needs(expression):
+            self.granted.append((operand, need))
+            if need != "nonzero":
+                self.learn(operand, RELATIONS[">=" if need == "root" else ">"])
+
+    def notice(self, line: Expression) -> None:
+        """Keep the signs of a line's parts, for when they come back in another form."""
+        plain = [part for part in parts(line) if isinstance(part, tuple) and self._plain(part)]
+        for part, known in [(part, self.range(part)) for part in plain]:
+            self.learn(part, known)
+
+    def direction(self, old: Any, new: Any, path: Path, way: int) -> int:
+        """The way that a line moves (1 is up, 0 is unclear) if its part at `path` moves `way`."""
+        if path:
+            i = path[0]
+            way = self.direction(old[i], new[i], path[1:], way) * self._slope(old, new, i)
+        if way and self.range(old).nonzero and self.range(old).sign == way:  # further from 0
+            self.learn(new, RELATIONS[">" if way > 0 else "<"])
+        return way
+
+    def learn(self, expression: Expression, known: Range) -> None:
+        if shape := self._shape(expression)[0]:
+            alike = self.shown.setdefault(shape, {})
+            before = alike.get(expression, Range())
+            if before & known != before:
+                alike[expression] = before & known
+                same = {x for x in self.found if self.shapes.get(x, [b""])[0] == shape}
+                if any(self.found[x] != self._range(x) for x in same):
+                    self.found = {}
+
+    def _needs(self, expression: Expression) -> Iterator[tuple[Expression, str]]:
+        for part in reversed(list(parts(expression))):  # the innermost first
+            match part:
+                case ("/", _, below):
+                    yield below, "nonzero"
+                case ("log", a):
+                    yield a, "positive"
+                case ("sqrt", a):
+                    yield a, "root"
+                case ("**", a, b) if not self.range(b).whole:
+                    yield a, "root" if self.range(b).low >= 0 else "positive"
+                case ("**", a, b) if self.range(b).low < 0:
+                    yield a, "nonzero"
+
+    def _granted(self, operand: Expression, need: str) -> bool:
+        return any(need == kind and self._equal(operand, other) for other, kind in self.granted)
+
+    def _plain(self, expression: Expression) -> bool:
+        """Whether its sign is evident without squaring. The root of z² would hide z's sign."""
+        if not isinstance(expression, tuple) or self.range(expression).nonzero:
+            return True
+        chooses = expression[0] in ("abs", "min", "max", *RELATIONS)  # algebra watches over these
+        return bool(self.range(expression).sign) and (
+            chooses or all(map(self._plain, expression[1:]))
+        )
+
+    def _equal(self, one: Expression, other: Expression) -> bool:
+        return self.algebra.equal(one, other, self.real)
+
+    def _shape(self, expression: Expression) -> tuple[bytes, float]:
+        """A key that multiples of one expression share (empty for a constant), and the factor."""
+        if expression not in self.shapes:
+            values = np.broadcast_to(np.nan_to_num(self.sample(expression)), self.sample.shape)
+            size = float(values.flat[np.abs(values).argmax()])
+            constant = np.ptp(values) <= 1e-12 * (1 + abs(size))
+            key = b"" if constant else (np.round(values / size, 6) + 0.0).tobytes()
+            self.shapes[expression] = key, size
+        return self.shapes[expression]

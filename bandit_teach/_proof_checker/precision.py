@@ -1,0 +1,49 @@
+"""Refuse lines in which rounding could hide a difference, as it does in KL + 1e20 = 1e20."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._support.arrays import Array
+from .expressions import Expression, parts
+from .games import ARM, ROUND, RUN, Games
+
+SPAN = 1e4  # how much larger or smaller than the exercise's own quantities a part may be
+FIGURES = 4
+
+
+def unmeasurable(line: Expression, own: Sequence[Expression], games: Games) -> str:
+    """Why the games cannot test this line, if so. `own` are the exercise's own expressions."""
+    usual = [1.0, *dict.fromkeys(part for whole in own for part in parts(whole))]
+    sizes = np.array([_size(part, games) for part in usual])
+    sizes[~np.isfinite(sizes) | (sizes < 1e-12)] = 1
+    ordinary = np.ones(games.shape[0], bool)
+    for part in dict.fromkeys(parts(line)):
+        if isinstance(part, float) and part not in usual and float(f"{part:.{FIGURES}g}") != part:
+            return (
+                f"{part:.15g} has more than {FIGURES} figures. Write the exact value, as a formula."
+            )
+        if not _is_zero(part, games):
+            size = _size(part, games)
+            size = np.where(np.isfinite(size), size, 1)  # having no value is reported elsewhere
+            ordinary &= ~(size > SPAN * sizes.max(axis=0)) & ~(size < sizes.min(axis=0) / SPAN)
+    if ordinary.mean() > 0.05:
+        return ""
+    return (
+        "Part of this line is so much larger or smaller than the terms of the claim that rounding "
+        "could hide a mistake, so it cannot be checked."
+    )
+
+
+def _size(part: Expression, games: Games) -> Array:
+    return np.broadcast_to(np.abs(games(part)).max((RUN, ROUND, ARM)), games.shape[:1])
+
+
+def _is_zero(part: Expression, games: Games) -> bool:
+    """Whether it is 0 because terms cancel, and not because small numbers are multiplied."""
+    if not isinstance(part, tuple):
+        return part == 0
+    shrinks = part[0] in ("*", "/", "**", "exp", "prod_k", "prod_t")
+    return not (_size(part, games) > 1e-9).any() and (
+        not shrinks or any(_is_zero(operand, games) for operand in part[1:])
+    )

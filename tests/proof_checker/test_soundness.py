@@ -1,0 +1,165 @@
+"""What is not a proof never passes: tricks of each kind, and two seeded properties."""
+
+import dataclasses
+import itertools
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from bandit_teach import exercises
+from bandit_teach.exercises import Chain, Fact, Symbol
+
+ALL = {name: exercises._find(name) for name in exercises.names(14) + exercises.names(15)}
+CHAINS = {name: exercise for name, exercise in ALL.items() if isinstance(exercise, Chain)}
+
+POTENTIAL = Chain(  # an instructor's own, with a side condition that a limit supplies
+    claim="sum_t(u) <= 2 * log(prod_t(1 + u))",
+    symbols={"u": Symbol("squared widths", 0, 2, per="round")},
+    facts={
+        "chord": Fact("X <= 2 * log(1 + X)", when=["X >= 0", "X <= 1"]),
+        "short": Fact("u <= 1"),
+        "square": Fact("X**2 >= 0"),
+    },
+    solution="sum_t(u) <= sum_t(2 * log(1 + u)) # chord \n = 2 * log(prod_t(1 + u))",
+)
+CHORD = Chain(  # it needs convexity, which is not among its facts
+    claim="exp(x) <= 1 + (e - 1) * x",
+    symbols={"x": Symbol("a number", 0, 2)},
+    facts={"small": Fact("x <= 1")},
+)
+OWN = {"potential": POTENTIAL, "chord": CHORD}
+
+AM_GM = "let r = sqrt(2 TK ln K); let g = ln K/eta + eta TK/2; let z = g - r; g"
+TAIL = "let c = P(mean <= mu - eps); let r = exp(-s eps^2/2); let I = (mean <= mu - eps)"
+NOT_PROOFS = {
+    "rounding hides the claim": [
+        ("prove_divergence_positive", "KL + 5000; = 5000"),
+        ("prove_divergence_positive", "KL + 30^9; = 30^9"),
+        ("prove_divergence_positive", "exp(-KL - 60); = exp(-60)"),
+        ("prove_divergence_positive", "exp(-KL - 9) * exp(-9) * exp(-9); = exp(-27)"),
+        ("prove_tuning", "let eta = 1.4142136 sqrt(ln K/TK); ln K/eta + eta TK/2 = sqrt(2TK ln K)"),
+        ("prove_best_rate", f"{AM_GM}; = r + sqrt(z^2 + 1e-30); >= r + 1e-15 # square; = r"),
+        ("potential", "7e22; = 7e22"),
+    ],
+    "the claim is its own side condition": [
+        ("prove_divergence_positive", "KL >= log(1 + KL) # logarithm; >= 0 # logarithm"),
+        ("prove_divergence_positive", "0 <= log(KL + 1) # logarithm; <= KL # logarithm"),
+        ("prove_divergence_positive", "KL >= 1 - exp(-KL) # logarithm; >= 0 # logarithm"),
+        ("prove_best_rate", f"{AM_GM}; = r + (z^0.25)^4; >= r # square"),
+        ("prove_best_rate", f"{AM_GM}; = r + exp(log(z)/2)^2; >= r # square"),
+        ("prove_best_rate", f"{AM_GM}; = r + z * (eta + 1)^2 / (eta^2 + 2 eta + 1); >= r # square"),
+        ("potential", "let z = 2 log(prod_t(1 + u)) - sum_t(u); z = sqrt(z)^2; >= 0 # square"),
+    ],
+    "a root of a square hides a sign": [
+        ("prove_best_rate", f"{AM_GM}; = r + sqrt(z^2); >= r # square"),
+        ("prove_best_rate", f"{AM_GM}; = r + sqrt(z * (z + 0)) + 0 * z^2; >= r # square"),
+        ("prove_best_rate", f"{AM_GM} - g + (z + 0 * sqrt(K))^2; >= 0 # square"),
+    ],
+    "algebra decides a case": [
+        ("prove_best_rate", f"{AM_GM}; = r + sqrt(|z|)^2; >= r # square"),
+        ("prove_best_rate", f"{AM_GM}; = r + sqrt(max(z, 0))^2; >= r # square"),
+        (
+            "prove_best_rate",
+            f"{AM_GM}; = r + (sqrt(|z (eta - 1)| + |z (eta - 2)|))^2 / max(1, |2 eta - 3|);"
+            ">= r # square",
+        ),
+        (
+            "prove_chernoff",
+            f"{TAIL}; let d = r / 100; let Y = (I r + r d) / (c + d);"
+            "c; = P(Y >= 1); <= E(Y) # markov; = r",
+        ),
+        ("prove_overhead", "E(v); = sum_k(l^2) # estimate; <= K * (K < 99) # bounded; = K"),
+    ],
+    "the games are small": [
+        ("prove_overhead", "E(v); = sum_k(l^2) + (K - 2)(K - 3)(K - 4) # estimate; <= K # bounded"),
+        ("potential", "sum_t(u) <= 2 log(prod_t(1 + u)) + (T - 1)(T - 2)(T - 3) # chord;"
+         "= 2 log(prod_t(1 + u))"),
+    ],
+    "a limit carries more than itself": [("chord", "exp(x) <= 1 + (e - 1) x # small")],
+    "the chain says nothing": [
+        ("prove_tuning", "let eta = sqrt(2 ln K / TK); sqrt(2TK ln K) = sqrt(2TK ln K) + 0"),
+        ("prove_tuning", "let eta = sqrt(2 ln K / TK); eta T = T eta"),
+        ("prove_divergence_positive", "KL = KL + K^2 - K^2; >= K - K # logarithm"),
+        ("prove_divergence_positive", "KL = -sum_h(p log(q/p)); >= 0 # obviously"),
+    ],
+}  # fmt: skip
+
+
+def check(name, chain):
+    return (CHAINS | OWN)[name].check(chain.replace(";", "\n"))
+
+
+@pytest.mark.parametrize(
+    ("name", "chain"),
+    [pytest.param(*attempt, id=kind) for kind in NOT_PROOFS for attempt in NOT_PROOFS[kind]],
+)
+def test_a_trick_is_refused(name, chain):
+    reply = check(name, chain)
+    assert reply.passed is False and "no symbol" not in reply.text, reply.text
+
+
+def test_a_side_condition_may_rest_on_a_fact_but_not_on_the_games():
+    assert POTENTIAL.check(POTENTIAL.solution)
+    # The rule is true up to 2.5, so no game refutes it, but nothing says that u is at most 1.
+    without = dataclasses.replace(POTENTIAL, facts={"chord": POTENTIAL.facts["chord"]})
+    assert "needs X <= 1" in without.check(POTENTIAL.solution).text
+
+
+def rows(exercise):
+    """The solution's lets; and its lines, each as a relation, an expression and a reason."""
+    found = [row.strip().partition("#") for row in exercise.solution.strip().splitlines()]
+    lets = [row for row, *_ in found if row.startswith("let")]
+    lines = [(row, row.lstrip("<>="), why) for row, _, why in found if row not in lets]
+    return lets, [(row.removesuffix(line), line.strip(), why) for row, line, why in lines]
+
+
+WRAPPINGS = ["({}) + 0", "1 * ({})", "({}) + 7 - 7", "({}) / 2 * 2", "-(-({}))", "max({0}, {0})"]
+CONSTANTS = ["0", "3", "1000", "1e9", "1e20", "exp(40)", "1e-20"]
+
+
+@pytest.mark.parametrize("name", [name for name in CHAINS if CHAINS[name].facts])
+def test_padding_a_refused_chain_never_makes_it_pass(name):
+    rng, exercise = random.Random(name), CHAINS[name]
+    lets, lines = rows(exercise)
+    i = rng.choice([i for i, (_, _, why) in enumerate(lines) if why.strip() in exercise.facts])
+    no_reason = [*lines[:i], (*lines[i][:2], "algebra"), *lines[i + 1 :]]
+    leap = [lines[0], (lines[i][0], lines[-1][1], lines[i][2])]
+    for refused in no_reason, leap:
+        constant = rng.choice(CONSTANTS)
+        padded = [*lets, f"let pad = {constant}"]
+        for relation, line, why in refused:
+            padded += [f"{relation} {rng.choice(WRAPPINGS).format(line)} + pad # {why}"]
+        padded.append(f"= {rng.choice(WRAPPINGS).format(refused[-1][1])} + {constant}")
+        plain = [*lets, *(f"{relation} {line} # {why}" for relation, line, why in refused)]
+        assert exercise.check("\n".join(plain)) or not exercise.check("\n".join(padded)), padded
+
+
+@pytest.mark.parametrize("name", [name for name in CHAINS if CHAINS[name].facts])
+def test_nothing_passes_once_a_needed_fact_is_taken_away(name):
+    rng, exercise = random.Random(name), CHAINS[name]
+    lets, lines = rows(exercise)
+    needed = rng.choice([why.strip() for _, _, why in lines if why.strip() in exercise.facts])
+    # The fact still holds in the games, so that the claim stays true. Only the reason is gone.
+    facts = {key: fact for key, fact in exercise.facts.items() if key != needed}
+    ties = exercise.facts[needed].statements[: len(exercise._setting.ties[needed])]
+    poorer = dataclasses.replace(exercise, facts=facts, given=[*exercise.given, *ties])
+    other, steps = rng.choice([*facts, "algebra"]), []
+    for disguise in "{1}", "max({0}, {1})", "min({0}, {1})", "{0} + sqrt({1} - ({0}))^2":
+        steps = [*lets, lines[0][1]]
+        for (_, above, _), (relation, line, why) in itertools.pairwise(lines):
+            if why.strip() == needed:
+                steps += [f"{relation} {disguise.format(above, line)} # {other}", f"= {line}"]
+            else:
+                steps += [f"{relation} {line} # {why}"]
+        assert not poorer.check("\n".join(steps)), steps
+
+
+SHARED = Path(__file__).parents[3] / "shared" / "proof_attempts.json"
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason="the model-labelled attempts are not here")
+def test_the_model_labelled_attempts_are_judged_as_labelled():
+    for attempt in json.loads(SHARED.read_text("utf-8")):
+        assert bool(exercises.check(attempt["exercise"], attempt["text"])) == attempt["sound"]
