@@ -32,6 +32,6 @@ if __name__ == "__main__":
         wall, cpu = time.perf_counter(), cpu_time()
         main(["homework", "mark", str(folder), "--collect", str(downloads)])
         wall, cpu = time.perf_counter() - wall, cpu_time() - cpu
-        with (folder / "exp3_ucb_marks.csv").open(encoding="utf-8") as file:
+        with (folder / "exp3_ucb_marks.csv").open(encoding="utf-8-sig") as file:
             right = sum(row["total"] == "17.0" for row in csv.DictReader(file))
     print(f"{size} students, {right} with all 17 automatic marks: {wall:.0f} s, {cpu:.0f} s of CPU")

@@ -11,7 +11,7 @@ from .options import course_parser
 COMMANDS = {
     "present": (".present", "show the lecture or a lesson as slides, for a projector"),
     "handout": (".handout", "print the lecture or a lesson as a PDF"),
-    "homework": (".._publish.homework", "set and mark homework"),
+    "homework": (".homework", "set and mark homework"),
     "fresh": (".fresh", "put an unedited copy of a lesson next to yours"),
     "site": (".site", "build the course as a static website"),
 }

@@ -5,11 +5,24 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from nbclient.exceptions import DeadKernelError
+from nbconvert import NotebookExporter
 from nbformat import NotebookNode, v4
 from nbgrader import preprocessors as steps
 from nbgrader.converters import Autograde, GenerateFeedback
 from nbgrader.utils import is_grade, is_locked, is_solution
 from traitlets.config import Config
+
+from .submission import (
+    ID_CELL,
+    copy_answers,
+    folded,
+    name_of,
+    note,
+    read_notebook,
+    read_records,
+    typed_id,
+)
 
 Processed = tuple[NotebookNode, Any]
 
@@ -18,6 +31,7 @@ def configure(c: Config) -> None:
     """Set nbgrader up. A homework folder's nbgrader_config.py calls this."""
     c.ClearSolutions.code_stub = {"python": "# Replace the ... with your answer."}
     c.Execute.extra_arguments = ["--log-level=ERROR"]  # or each kernel prints its warnings
+    c.Autograde.exporter_class = Reader
     c.Autograde.sanitize_preprocessors = [
         steps.DeduplicateIds,
         Rebuild,
@@ -34,13 +48,16 @@ def is_test(cell: NotebookNode) -> bool:
     return is_grade(cell) and not is_solution(cell) and cell.cell_type == "code"
 
 
-def name_of(cell: NotebookNode) -> str:
-    """The cell's id in nbgrader, or "" if it has none."""
-    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
+class Reader(NotebookExporter):
+    """Reads a notebook however the student's editor encoded it."""
+
+    def from_file(self, file_stream: Any, resources: Any = None, **options: Any) -> Any:
+        notebook = read_notebook(file_stream.buffer.read())
+        return self.from_notebook_node(notebook, resources, **options)
 
 
 class Rebuild(steps.NbGraderPreprocessor):
-    """Put the student's answers, and the cells that they added, into a fresh released notebook.
+    """Replace the student's notebook by the released one, with their answers copied in.
 
     nbgrader alone restores a test's text, but gives full marks to one that is tagged to be skipped.
     """
@@ -49,23 +66,16 @@ class Rebuild(steps.NbGraderPreprocessor):
         about, course = resources["nbgrader"], self.parent.parent.coursedir
         folder = course.format_path(course.release_directory, ".", about["assignment"])
         fresh = nbformat.read(Path(folder, f"{about['notebook']}.ipynb"), 4)
-        named = {name_of(cell): cell for cell in fresh.cells if name_of(cell)}
-        unnamed = {cell.source for cell in fresh.cells if not name_of(cell)}
-        if not named.keys() & set(map(name_of, nb.cells)):
-            raise ValueError("This notebook has none of the assignment's cells.")
-
-        place = 0
-        for cell in nb.cells:
-            if original := named.get(name_of(cell)):
-                place = fresh.cells.index(original) + 1
-                if is_solution(original):
-                    original.source = cell.source
-                    if cell.get("attachments") and original.cell_type == "markdown":
-                        original.attachments = cell.attachments
-            elif cell.source not in unnamed:
-                cell.metadata, cell.id = NotebookNode(), v4.new_raw_cell().id
-                fresh.cells.insert(place, cell)
-                place += 1
+        typed, student = typed_id(nb), about["student"]
+        copy_answers(nb, fresh)
+        if ID_CELL in map(name_of, fresh.cells):
+            record = read_records(Path(course.root), about["assignment"]).get(student, {})
+            if typed and folded(typed) in map(folded, [student, record.get("accepted_id", "")]):
+                fresh.metadata["marked_id"] = typed
+            elif typed:
+                fresh.metadata["another_id"] = typed
+            else:
+                note(fresh, f"typed no id, and is marked on the numbers of {student}")
         return fresh, resources
 
 
@@ -73,7 +83,7 @@ class Execute(steps.Execute):
     """Run the notebook. Before each test, set `marked_id` and run the read-only cells again."""
 
     def preprocess(self, nb: NotebookNode, resources: Any, km: Any = None) -> Processed:
-        student, cells = resources["nbgrader"]["student"], nb.cells
+        student, cells = nb.metadata.get("marked_id", resources["nbgrader"]["student"]), nb.cells
         renewal, nb.cells = [f"marked_id = {student!r}"], []
         for cell in cells:
             if is_test(cell):
@@ -81,8 +91,12 @@ class Execute(steps.Execute):
             elif is_locked(cell) and cell.cell_type == "code":
                 renewal.append(cell.source)
             nb.cells.append(cell)
-        super().preprocess(nb, resources, km)
+        try:
+            super().preprocess(nb, resources, km)
+        except DeadKernelError:
+            raise ValueError("Python crashed or was ended while it ran the notebook") from None
         nb.cells = cells
+        _note_failures(nb, self.timeout)
 
         for cell in filter(is_test, cells):
             # nbgrader gives nothing for a warning, and a traceback would quote the hidden lines.
@@ -103,16 +117,28 @@ class HideTests(steps.ClearHiddenTests):
         return cell, resources
 
 
-def _note_another_id(nb: NotebookNode, student: str) -> None:
+def _note_failures(nb: NotebookNode, timeout: int | None) -> None:
+    """Note the marks that were lost to an error or a time limit, and not to a wrong answer."""
     for cell in nb.cells:
-        if name_of(cell) == "student":
-            typed = re.search(r"""^student\s*=\s*["'](.+?)["']""", cell.source, re.M)
-            if typed and typed[1].strip().lower() != student.lower():
-                nb.metadata["another_id"] = True
-                cell.outputs.append(
-                    v4.new_output(
-                        "stream",
-                        name="stderr",
-                        text=f"This was handed in by {student!r}, and is marked on their numbers.",
-                    )
-                )
+        name, outputs = name_of(cell) or "an added cell", cell.get("outputs", [])
+        errors = [output.ename for output in outputs if output.output_type == "error"]
+        if "CellTimeoutError" in errors:
+            note(nb, f"{name} timed out after {timeout} seconds")
+        elif is_test(cell):
+            # An exercise catches what goes wrong in the student's function, and puts it in a reply.
+            replies = [output.get("data", {}).get("text/plain", "") for output in outputs]
+            said = " ".join([*replies, *(error for error in errors if error != "AssertionError")])
+            if "was stopped after" in said:
+                note(nb, f"{name} timed out in its test", cell)
+            elif error := re.search(r"\b[A-Z]\w+Error\b", said):
+                note(nb, f"{name} raised {error[0]} in its test", cell)
+        elif errors and not is_locked(cell):
+            note(nb, f"{name} raised {errors[0]}", cell)
+
+
+def _note_another_id(nb: NotebookNode, student: str) -> None:
+    """Tell the student, in the feedback, whose numbers they were marked on."""
+    for cell in nb.cells:
+        if name_of(cell) == ID_CELL and "another_id" in nb.metadata:
+            text = f"This was handed in by {student!r}, and is marked on the numbers of that id."
+            cell.outputs.append(v4.new_output("stream", name="stderr", text=text))

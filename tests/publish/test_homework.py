@@ -7,7 +7,10 @@ import re
 from pathlib import Path
 from shutil import copytree
 from unittest import mock
+from urllib.parse import urlsplit
+from urllib.request import Request, urlopen
 
+import lab
 import nbformat
 import pytest
 from model_student import cells, submission
@@ -51,6 +54,30 @@ def untidy(released):
     return notebook
 
 
+def misplaced(released):
+    """Right answers in the wrong cells: before the answer cell, after its test, and in prose."""
+    notebook, blank = submission(released, "misplaced"), cells(nbformat.read(released, 4))
+    named = cells(notebook)
+    for name, offset in [("answer_2", 0), ("answer_3", 2), ("written", 1)]:
+        added = (v4.new_markdown_cell if name == "written" else v4.new_code_cell)(
+            named[name].source
+        )
+        notebook.cells.insert(notebook.cells.index(named[name]) + offset, added)
+        named[name].source = blank[name].source
+    named["answer_3"].source = "eta_and_bound = [1, 1]"
+    return notebook
+
+
+def stripped(released):
+    """Right, under a mistyped id, and saved by an editor that keeps no cell's metadata or id."""
+    notebook = submission(released, "strpped")
+    notebook.nbformat_minor = 4
+    for cell in notebook.cells:
+        cell.metadata = {}
+        del cell["id"]
+    return notebook
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder, downloads = tmp_path_factory.mktemp("a class"), tmp_path_factory.mktemp("downloads")
@@ -70,18 +97,21 @@ def folder(tmp_path_factory):
         "endless": submission(released, "endless", answer_1=endless, answer_3="while True: pass"),
         "edited": edited(released),
         "untidy": untidy(released),
+        "misplaced": misplaced(released),
+        "stripped": stripped(released),
         "crash": submission(released, "crash", answer_1="import os; os._exit(1)"),
         "a lesson": v4.new_notebook(cells=[v4.new_code_cell("1")]),
     }
     for student, notebook in handed_in.items():
-        nbformat.write(notebook, downloads / f"{student}.ipynb")
+        encoding = "utf-8-sig" if student == "untidy" else "utf-8"
+        (downloads / f"{student}.ipynb").write_text(nbformat.writes(notebook), encoding)
     (downloads / "cut short.ipynb").write_text("{")
     assert main(["homework", "mark", str(folder), "--collect", str(downloads)]) == 1
     return folder
 
 
 def marks(folder):
-    with (folder / "exp3_ucb_marks.csv").open(encoding="utf-8") as file:
+    with (folder / "exp3_ucb_marks.csv").open(encoding="utf-8-sig") as file:
         return {row["student"]: row for row in csv.DictReader(file)}
 
 
@@ -96,6 +126,8 @@ def feedback(folder, student):
     [
         ("right", []),
         ("untidy", []),
+        ("stripped", []),
+        ("misplaced", ["mean_and_variance", "eta_and_bound"]),
         ("blank", list(TESTS)),
         ("copied", ["mean_and_variance", "eta_and_bound", "bound_in_points", "two_rewards"]),
         ("syntax", ["ix_weights", "ucb_pulls"]),
@@ -108,8 +140,35 @@ def test_each_gets_the_mark_that_it_deserves(folder, student, lost):
     deserved = {test: points * (test not in lost) for test, points in TESTS.items()}
     assert {test: float(row[test]) for test in TESTS} == deserved
     assert (float(row["total"]), float(row["out_of"])) == (sum(deserved.values()), 20)
-    assert ("another id" in row["note"]) == (student == "copied")
-    assert ("by hand" in row["note"]) == (student != "blank")
+    assert ("another id" in row["note"]) == (student in ("copied", "stripped"))
+    assert ("by hand" in row["note"]) == (student not in ("blank", "misplaced"))
+
+
+@pytest.mark.homework
+@pytest.mark.parametrize(
+    ("student", "words"),
+    [
+        ("misplaced", "answer_2 may be in an added"),
+        ("misplaced", "answer_3 may be in an added"),
+        ("misplaced", "written may be in an added"),
+        ("stripped", "lost their metadata"),
+        ("stripped", "another id (strpped)"),
+        ("endless", "ix_weights timed out"),
+        ("endless", "answer_3 timed out after 15 seconds"),
+        ("syntax", "answer_1 raised SyntaxError"),
+        ("blank", "nothing is answered"),
+        ("crash", "Python crashed"),
+        ("cut short", "damaged"),
+        ("a lesson", "none of this assignment's cells"),
+    ],
+)
+def test_the_row_says_what_a_person_should_look_at(folder, student, words):
+    assert words in marks(folder)[student]["note"]
+
+
+@pytest.mark.homework
+def test_working_in_an_added_cell_needs_no_note(folder):
+    assert marks(folder)["untidy"]["note"] == "written is to be marked by hand"
 
 
 @pytest.mark.homework
@@ -164,6 +223,18 @@ def test_a_mark_given_by_hand_is_reported_and_outlasts_marking_again(folder, tmp
     assert (marks(copy)["right"]["total"], marks(copy)["right"]["note"]) == ("19.0", "")
     assert "And (3)?" in feedback(copy, "right")
     assert marks(copy)["copied"] == marks(folder)["copied"]
+
+
+@pytest.mark.homework
+def test_formgrader_opens_with_no_jupyter_on_the_path(folder):
+    command = [lab.COMMAND, "homework", "formgrader", str(folder), "--no-browser", "--allow-root"]
+    with mock.patch.dict(os.environ, PATH=os.defpath), lab.serving(command) as address:
+        url = urlsplit(address)
+        assert url.path == "/formgrader/gradebook"
+        token = {"Authorization": url.query.replace("=", " ")}
+        students = Request(f"http://{url.netloc}/formgrader/api/submissions/exp3_ucb", None, token)
+        with urlopen(students) as reply:
+            assert b'"student": "untidy"' in reply.read()
 
 
 @pytest.mark.homework

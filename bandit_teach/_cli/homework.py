@@ -1,0 +1,80 @@
+"""`bandit-teach homework`: set an assignment and mark it."""
+
+import argparse
+from importlib.util import find_spec
+
+from .._publish import homework
+from .._support.extras import missing_extra
+from .options import folder
+
+COMMANDS = {
+    "new": "set up a folder with an assignment on EXP3 and UCB, and release it",
+    "release": "test the assignment's own solutions, and write the students' copy",
+    "mark": "run what was handed in, and write the marks and the feedback",
+    "formgrader": "open nbgrader's Formgrader, to mark by hand or to edit an assignment",
+    "report": "write the marks and the feedback again, after marking by hand",
+}
+
+
+def main(arguments: list[str]) -> int:
+    parser = _parser()
+    options, for_jupyter = parser.parse_known_args(arguments)
+    if for_jupyter and options.command != "formgrader":
+        parser.error(f"unrecognized arguments: {' '.join(for_jupyter)}")
+    if options.class_list and not options.collect:
+        raise ValueError("--class-list is used while collecting. Give --collect too.")
+    if not find_spec("nbgrader"):
+        raise ValueError(missing_extra("homework", "Homework"))
+    from .._publish.homework.assignments import Assignment
+
+    if options.command == "new":
+        homework.create(options.folder)
+    homework.prepare(options.folder)
+    if options.command == "formgrader":
+        homework.open_formgrader(options.folder, for_jupyter + _port(options))
+        return 0
+    assignment = Assignment(options.folder, options.assignment)
+    # The download is read first, so that a wrong one is refused quickly.
+    hand_ins = assignment.read(options.collect, options.class_list) if options.collect else None
+    if options.command != "report":
+        # Also before marking, so that marking uses any test that was corrected since the release.
+        print(f"The students' copy is in {assignment.release()}", flush=True)
+    if options.command == "mark":
+        collected = assignment.collect(hand_ins) if hand_ins else []
+        assignment.mark(options.student or collected or assignment.students())
+    return assignment.report() if options.command in ("mark", "report") else 0
+
+
+def _port(options: argparse.Namespace) -> list[str]:
+    return [] if options.port is None else [f"--port={options.port}"]
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("bandit-teach homework", description="Set and mark homework.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, does in COMMANDS.items():
+        command = commands.add_parser(name, help=does, description=f"{does[0].upper()}{does[1:]}.")
+        default = {"default": "~/bandit-homework", "help": "default: %(default)s"}
+        command.add_argument("folder", nargs="?", type=folder, **default)  # type: ignore[arg-type]
+        command.set_defaults(assignment=None, collect=None, class_list=None)
+        if name == "formgrader":
+            command.add_argument("--port", type=int)  # or its number would be taken for the folder
+            command.epilog = "Other options go to JupyterLab, as in --no-browser."
+        elif name != "new":
+            command.add_argument("--assignment", help="which one, if source/ holds several")
+        if name == "mark":
+            command.epilog = "Marking runs the students' code, with all of your permissions."
+            command.add_argument(
+                "--collect",
+                "--c",  # argparse accepted this abbreviation before there was a --class-list
+                type=folder,
+                metavar="DOWNLOAD",
+                help="a zip or folder from Canvas, Moodle or ILIAS, or one of ID.ipynb files",
+            )
+            command.add_argument(
+                "--class-list", type=folder, metavar="CSV", help="each student's id and name"
+            )
+            command.add_argument(
+                "--student", action="append", metavar="ID", help="mark only this one; may repeat"
+            )
+    return parser
