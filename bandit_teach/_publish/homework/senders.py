@@ -54,8 +54,9 @@ def senders(files: list[File], assignment: str, plugin: Callable[[File], str]) -
         if not sender.ids[0]:
             file.problem = file.problem or "neither its name nor its cells say whose it is"
             continue
-        sender = found.setdefault(sender.account or folded(sender.ids[0]), sender)
-        sender.files.append(file)
+        known = found.setdefault(sender.account or folded(sender.ids[0]), sender)
+        known.ids = max(known.ids, sender.ids)  # ann, and not ANN
+        known.files.append(file)
     return list(found.values())
 
 
