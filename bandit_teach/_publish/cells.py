@@ -11,7 +11,7 @@ _HEADING = re.compile(r"^```[\s\S]*?^```|^## +(?P<title>.*)", re.MULTILINE)
 _FOLDED = r"<details[\s\S]*?</details>"
 _ANSWER = r"(?i)<details[^>]*>\s*<summary>[^<]*(answer|solution)[\s\S]*?</details>"
 # Markdown between blank lines. Those within code, a folded answer or a formula do not count.
-_BLOCK = re.compile(
+BLOCK = re.compile(
     rf"(?=.*\S)(?:^```[\s\S]*?^```|{_FOLDED}|\$\$[\s\S]*?\$\$|.|\n(?![ \t]*$))+", re.MULTILINE
 )
 _NOT_PROSE = re.compile(r"^(?:[#>|<!\s]|```|[-*+] |\d+\. )|\$\$")
@@ -63,7 +63,7 @@ def cut_into_slides(cells: list[NotebookNode]) -> list[NotebookNode]:
             slides.append(cell)
             continue
         parts: list[list[str]] = [[]]
-        for block in _BLOCK.findall(cell.source):
+        for block in BLOCK.findall(cell.source):
             if re.match("##? ", block):
                 parts.append([])
             parts[-1].append(block)

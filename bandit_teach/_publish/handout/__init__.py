@@ -1,6 +1,5 @@
 """A notebook as a PDF. Voilà runs it and typesets it, and Chromium prints the page."""
 
-import re
 import sys
 import threading
 from concurrent.futures import Future
@@ -8,16 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell
-
-from ... import exercises
 from ...panels.kit import chromium
-from ..cells import only_imports, opens_panel, without_answers, without_run_all
 from ..server import Server, serve
+from .paper import as_handout
 
-_CHECKED = re.compile(r"""\bexercises\.check\(\s*["'](\w+)["']""")
-_HELPED = re.compile(r"\bexercises\.(check|hint|solution)\(")
 _MARGIN = dict.fromkeys(("top", "right", "bottom", "left"), "16mm")
 _WINDOW = {"width": 890, "height": 1300}  # handout.css has the same width
 _SCALE = 0.75  # so that this fills an A4 page
@@ -47,28 +40,11 @@ def as_pdf(notebook: Path, solutions: bool, paper: str) -> bytes:
     threading.Thread(target=drive_browser, daemon=True).start()
     launched.wait()
     if not printed.done():
-        rewrite = partial(_as_handout, solutions=solutions)
+        rewrite = partial(as_handout, solutions=solutions)
         serve(notebook, "handout.html.j2", rewrite, ["--no-browser"], address.set_result)
     if not printed.done():
         raise ValueError("Stopped, and nothing was written.")
     return printed.result()
-
-
-def _as_handout(notebook: NotebookNode, path: Path, solutions: bool) -> None:
-    cells, notebook.cells = without_run_all(notebook.cells), []
-    for cell in cells if solutions else without_answers(cells):
-        notebook.cells.append(cell)
-        if cell.cell_type != "code":
-            continue
-        cell.metadata["worth_reading"] = not (opens_panel(cell) or only_imports(cell))
-        cell.metadata["silent"] = bool(_HELPED.search(cell.source))
-        for name in _CHECKED.findall(cell.source):
-            # A proof's lines and facts are in the reply to a blank answer.
-            if name in exercises.names() and exercises.check(name, ...).html:
-                notebook.cells.append(new_code_cell(f"exercises.check({name!r}, ...)"))
-            if solutions:
-                shown = f"exercises.solution({name!r})"
-                notebook.cells.append(new_code_cell(shown, metadata={"solution": True}))
 
 
 def _print(browser: Any, address: str, paper: str) -> bytes:
