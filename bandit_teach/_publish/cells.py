@@ -4,13 +4,13 @@ import re
 
 from nbformat import NotebookNode
 
-# Lessons that readers have kept may have either wording.
+# Lessons that readers saved from earlier versions may have either wording.
 _RUN_ALL = re.compile(r"^\*(Choose Run ▸ Run All|Press \*\*▶ Bring to life).*\*$", re.MULTILINE)
 # Fenced code is matched too, so that a comment in it is not taken for a heading.
 _HEADING = re.compile(r"^```[\s\S]*?^```|^## +(?P<title>.*)", re.MULTILINE)
 _FOLDED = r"<details[\s\S]*?</details>"
 _ANSWER = r"(?i)<details[^>]*>\s*<summary>[^<]*(answer|solution)[\s\S]*?</details>"
-# Markdown between blank lines. Those within code, a folded answer or a formula do not count.
+# Markdown between blank lines. A blank line in code, a folded answer or a formula is no break.
 BLOCK = re.compile(
     rf"(?=.*\S)(?:^```[\s\S]*?^```|{_FOLDED}|\$\$[\s\S]*?\$\$|.|\n(?![ \t]*$))+", re.MULTILINE
 )
@@ -28,7 +28,7 @@ def without_run_all(cells: list[NotebookNode]) -> list[NotebookNode]:
 
 
 def without_exercises(cells: list[NotebookNode]) -> list[NotebookNode]:
-    """Leave out all from `## Exercises` to the next such heading, even in the middle of a cell."""
+    """Leave out everything from `## Exercises` to the next `##` heading, even within a cell."""
     kept, skipping = [], False
     for cell in cells:
         text, start = "", 0
@@ -82,7 +82,7 @@ def _take_caption(blocks: list[str]) -> list[str]:
         if caption and sum(map(len, [blocks[-1], *caption])) > CAPTION_LENGTH:
             break
         caption.insert(0, blocks.pop())
-    if len(blocks) == 1 and re.match("#+ ", blocks[0]):  # a heading needs no slide to itself
+    if len(blocks) == 1 and re.match("#+ ", blocks[0]):  # a heading does not need its own slide
         caption.insert(0, blocks.pop())
     return caption
 

@@ -70,7 +70,7 @@ def serve(
     config.VoilaExecutor.allow_errors = True
     config.MappingKernelManager.cull_idle_timeout = 60
     config.MappingKernelManager.cull_interval = 5
-    # A restarted kernel would answer, but know none of the page's panels.
+    # A restarted kernel would not have the page's panels, so the page reloads instead.
     config.KernelRestarter.restart_limit = 0
     server = Server.instance(config=config)
     server.opening = path.name
@@ -80,15 +80,15 @@ def serve(
 
 
 class Kernels(AsyncMappingKernelManager):
-    """Culls only the kernels of pages that were left while they loaded.
+    """Ends an idle kernel only if its page was left before it had loaded.
 
-    Any other page ends its kernel as it closes, and its silence may be a laptop's sleep.
+    Any other page ends its own kernel when it closes. Until then, the laptop may just be asleep.
     """
 
     claimed = Set()
 
     def kernel_model(self, kernel_id: str) -> Any:
-        self.claimed.add(kernel_id)  # a page asks after its kernel as soon as it has arrived
+        self.claimed.add(kernel_id)  # a page asks for this as soon as it has loaded
         return super().kernel_model(kernel_id)
 
     async def cull_kernel_if_idle(self, kernel_id: str) -> None:
@@ -120,7 +120,7 @@ class Server(Voila):
 
 
 class PrivateFiles(JupyterHandler, AllowListFileHandler):
-    """Voilà would hand out the folder's images without asking for the token."""
+    """Voilà alone would serve the folder's images without asking for the token."""
 
     @authenticated
     async def get(self, path: str, include_body: bool = True) -> None:

@@ -114,7 +114,7 @@ MOODLE |= {"José Núñez_8_assignsubmission_file/a.ipynb": "00123"}
 @pytest.mark.parametrize(
     "class_list",
     [
-        'Student,ID,Login\n"Doe, Jane",101,jdoe\n"Núñez, José",102,00123\n"Roe, Al",103,al\n',
+        'Student,ID,Login\n"Doe, Jane",101.0,jdoe\n"Núñez, José",102,00123\n"Roe, Al",103,al\n',
         "Nr;Vorname;Name;Konto\r\n8;Jane;Doe;jdoe\r\n7;José;Núñez;00123\r\n9;Al;Roe;al".encode(
             "cp1252"
         ),

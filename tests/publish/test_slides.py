@@ -2,8 +2,11 @@
 
 import re
 import signal
+import subprocess
 import time
+import uuid
 from contextlib import contextmanager
+from subprocess import PIPE
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import urlopen
@@ -28,6 +31,11 @@ OVERFLOWING = """() => [...document.querySelectorAll(".bt-slide")]
   .filter((s) => !s.querySelector("[data-exercise^=prove_]"))
   .filter((s) => s.scrollHeight > s.clientHeight || s.scrollWidth > s.clientWidth)
   .map((slide) => slide.innerText.slice(0, 60))"""
+OPACITY = """(element) => {
+  let opacity = 1;
+  for (; element; element = element.parentElement) opacity *= getComputedStyle(element).opacity;
+  return opacity;
+}"""
 
 
 @contextmanager
@@ -165,6 +173,23 @@ def test_only_this_machine_and_only_with_the_token(served, folder):
         assert reply.read() == b"<svg/>"
 
 
+def test_the_terminal_shows_only_the_address_while_old_slides_keep_asking(tmp_path):
+    nbformat.write(new_notebook(cells=[new_code_cell("6 * 7")]), path := tmp_path / "talk.ipynb")
+    command = [lab.COMMAND, "present", str(path), "--no-browser"]
+    with subprocess.Popen(command, stdout=PIPE, stderr=subprocess.STDOUT, text=True) as server:
+        try:
+            address = urlsplit(server.stdout.readline().split()[-1])
+            with urlopen(address.geturl()) as page:
+                assert b"42" in page.read()
+            old = f"http://{address.netloc}/api/kernels/{uuid.uuid4()}"
+            for url in (old, f"{old}/channels", f"{old}?{address.query}"):
+                with pytest.raises(HTTPError, match=r"40[34]"):
+                    urlopen(url)
+        finally:
+            server.terminate()
+        assert server.stdout.read() == "Press Ctrl-C to stop.\n"
+
+
 def step(panel):
     """Move the round's slider by one, and return the round that the panel then speaks of."""
     with lab.redrawing(panel):
@@ -243,6 +268,7 @@ def test_slides_outlive_a_lost_connection_and_a_dead_kernel(short_talk, tmp_path
         proxy.state = "down"
         expect(notice).to_contain_text("connection to Python is lost", **slowly)
         expect(panel).to_have_attribute("inert", "")
+        assert panel.locator(".bt-plot").evaluate(OPACITY) == 1
         with urlopen(address) as abandoned:
             abandoned.read(1)
             eventually(lambda: len(server.children()), 2)

@@ -17,16 +17,20 @@ _PRESS = (
     r"(?:press|click) (?:\*\*|▶|(?:a|an|the|on|each|any|it|enter)\b)|step through|draw again"
     r"|play\b[^.]* with \*\*"
 )
-_SETS = re.compile(rf"(?i)(?P<before>^|.*?[,;:] ){_LEAD}(?P<verb>{_SET}) (?!\d)(?P<rest>.*)")
+_COMMAND = re.compile(rf"(?i)(?:|(?P<before>.*?)[,;:] ){_LEAD}(?P<verb>{_SET}) (?!\d)(?P<rest>.*)")
 _ON_SCREEN = re.compile(
-    rf"(?i)(?:^|[,;:] ){_LEAD}(?:{_PRESS})|\brun (?:the|this|that|each) (?:next )?cells?\b"
-    r"|`exercises\.(?:hint|solution)\("
+    rf"(?i)(?:^|[,;:] | and ){_LEAD}(?:{_PRESS})|\*\*Draw again\*\*|^Replace each `"
+    r"|^Run (?:the|this) (?:next )?cells?\b|`exercises\.(?:hint|solution)\("
 )
-# Where an instruction ends: before its result, or before advice on where to look.
-_END = re.compile(
-    rf"(?P<look>,? (?:and )?(?:then )?(?:(?:see|notice|watch|look|find|check|keep|read)\b(?! that)"
-    rf"|press|click|draw again|ending with))|: |,? and (?:see|notice|check) that "
-    rf"|, and (?!{_LEAD}(?:{_SET})\b)"
+_AND_RUN = re.compile(r",?\s+and\s+run\s+(?:the|this)\s+cell(?:\s+again)?(?=[.:])")
+# What follows an instruction is either its result, or more to do on the screen.
+_RESULT = re.compile(
+    r",? (?:and|to) (?:see|notice|check) that "
+    r"|(?:, and (?=[A-Z$]|(?:an?|all|almost|no|each|every|both|you) )"
+    r"|,? and (?=(?:the|they|its?) (?!\*)))"
+)
+_MORE = re.compile(
+    rf"(?:,| and| to|, and)(?: then)? (?:(?:see|notice|watch|look|find|check|keep|read)\b|{_PRESS})"
 )
 # Formulas and code are matched whole, so that a full stop in them ends no sentence.
 _SENTENCE = re.compile(r"(?:\$[^$]*\$|`[^`]*`|.)+?(?:[.?!][*)\"”]*\s+(?![a-z\d])|\Z)", re.DOTALL)
@@ -44,18 +48,23 @@ def _paragraph(text: str, labels: str) -> str:
         return text
     kept, pending, instructed = "", "", False
     for sentence in _SENTENCE.findall(text):
+        sentence = _AND_RUN.sub("", sentence)
         words = " ".join(sentence.split())
-        command = _SETS.match(words)
+        command = _COMMAND.match(words)
         if command and (
             command["verb"].lower() in ("drag", "slide", "tick", "untick")
             or _names_control(command["rest"], labels)
             or (instructed and words.startswith("Then"))
         ):
-            condition, result = _split(command)
-            if result:
-                kept += f"{pending}If you {condition}, {result} "
-            pending = f"Suppose that you {condition}. " if condition and not result else ""
-            instructed = True
+            instructed, before = True, command["before"]
+            if before and re.match(r"(?:To|If|For|When) ", before):
+                continue  # no sentence would be left without the instruction
+            if before and not _ON_SCREEN.search(before):
+                kept, pending = f"{kept}{pending}{before}. ", ""
+            condition, is_whole = _as_condition(command["verb"].lower(), command["rest"])
+            pending += condition  # it is printed only if something follows from it
+            if is_whole:
+                kept, pending = kept + pending, ""
         elif _ON_SCREEN.search(words):
             instructed = True
         else:
@@ -68,13 +77,18 @@ def _names_control(words: str, labels: str) -> bool:
     return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", labels) for name in bold)
 
 
-def _split(command: re.Match[str]) -> tuple[str, str]:
-    """The instruction, or "" if it names no setting, and its result if the sentence gives one."""
-    rest, verb = command["rest"], command["verb"].lower()
-    end = _END.search(rest)
-    setting = rest[: end.start()] if end else rest.rstrip(".")
-    result = rest[end.end() :] if end and not end["look"] else ""
-    slides = verb in ("drag", "slide")
-    if command["before"] or (not result and slides and " to " not in setting):
-        return "", ""
-    return f"{'move' if slides else verb} {setting}", result
+def _as_condition(verb: str, rest: str) -> tuple[str, bool]:
+    """The instruction as a condition, or "", and whether it includes its own result."""
+    instruction, colon, explanation = rest.partition(": ")
+    result = _RESULT.search(instruction)
+    end = min(filter(None, [result, _MORE.search(instruction)]), key=re.Match.start, default=None)
+    setting = f"{verb} {instruction[: end.start()] if end else instruction.rstrip('.')}"
+    setting = re.sub(r"\b(?:drag|slide)\b", "move", setting)
+    if result and result is end:
+        return f"If you {setting}, {rest[result.end() :]} ", True
+    if colon:
+        return f"Suppose that you {setting}: {explanation} ", True
+    has_value = re.search(r" to |`", setting) or not re.match("move|type", setting)
+    if has_value and verb not in ("try", "compare"):
+        return f"Suppose that you {setting}. ", False
+    return "", False

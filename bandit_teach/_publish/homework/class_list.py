@@ -73,7 +73,9 @@ def _read(path: Path) -> list[Row]:
         rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise ValueError(f"The class list {path} cannot be read: {error}.") from None
-    rows = [[cell.strip() for cell in row] for row in rows if "".join(row).strip()]
+    # A program that took the ids for numbers may have written 1001 as 1001.0.
+    rows = [[re.sub(r"^(\d+)[.,]0+$", r"\1", cell.strip()) for cell in row] for row in rows]
+    rows = list(filter(any, rows))
     if not rows:
         raise ValueError(f"The class list {path} is empty.")
     width = max(map(len, rows))

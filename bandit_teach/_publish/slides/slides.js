@@ -1,6 +1,6 @@
-// Deals Voilà's cells out to screens, makes each fit, and handles the keys.
+// Arranges Voilà's cells into slides, makes each slide fit, and handles the keys.
 
-// Type sizes to try, as multiples of 20 px for text, and of JupyterLab's for panels and tables.
+// Font sizes to try, as multiples of 20 px for text, and of JupyterLab's for panels and tables.
 const SCALES = {
   text: [1.6, 1.5, 1.4, 1.3, 1.2, 1.1, 1, 0.9, 0.8],
   panel: [1.5, 1.4, 1.3, 1.2, 1.1, 1, 0.9],
@@ -22,7 +22,7 @@ function addSlide() {
 
 // Printed output and folded code stay with the words that introduce them, and a picture with its
 // caption.
-function deal() {
+function arrange() {
   let hasWords = false;
   let hasCaption = false;
   for (const cell of deck.querySelectorAll("[cell-index]")) {
@@ -39,7 +39,7 @@ function deal() {
 }
 
 // A slide with no heading of its own repeats the last one, with its formulas as typeset by now.
-function entitle(slide) {
+function repeatHeading(slide) {
   if (slide.querySelector("h1, h2")) return;
   const earlier = slides.slice(0, slides.indexOf(slide));
   const heading = earlier.flatMap((each) => [...each.querySelectorAll("h1, h2")]).at(-1);
@@ -59,9 +59,9 @@ function choose(slide, property, values, good) {
   values.some((value) => (slide.style.setProperty(property, value), good()));
 }
 
-// Take the largest type that fits, with answers open and room left for a good picture.
+// Take the largest font size that fits, with answers open and room left for a good picture.
 function fit(slide) {
-  entitle(slide);
+  repeatHeading(slide);
   const unit = Math.min(innerWidth / 1280, innerHeight / 720);
   const plot = slide.querySelector(".bt-plot:not([hidden])");
   const table = slide.querySelector(".bt-table:has(tr)");
@@ -87,7 +87,7 @@ function tellPanels(slide, name) {
 }
 
 // Formulas and panels arrive late, and a panel's words may grow. Once drawn, a panel is fitted
-// again only if it overflows, so that its axes hold still.
+// again only if it overflows, so that its axes do not move.
 function keepFitted(slide) {
   let fitted = false;
   let height;
@@ -106,7 +106,7 @@ function show(index) {
   current = Math.max(0, Math.min(slides.length - 1, index));
   deck.style.setProperty("--current", current);
   slides.forEach((slide, i) => (slide.inert = i !== current));
-  entitle(slides[current]);
+  repeatHeading(slides[current]);
   document.getElementById("bt-count").value = `${current + 1} / ${slides.length}`;
   // A reload returns to this slide. The token leaves the address bar, which the whole room sees.
   history.replaceState(null, "", `${location.pathname}#${current + 1}`);
@@ -119,7 +119,7 @@ function go(index) {
   show(index);
 }
 
-// One button gives the whole talk: the answer, the rest of a long slide, and then what follows.
+// One key steps through the whole talk: the answer, the rest of a long slide, and then what follows.
 function forward() {
   const slide = slides[current];
   const answer = slide.querySelector("details:not([open])");
@@ -152,7 +152,7 @@ const KEYS = {
 KEYS.ArrowRight = KEYS.ArrowDown = KEYS[" "] = KEYS.PageDown;
 KEYS.ArrowLeft = KEYS.ArrowUp = KEYS.PageUp;
 
-// A focused control keeps the keys that it uses. A clicker's two always turn the page.
+// A focused control keeps the keys that it uses. Page Down and Page Up always turn the page.
 function belongsToControl({ key, target }) {
   if (["PageDown", "PageUp", "Escape"].includes(key)) return false;
   if (target.matches("button, summary, [type=checkbox]")) return key === " ";
@@ -168,7 +168,7 @@ function press(event) {
   action();
 }
 
-deal();
+arrange();
 slides.forEach(keepFitted);
 addEventListener("keydown", press, { capture: true });
 document.getElementById("bt-back").onclick = back;

@@ -1,11 +1,11 @@
-// Watches the connection to Python, so that no control moves beside a picture that cannot follow.
+// Watches the connection to Python, and pauses the controls while their pictures cannot be redrawn.
 
 const { baseUrl, kernelId } = JSON.parse(document.getElementById("jupyter-config-data").textContent);
 const notice = document.getElementById("bt-notice");
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const unanswered = new Set(); // the moves that Python has not yet dealt with
 const LOST = "The connection to Python is lost, so the panels are paused. Trying again…";
-let leaving = false; // a page ends its own kernel as it goes
+let leaving = false; // a page ends its own kernel when it closes
 addEventListener("beforeunload", () => (leaving = true), { capture: true });
 
 function say(words) {
@@ -28,8 +28,8 @@ async function startAgain(why) {
   location.reload();
 }
 
-// Whether the connection is sound, or has been mended. After a long sleep Jupyter has given up.
-async function mend(kernel) {
+// Returns whether it worked. After a long sleep, Jupyter no longer reconnects by itself.
+async function reconnect(kernel) {
   await Promise.race([kernel.reconnect().catch(() => {}), pause(5000)]);
   return kernel.connectionStatus === "connected";
 }
@@ -38,7 +38,7 @@ async function watch() {
   ask(); // which tells the server that this kernel has a page, however slowly the rest loads
   while (!window.jupyterapp) await pause(200);
   const kernel = jupyterapp.widgetManager?.kernel;
-  // Reloading by itself, a notebook that kills its kernel would go round for ever.
+  // No automatic reload here: a notebook that kills its kernel would reload for ever.
   if (!kernel) return say("Python stopped while it ran this notebook. Reload to try again.");
   kernel.anyMessage.connect((_, { msg, direction }) => {
     if (direction === "send" && msg.content.data?.method === "update") unanswered.add(msg.header.msg_id);
@@ -52,9 +52,9 @@ async function watch() {
     if (leaving) return;
     const gone = status === 404 || (status === 200 && kernel.isDisposed);
     if (gone) return startAgain("Python has stopped.");
-    if (status === 403) say("The slides were started anew. Open the address in the terminal.");
+    if (status === 403) say("bandit-teach was restarted. Open the new address that the terminal shows.");
     else if (status !== 200) say(`${LOST} Is bandit-teach still running?`);
-    else if (!notice.hidden && (await mend(kernel))) {
+    else if (!notice.hidden && (await reconnect(kernel))) {
       for (let i = 0; i < 25 && unanswered.size; i++) await pause(200);
       // A slider whose last move got no answer never sends another.
       if (unanswered.size) return startAgain("A move was lost on its way to Python.");
