@@ -10,7 +10,8 @@ import pytest
 PACKAGE = Path(__file__).parent.parent / "bandit_teach"
 # Each part may import from its own row and from those below.
 LAYERS = [
-    {"_cli", "_publish"},
+    {"_cli"},
+    {"_publish"},
     {"lessons"},
     {"panels", "exercises"},
     {"__init__"},
@@ -58,7 +59,7 @@ def test_imports_point_down(module):
     sources = {source for source, _ in imports(module)} - {"bandit_teach.lessons.__init__"}
     assert {s for s in sources if s in TREES and depth(s) < depth(module)} == set()
     libraries = {source.partition(".")[0] for source in sources}
-    assert depth(module) < 3 or not libraries & DRAWING
+    assert depth(module) < 4 or not libraries & DRAWING
     assert "numba" not in libraries or "_compiled" in module
 
 
