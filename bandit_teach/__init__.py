@@ -1,6 +1,6 @@
 """The mathematics behind an interactive course on multi-armed bandits."""
 
-from . import bounds, data, online
+from . import bounds, data, online, primitives
 from ._support import mistakes as _mistakes  # noqa: F401  (it shortens tracebacks in IPython)
 from .environments import Adversary, Bernoulli, Gaussian, LossTable
 from .exploration import (
@@ -14,15 +14,20 @@ from .exploration import (
 )
 from .learners import (
     EXP3,
+    EXP4,
     KLUCB,
     UCB,
     EpsilonGreedy,
     ExploreThenCommit,
+    FixedShare,
     FollowTheLeader,
     GaussianThompson,
     Hedge,
     IndexRule,
+    Learner,
+    LinUCB,
     Player,
+    SlidingWindowUCB,
     Thompson,
     TsallisINF,
     WeightRule,
@@ -33,6 +38,7 @@ from .simulation import Run, Runs, simulate, trace
 
 __all__ = [
     "EXP3",
+    "EXP4",
     "KLUCB",
     "UCB",
     "Adversary",
@@ -40,11 +46,14 @@ __all__ = [
     "EpsilonGreedy",
     "Exploration",
     "ExploreThenCommit",
+    "FixedShare",
     "FollowTheLeader",
     "Gaussian",
     "GaussianThompson",
     "Hedge",
     "IndexRule",
+    "Learner",
+    "LinUCB",
     "Log",
     "LossTable",
     "Player",
@@ -52,6 +61,7 @@ __all__ = [
     "Run",
     "Runs",
     "SequentialHalving",
+    "SlidingWindowUCB",
     "SuccessiveElimination",
     "SuccessiveRejects",
     "Thompson",
@@ -64,6 +74,7 @@ __all__ = [
     "identify",
     "importance_weighted",
     "online",
+    "primitives",
     "replay",
     "simulate",
     "trace",

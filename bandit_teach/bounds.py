@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ._support.checks import whole
-from .environments import Bernoulli, Gaussian
-from .learners import EXP3, UCB, Hedge
+from ._support.checks import number, whole
+from .environments import Bernoulli, Gaussian, fixed
+from .learners import exp3_rate, hedge_rate
 
 __all__ = ["adversarial_lower", "exp3", "hedge", "lai_robbins", "tsallis_inf", "ucb"]
 
@@ -28,7 +28,7 @@ def hedge(T: int, K: int, eta: float | None = None) -> float:
     26.33
     """
     T, K = whole("T", T), whole("K", K)
-    (eta,) = Hedge(eta).parameters(K, T)
+    eta = hedge_rate(T, K) if eta is None else number("eta", eta, high=1e100)
     return _learning_term(K, eta) + eta * T / 8
 
 
@@ -65,7 +65,8 @@ def ucb(T: int, means: Any, alpha: float, sigma: float = 1.0) -> float:
     >>> round(bt.bounds.ucb(10_000, [0.5, 0.4, 0.3, 0.2, 0.1], alpha=2.5), 2)
     3842.64
     """
-    T, alpha, arms = whole("T", T), UCB(alpha).alpha, Gaussian(means, sigma)
+    T, alpha = whole("T", T), number("alpha", alpha)
+    arms = fixed(Gaussian(means, sigma), "UCB's bound")
     if alpha <= 2 or arms.sigma > 1:
         return math.inf
     gaps = arms.gaps[arms.gaps > 0]
@@ -117,7 +118,7 @@ def lai_robbins(T: int, means: Any) -> float:
     >>> round(bt.bounds.lai_robbins(1000, [0.5, 0.4]), 1)
     34.3
     """
-    arms, log_T = Bernoulli(means), math.log(whole("T", T))
+    arms, log_T = fixed(Bernoulli(means), "The Lai–Robbins bound"), math.log(whole("T", T))
     best = arms.means.max()
     if best == 1:  # KL is infinite: a single failure exposes a worse arm
         return 0.0
@@ -130,7 +131,7 @@ def lai_robbins(T: int, means: Any) -> float:
 def exp3_terms(T: int, K: int, eta: float | None) -> tuple[float, float]:
     """The price of learning slowly, and the price of noisy estimates."""
     T, K = whole("T", T), whole("K", K)
-    (eta,) = EXP3(eta).parameters(K, T)
+    eta = exp3_rate(T, K) if eta is None else number("eta", eta, high=1e100)
     return _learning_term(K, eta), T * K * eta / 2
 
 

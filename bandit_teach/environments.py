@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from ._support.arrays import Array, compilable
+from ._support.arrays import Array
 from ._support.checks import MAX_ARMS, number, show, whole
 from ._support.counts import read_counts
-from ._support.tables import Names, arm_names, check_fractions, read_row, read_table
+from ._support.tables import Names, arm_names, cells_of, check_fractions, read_row, read_table
 
 
 class Environment:
@@ -94,7 +94,7 @@ class Adversary(Environment):
             error.add_note(f"This happened in the adversary, in round {t}, after {t - 1} pulls.")
             raise
         try:
-            losses = np.asarray(given, float)
+            losses = np.array(given, float)  # a copy, since the function may reuse its array
         except (TypeError, ValueError):
             losses = np.array([])
         if losses.shape != (self.K,) or not 0 <= losses.min() <= losses.max() <= 1:
@@ -109,13 +109,38 @@ class Adversary(Environment):
 
 
 class Stochastic(Environment):
-    means: Array
+    means: Array  # K; or T × K, if they change
     gives = "rewards"
 
     @property
+    def T(self) -> int | None:
+        """The number of rounds, if the means are given round by round."""
+        return len(self.means) if self.means.ndim == 2 else None
+
+    @property
     def gaps(self) -> Array:
-        """Δₖ: how far each arm's mean lies below the best."""
-        return self.means.max() - self.means
+        """Δₖ: how far each arm's mean lies below the best, in each round if the means change."""
+        return self.means.max(axis=-1, keepdims=True) - self.means
+
+    def _read(self, means: Any, names: Iterable[object] | None, what: str) -> None:
+        if not hasattr(means, "columns"):
+            by_round = cells_of(means, what).ndim > 1
+        else:  # a DataFrame of one row is fixed arms; one column is more likely a mistake
+            by_round = 1 not in means.shape
+        self.means, self.names = (read_table if by_round else read_row)(means, names, what)
+
+    def _shown(self) -> str:
+        return f"{self.T:,} rounds" if self.T else str(self.means.round(4).tolist())
+
+
+def fixed(arms: Stochastic, who: str) -> Any:
+    """The arms, for something that needs one best arm."""
+    if arms.T:
+        raise ValueError(
+            f"{who} needs fixed means, one for each arm, but these are {arms.T:,} rounds × "
+            f"{arms.K:,} arms. To use the last round's, pass means[-1]."
+        )
+    return arms
 
 
 class Bernoulli(Stochastic):
@@ -123,13 +148,14 @@ class Bernoulli(Stochastic):
 
     Parameters
     ----------
-    means : K numbers in [0, 1]
-        A dict's keys or a Series' labels name the arms.
+    means : K numbers in [0, 1], or T × K
+        A dict's keys or a Series' labels name the arms. A table gives the means of each round,
+        and pseudo-regret is then against each round's best arm.
     names : K names, optional
 
     Attributes
     ----------
-    means, gaps, K, names
+    means, gaps, K, T, names
 
     Examples
     --------
@@ -138,7 +164,7 @@ class Bernoulli(Stochastic):
     """
 
     def __init__(self, means: Any, names: Iterable[object] | None = None) -> None:
-        self.means, self.names = read_row(means, names, "Means in [0, 1]")
+        self._read(means, names, "Means in [0, 1]")
         check_fractions(self.means, self.names, "Bernoulli means")
 
     @classmethod
@@ -163,7 +189,7 @@ class Bernoulli(Stochastic):
         return cls(*read_counts(successes, trials, names))
 
     def __repr__(self) -> str:
-        return f"Bernoulli({self.means.round(4).tolist()}, names={list(self.names)})"
+        return f"Bernoulli({self._shown()}, names={list(self.names)})"
 
 
 class Gaussian(Stochastic):
@@ -171,14 +197,15 @@ class Gaussian(Stochastic):
 
     Parameters
     ----------
-    means : K numbers
+    means : K numbers, or T × K
+        As for `Bernoulli`.
     sigma : float
         The noise's standard deviation. UCB's theorem needs σ ≤ 1.
     names : K names, optional
 
     Attributes
     ----------
-    means, sigma, gaps, K, names
+    means, sigma, gaps, K, T, names
 
     Examples
     --------
@@ -189,28 +216,8 @@ class Gaussian(Stochastic):
     def __init__(
         self, means: Any, sigma: float = 1.0, names: Iterable[object] | None = None
     ) -> None:
-        self.means, self.names = read_row(means, names, "Means")
+        self._read(means, names, "Means")
         self.sigma = number("sigma", sigma)
 
     def __repr__(self) -> str:
-        means = self.means.round(4).tolist()
-        return f"Gaussian({means}, sigma={self.sigma:g}, names={list(self.names)})"
-
-
-@compilable
-def outcome(mean: Array, noise: Array, is_coin: bool) -> Array:
-    """What a pull gives. A table's entry is a mean with no noise."""
-    return noise < mean if is_coin else mean + noise
-
-
-@compilable
-def converted(value: Array, flip: bool) -> Array:
-    """loss = 1 − reward, for a learner that counts the other way from its environment."""
-    return 1.0 - value if flip else value
-
-
-@compilable
-def rounds_answered(t: Any, delay: int, batch: int) -> Any:
-    """How many rounds' feedback has arrived once round t is over."""
-    due = t - t % batch - delay
-    return due * (due > 0)
+        return f"Gaussian({self._shown()}, sigma={self.sigma:g}, names={list(self.names)})"

@@ -10,9 +10,9 @@ import numpy as np
 
 from ._support.arrays import Array, generators
 from ._support.checks import MAX_ROUNDS, fits_in_memory, number, show, whole
-from .environments import Bernoulli, Gaussian, Stochastic
-from .learners import FullInformation, Learner, WeightLearner
-from .simulation import Game, checked_game
+from .environments import Bernoulli, Gaussian, Stochastic, fixed
+from .learners import Learner
+from .simulation import Game, checked_game, rehearse
 
 
 @dataclass(frozen=True, eq=False)
@@ -247,7 +247,7 @@ def explore(
     if not isinstance(environment, Stochastic):
         raise ValueError(f"The arms must be Bernoulli or Gaussian, not {show(environment)}.")
     T, runs, seed = whole("T", T, 1, MAX_ROUNDS), whole("runs", runs), whole("seed", seed, 0)
-    K = environment.K
+    K = fixed(environment, "Naming the best arm").K
     fits_in_memory(f"Exploring {K:,} arms in {runs:,} runs", 8 * runs * K)
     if not isinstance(method, Method):
         method, _, _ = checked_game(method, environment, T, seed)
@@ -286,20 +286,15 @@ def learner_answers(
     learner: Learner, arms: Stochastic, budgets: Sequence[int], runs: int, seed: int
 ) -> list[Exploration]:
     """What a learner would name if it were stopped at each of these rising budgets."""
-    game, answers = Game(learner, [arms], budgets[-1], runs, seed), []
+    rehearse(learner, arms, budgets[-1])
+    game, answers = Game(learner, [arms], budgets[-1], runs, seed, keep_sums=True), []
     for budget in budgets:
-        game.play(np.array([budget]))
-        merits = _merits(learner, game.players.totals.T, game.pulls())
-        named = _best_first(merits, np.random.default_rng(seed))[:, 0]
-        answers.append(Exploration(arms, named, game.pulls(), np.zeros(runs, bool)))
+        plays_weights = game.play(np.array([budget])).are_weights[0]
+        pulls, sums = game.pulls(), game.sums() * (-1 if learner.learns_from == "losses" else 1)
+        means = np.where(pulls > 0, sums / np.maximum(pulls, 1), -np.inf)
+        named = _best_first(sums if plays_weights else means, np.random.default_rng(seed))[:, 0]
+        answers.append(Exploration(arms, named, pulls, np.zeros(runs, bool)))
     return answers
-
-
-def _merits(learner: Learner, sums: Array, pulls: Array) -> Array:
-    """Sample means; or, for a learner that plays weights, the totals that it weighs by."""
-    if isinstance(learner, FullInformation | WeightLearner):
-        return -sums if learner.learns_from == "losses" else sums
-    return np.where(pulls > 0, sums / np.maximum(pulls, 1), -np.inf)
 
 
 def wilson_interval(errors: Any, runs: int) -> tuple[Any, Any]:

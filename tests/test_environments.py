@@ -181,7 +181,7 @@ def test_labelled_means(means):
         ([45, 30], "'arm 1' is 45.*percentages"),
         ([], "from 1 to"),
         (0.5, "one number per arm"),
-        (csv("a,b\n0,1\n1,0\n"), "not 2 rows"),
+        (csv("a\n0\n1\n"), "not 2 rows"),
     ],
 )
 def test_bad_means(means, message):

@@ -17,9 +17,9 @@ LAYERS = [
     {"__init__"},
     {"_proof_checker"},
     {"bounds", "logs", "exploration", "online", "queries", "data", "adversaries"},
-    {"simulation"},
-    {"_compiled"},
+    {"simulation", "_compiled"},
     {"learners", "environments"},
+    {"primitives"},
     {"_support"},
 ]
 DRAWING = {"anywidget", "ipywidgets", "plotly", "IPython"}
@@ -85,5 +85,5 @@ def test_no_private_name_of_another_module_is_read(module):
     own |= {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
     read = {node.attr for node in attributes if ast.unparse(node.value) not in ("self", "super()")}
     imported = {name for source, name in imports(module) if source in TREES}
-    named_tuples = {"_replace", "_asdict", "_fields"}
-    assert {*filter(private, imported | read - own - named_tuples)} == set()
+    documented = {"_replace", "_asdict", "_fields", "_exit"}
+    assert {*filter(private, imported | read - own - documented)} == set()

@@ -24,8 +24,8 @@ LIBRARIES = ["hypothesis.extra.numpy", "nbval.plugin", "pandas", "playwright.syn
 LIBRARIES += ["river.bandit", "river.datasets", "river.linear_model", "scipy.stats", "anywidget"]
 SLIPS = [
     ("ucb", "np.sqrt(2 * alpha", "np.sqrt(3 * alpha", "06"),
-    ("protocol", "return observed / probability", "return observed", "03"),
-    ("hedge", "return exp(-eta * loss)", "return exp(eta * loss)", "01"),
+    ("importance_weighting", "losses[arm] / weights[arm]", "losses[arm]", "03"),
+    ("hedge", "weights = exp(-eta * (", "weights = exp(eta * (", "01"),
 ]
 SWAPS = {
     ast.Add: ast.Sub,

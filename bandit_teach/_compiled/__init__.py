@@ -1,25 +1,26 @@
-"""The optional accelerator. It pulls the same arms as NumPy, and the course works without it.
+"""The optional accelerator. It runs the same lines as NumPy, and the course works without it.
 
 A job is compiled if it is long enough to repay getting its loop ready: any job once the loop is
-loaded, 1,000 rounds if it is on disk, and 30,000 if it has yet to be compiled.
+loaded, 1,000 rounds if it is on disk, and 30,000 if it has yet to be compiled. A panel loads a loop
+that is on disk as it opens, so that no move of a slider has to wait for that.
 """
 
 import importlib.util
 import logging
 import os
-import subprocess
-import sys
+import re
 import threading
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
-from ..learners.protocol import Players
+from ..learners import Own, is_built_in
+from .source import Source, source_of
 
 _WORTH_LOADING, _WORTH_COMPILING = 1_000, 30_000
 _CELLS_PER_ROUND = 4_000  # so many arms × runs cost NumPy about as much as one more round
 
-_loaded: dict[type[Players], Callable[..., None]] = {}
+_loaded: dict[str, Callable[..., None] | None] = {}  # None for a reader's that will not compile
 _lock = threading.Lock()
 _works = importlib.util.find_spec("numba") is not None
 
@@ -28,48 +29,60 @@ def available() -> bool:
     return _works and _forced_path() != "numpy"
 
 
-def loop_for(players: Players, T: int) -> Callable[[Any, Any, Any], None] | None:
-    """A compiled `loop(game, record, advance)` for these players, or None to play in NumPy."""
-    kind, rounds = type(players), T * (1 + players.scores.size / _CELLS_PER_ROUND)
-    if _forced_path() == "compiled":
-        rounds = _WORTH_COMPILING
-    if not available() or not kind.formulas:
+def loop_for(state: Any, T: int, in_panel: bool) -> Callable[..., None] | None:
+    """A compiled `loop.play` for a learner's state, or None to play in NumPy."""
+    K, runs = state.shape_of_scores
+    rounds = T * (1 + K * runs / _CELLS_PER_ROUND)
+    is_ours = is_built_in(type(state).__base__) and not isinstance(state, Own)  # type: ignore[arg-type]
+    if not available() or not (is_ours or state.compiled):
         return None
-    if kind not in _loaded and rounds >= _WORTH_LOADING:
-        _load(players, compiling=rounds >= _WORTH_COMPILING)
-    if kind not in _loaded:
+    must = state.compiled or rounds >= _WORTH_COMPILING or _forced_path() == "compiled"
+    may = must or in_panel or rounds >= _WORTH_LOADING
+    if not (may or _loaded):
         return None
-    from .blocks import play
+    source = source_of(state)
+    if may and source.key not in _loaded:
+        with _lock:
+            _load(source, state, must)
+    return _loaded.get(source.key)
 
-    return partial(play, _loaded[kind])
 
-
-def _load(players: Players, compiling: bool) -> None:
+def _load(source: Source, state: Any, compiling: bool) -> None:
     global _works
-    with _lock:
-        try:
-            if _works and type(players) not in _loaded:
-                from .cache import load
+    if not _works or source.key in _loaded:
+        return
+    try:
+        from .loading import load, on_disk
 
-                if loop := load(players, compiling):
-                    _loaded[type(players)] = loop
-        except Exception as error:  # whatever it is, NumPy gives the same results
-            _works = False
-            cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
-            logging.getLogger("bandit_teach").warning(
-                f"numba failed ({cause}). The course carries on in NumPy, with the same results; "
-                "long games will be slower."
-            )
+        if compiling or on_disk(source):
+            _loaded[source.key] = load(source, state)
+    except Exception as error:  # whatever it is, NumPy gives the same results
+        if source.is_built_in:
+            _works, what = False, "numba failed"
+        else:
+            _loaded[source.key], what = None, f"numba cannot compile {type(state).__name__}"
+        logging.getLogger("bandit_teach").warning(
+            f"{what} ({_cause(error)}). The course carries on in NumPy, with the same results; "
+            "long games will be slower."
+        )
+
+
+def _cause(error: Exception) -> str:
+    """One line of numba's long report: its innermost complaint."""
+    text = re.sub(r"\x1b\[\d+m", "", str(error)).rpartition("Failed in nopython mode pipeline")[2]
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    lines = [line for line in lines if not line.startswith("(step")] or [""]
+    lines = lines[: 2 if lines[0].endswith(":") else 1]
+    return f"{type(error).__name__}: {' '.join(lines)}"
 
 
 @cache
 def warm_up() -> None:
     """Have every learner compiled to disk, by another process: here it would hold up the reader."""
-    if available() and __package__:
-        quiet = subprocess.DEVNULL
-        command = [sys.executable, "-m", __package__]
-        run = partial(subprocess.run, command, stdin=quiet, stdout=quiet, stderr=quiet)
-        threading.Thread(target=run, daemon=True).start()
+    if available():
+        from .background import supervise
+
+        threading.Thread(target=supervise, daemon=True).start()
 
 
 def _forced_path() -> str:

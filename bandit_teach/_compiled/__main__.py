@@ -1,9 +1,14 @@
 """Fill the disk's cache with every learner's loop, in the order that the lessons need them."""
 
 import os
+import sys
+import threading
+
+import numba
 
 from .. import learners
-from .cache import load, on_disk
+from .loading import load, on_disk
+from .source import source_of
 
 LEARNERS = (
     learners.UCB(),
@@ -16,12 +21,27 @@ LEARNERS = (
     learners.TsallisINF(),
     learners.ExploreThenCommit(1),
     learners.GaussianThompson(),
+    learners.SlidingWindowUCB(2),
+    learners.FixedShare(0, 0),
+    learners.EXP4([[[1, 0]] * 2] * 2),
+    learners.LinUCB([[1, 0]] * 2),
 )
+
+
+def _end_with_the_input() -> None:
+    os.read(0, 1)
+    os._exit(1)
+
 
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(19)
+    if "--until-input-ends" in sys.argv:
+        # On Windows no library can load while a thread waits for input, so load them all first.
+        numba.njit(lambda: 0)()
+        threading.Thread(target=_end_with_the_input, daemon=True).start()
     for learner in LEARNERS:
-        players = learner.Players(learner, 1, 1, 1, 0)
-        if not on_disk(players):
-            load(players, compiling=True)
+        state = learners.new_state(learner, 2, 2, 2)
+        if not on_disk(source := source_of(state)):
+            load(source, state)
+        print(*on_disk(source), sep="\n")

@@ -1,8 +1,9 @@
-"""Call a rule that the reader wrote, and explain its slips."""
+"""Call a rule that the reader wrote, and explain its mistakes."""
 
 import inspect
 import logging
 import pickle
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +16,28 @@ from .checks import show
 _AUDITED_ROUNDS = (5, 20, 100)
 # A random rule gives one answer this often, and another just as often, with a chance below 4⁻¹⁹.
 _REPEATS = 20
+# What NumPy says when code for single numbers meets arrays, and what the reader should do.
+_ADVICE = {
+    "can be converted to Python scalars|must be real number": (
+        "use NumPy's functions, such as np.sqrt and np.log, in place of math's, float and int"
+    ),
+    "truth value of an array": (
+        "use np.where(condition, a, b) in place of `if`, and np.maximum in place of max"
+    ),
+    "too many indices|could not be broadcast|could not broadcast|out of bounds for axis 1": (
+        "give each array the shape (K, runs), reduce with axis=0, and use arm.number for the "
+        "arms as numbers"
+    ),
+}
+
+
+def explain(error: Exception, name: str, t: int) -> None:
+    """Say where the reader's code failed. For a usual mistake, raise an error that names it."""
+    for words, advice in _ADVICE.items():
+        if re.search(words, str(error)):
+            message = f"In round {t}, {name} failed: {str(error).strip().rstrip('.')}."
+            raise ValueError(f"{message} It works on many runs at once, so {advice}.") from error
+    error.add_note(f"This happened in {name}, in round {t}.")
 
 
 class CheckedRule:
@@ -23,9 +46,10 @@ class CheckedRule:
         function: Callable[..., Any],
         name: str,
         rng: np.random.Generator,
-        weighs: bool = False,
+        gives_weights: bool = False,
     ) -> None:
-        self.function, self.name, self.rng, self.weighs = function, name, rng, weighs
+        self.function, self.name, self.rng = function, name, rng
+        self.gives_weights = gives_weights
         self.takes_rng = "rng" in inspect.signature(function).parameters
         self.told_of_rng = False
 
@@ -46,7 +70,7 @@ class CheckedRule:
             )
         if self.takes_rng or np.allclose(alone, values[:, :1]):
             return
-        # The first run got another answer alone. That is a slip only if chance has no part in it.
+        # The first run got another answer alone. That is a mistake, unless the rule is random.
         twins = [array.repeat(values.shape[1], axis=1) for array in first]
         for _ in range(_REPEATS):
             same = self._answer(twins, t)
@@ -62,7 +86,7 @@ class CheckedRule:
             with np.errstate(all="ignore"):
                 result = self.function(*(array.copy() for array in arrays), t, **extra)
         except Exception as error:
-            error.add_note(f"This happened in {self.name}, in round {t}.")
+            explain(error, self.name, t)
             raise
         values, shape = np.asarray(result), arrays[0].shape
         if values.shape != shape or values.dtype.kind not in "biuf":
@@ -71,7 +95,8 @@ class CheckedRule:
         if np.isnan(values).any():
             arm = np.argwhere(np.isnan(values))[0, 0] + 1
             raise self._fault(t, f"returned NaN for arm {arm}", "numbers: look for 0/0")
-        return self._weights(values.astype(float), t) if self.weighs else values.astype(float)
+        values = values.astype(float)
+        return self._weights(values, t) if self.gives_weights else values
 
     def _weights(self, values: Array, t: int) -> Array:
         totals = values.sum(axis=0)

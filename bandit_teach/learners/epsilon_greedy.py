@@ -4,19 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._support.arrays import Array, compilable
+from .._support.arrays import Array
 from .._support.checks import number
-from .protocol import IndexLearner, IndexPlayers
-
-
-@compilable
-def epsilon_greedy_index(mean: Array, count: Array, t: int, coin: Array, epsilon: float) -> Array:
-    # With probability ε every index is 0, and the tie is broken uniformly at random.
-    return mean * (coin >= epsilon)
+from ..primitives import Arm, Choice, argmax, untried_first
+from .protocol import Learner, keep
 
 
 @dataclass(frozen=True)
-class EpsilonGreedy(IndexLearner):
+class EpsilonGreedy(Learner):
     """Pull a uniformly random arm with probability ε, and otherwise the arm with the best mean.
 
     Parameters
@@ -40,28 +35,26 @@ class EpsilonGreedy(IndexLearner):
     initial: float | None = None
     name = "ε-greedy"
 
-    class Players(IndexPlayers, index=epsilon_greedy_index):
-        chance = "coin"
+    def reset(self, K: int, runs: int) -> None:
+        self.total_reward = np.zeros((K, runs))
+        self.count = np.zeros((K, runs))
+        self.mean = np.full((K, runs), self.initial or 0.0)
+        self.tries_every_arm = self.initial is None
 
-        def prepare(self, K: int, runs: int) -> None:
-            super().prepare(K, runs)
-            if self.learner.initial is not None:
-                self.means[:], self.untried_first = self.learner.initial, False
+    def choose(self, u: Array, rng: np.random.Generator) -> Choice:
+        exploits = rng.random(len(u)) >= self.epsilon
+        index = self.mean * exploits  # to explore, give every arm 0: ties are broken at random
+        return argmax(untried_first(index, self.count) if self.tries_every_arm else index, u)
 
-        def choose(self, t: int) -> Array:
-            (epsilon,), coins = self.parameters, self.rng.random(len(self.run))
-            return self.largest(epsilon_greedy_index(self.means, self.counts, t, coins, epsilon))
-
-        def learn(self, arms: Array, rewards: Array, _: object) -> None:
-            self.average_in(arms, rewards)
-
-    def parameters(self, K: int, T: int | None) -> tuple[float, ...]:
-        return (float(self.epsilon),)
+    def learn(self, arm: Arm, reward: Array) -> None:
+        self.total_reward[arm] += reward
+        self.count[arm] += 1
+        self.mean[arm] = self.total_reward[arm] / self.count[arm]
 
     def __post_init__(self) -> None:
-        self.keep("epsilon", number("epsilon", self.epsilon, high=1))
+        keep(self, "epsilon", number("epsilon", self.epsilon, high=1))
         if self.initial is not None:
-            self.keep("initial", number("initial", self.initial, -np.inf))
+            keep(self, "initial", number("initial", self.initial, -np.inf))
 
     def __repr__(self) -> str:
         initial = "" if self.initial is None else f", initial={self.initial}"

@@ -2,48 +2,47 @@
 
 from dataclasses import dataclass
 
-from .._support.arrays import Array, compilable
+import numpy as np
+
+from .._support.arrays import Array
+from ..primitives import Arm, Choice, sample
 from .exp3 import exp3_rate
 from .hedge import exponential_weights
-from .protocol import WeightLearner, WeightPlayers, estimate
-
-
-@compilable
-def reward_weights(total_rewards: Array, t: int, eta: float, gamma: float) -> Array:
-    return (1 - gamma) * exponential_weights(-total_rewards, eta) + gamma / len(total_rewards)
+from .protocol import Learner
 
 
 @dataclass(frozen=True)
-class RewardEXP3(WeightLearner):
+class RewardEXP3(Learner):
     """EXP3 on estimated rewards, mixed with a share γ of the uniform distribution."""
 
     eta: float
     gamma: float = 0.0
     name = "EXP3 on rewards"
-    learns_from = "rewards"
+    needs_bounded = True
 
-    class Players(WeightPlayers, weights=reward_weights):
-        def choose(self, t: int) -> Array:
-            return self.draw(reward_weights(self.totals, t, *self.parameters))
+    def reset(self, K: int, runs: int) -> None:
+        self.estimated_reward = np.zeros((K, runs))
 
-        def learn(self, arms: Array, rewards: Array, probabilities: Array) -> None:
-            self.totals[arms, self.run] += estimate(rewards, probabilities)
+    def choose(self, u: Array) -> Choice:
+        weights = exponential_weights(-self.estimated_reward, self.eta)
+        return sample((1 - self.gamma) * weights + self.gamma / len(weights), u)
 
-
-@compilable
-def anytime_weights(total_losses: Array, t: int) -> Array:
-    # ηₜ = √(ln K / (tK)) gives expected regret ≤ 2√(tK ln K) at every t.
-    return exponential_weights(total_losses, exp3_rate(2 * t, len(total_losses)))
+    def learn(self, arm: Arm, reward: Array, probability: Array) -> None:
+        self.estimated_reward[arm] += reward / probability
 
 
-class AnytimeEXP3(WeightLearner):
-    """EXP3 with a learning rate that falls as the rounds pass, so that it needs no T."""
+@dataclass(frozen=True)
+class AnytimeEXP3(Learner):
+    """EXP3 with ηₜ = √(ln K / (tK)). Its expected regret is at most 2√(tK ln K) at every t."""
 
     name = "EXP3 with falling η"
 
-    class Players(WeightPlayers, weights=anytime_weights):
-        def choose(self, t: int) -> Array:
-            return self.draw(anytime_weights(self.totals, t))
+    def reset(self, K: int, runs: int) -> None:
+        self.estimated_loss = np.zeros((K, runs))
 
-        def learn(self, arms: Array, losses: Array, probabilities: Array) -> None:
-            self.totals[arms, self.run] += estimate(losses, probabilities)
+    def choose(self, t: int, u: Array) -> Choice:
+        eta = exp3_rate(2 * t, len(self.estimated_loss))
+        return sample(exponential_weights(self.estimated_loss, eta), u)
+
+    def learn(self, arm: Arm, loss: Array, probability: Array) -> None:
+        self.estimated_loss[arm] += loss / probability

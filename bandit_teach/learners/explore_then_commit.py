@@ -4,21 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._support.arrays import Array, compilable
+from .._support.arrays import Array
 from .._support.checks import whole
-from .protocol import IndexLearner, IndexPlayers
-
-
-@compilable
-def commit_index(mean: Array, pulls: Array, t: int, exploring_rounds: float) -> Array:
-    if t <= exploring_rounds:
-        return -pulls
-    # Choose once by the means. From then on the chosen arm is the one pulled most.
-    return mean if t == exploring_rounds + 1 else pulls
+from ..primitives import Arm, Choice, argmax
+from .protocol import Learner, keep
 
 
 @dataclass(frozen=True)
-class ExploreThenCommit(IndexLearner):
+class ExploreThenCommit(Learner):
     """Pull every arm m times, then keep to the one with the best mean.
 
     When rewards are late, it commits on those that have arrived, and an arm with none has mean 0.
@@ -37,21 +30,27 @@ class ExploreThenCommit(IndexLearner):
     m: int
     name = "explore-then-commit"
 
-    class Players(IndexPlayers, index_of_pulls=commit_index):
-        untried_first = False
-        pulls: Array | int = 0  # these run ahead of the counts when rewards are late
+    def reset(self, K: int, runs: int) -> None:
+        self.total_reward = np.zeros((K, runs))
+        self.count = np.zeros((K, runs))
+        self.pulls = np.zeros((K, runs))  # these run ahead of the counts when rewards are late
+        self.exploring_rounds = float(self.m * K)
 
-        def choose(self, t: int) -> Array:
-            pulls = np.maximum(self.pulls, self.counts)
-            arms = self.largest(commit_index(self.means, pulls, t, *self.parameters))
-            self.pulls = pulls + (np.arange(len(pulls))[:, None] == arms)
-            return arms
+    def choose(self, t: int, u: Array) -> Choice:
+        self.pulls = np.maximum(self.pulls, self.count)
+        if t <= self.exploring_rounds:
+            index = -self.pulls
+        elif t == self.exploring_rounds + 1:
+            index = self.total_reward / np.maximum(self.count, 1)
+        else:
+            index = self.pulls.copy()  # the arm that it committed to has the most pulls
+        choice = argmax(index, u)
+        self.pulls[Arm(choice.arm)] += 1
+        return choice
 
-        def learn(self, arms: Array, rewards: Array, _: object) -> None:
-            self.average_in(arms, rewards)
-
-    def parameters(self, K: int, T: int | None) -> tuple[float, ...]:
-        return (float(self.m * K),)
+    def learn(self, arm: Arm, reward: Array) -> None:
+        self.total_reward[arm] += reward
+        self.count[arm] += 1
 
     def __post_init__(self) -> None:
-        self.keep("m", whole("m", self.m))
+        keep(self, "m", whole("m", self.m))

@@ -1,10 +1,15 @@
 """Follow the leader: Hedge with an infinite learning rate."""
 
+from dataclasses import dataclass
+
+import numpy as np
+
 from .._support.arrays import Array
-from . import protocol
+from .protocol import FullInformation
 
 
-class FollowTheLeader(protocol.FullInformation):
+@dataclass(frozen=True)
+class FollowTheLeader(FullInformation):
     """Put all weight on the expert with the least loss so far, shared equally among ties.
 
     Examples
@@ -16,11 +21,13 @@ class FollowTheLeader(protocol.FullInformation):
 
     name = "follow the leader"
 
-    class Players(protocol.Players):
-        def choose(self, t: int) -> Array:
-            # Sums that differ only by rounding, like 0.1 + 0.2 and 0.3, are a tie.
-            leaders = self.totals <= self.totals.min(axis=0) + 1e-9
-            return leaders / leaders.sum(axis=0)
+    def reset(self, K: int, runs: int) -> None:
+        self.total_loss = np.zeros((K, runs))
 
-        def learn(self, _: object, losses: Array, __: object = None) -> None:
-            self.totals += losses
+    def choose(self) -> Array:
+        # Sums that differ only by rounding, like 0.1 + 0.2 and 0.3, are a tie.
+        leaders = self.total_loss <= self.total_loss.min(axis=0) + 1e-9
+        return leaders / leaders.sum(axis=0)
+
+    def learn(self, loss: Array) -> None:
+        self.total_loss += loss

@@ -2,23 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
-from .._support.arrays import Array, Reals, compilable, exp, min_over_arms, sum_over_arms
+import numpy as np
+
+from .._support.arrays import Array
 from .._support.checks import number
-from . import protocol
+from ..primitives import UNDERFLOW, exp, smallest, store, total, underflows
+from .protocol import FullInformation, keep
 
 
-@compilable
-def discount(loss: Reals, eta: float) -> Array:
-    """The factor by which a loss shrinks a weight."""
-    return exp(-eta * loss)
-
-
-@compilable
-def exponential_weights(total_losses: Array, eta: float) -> Array:
-    # Measuring from the leader changes no ratio, and keeps one score at 1: never 0/0.
-    scores = discount(total_losses - min_over_arms(total_losses), eta)
-    return scores / sum_over_arms(scores)
+def exponential_weights(total_loss: Array, eta: float) -> Array:
+    # Subtracting the leader's loss changes no ratio, and keeps one weight at 1: never 0/0.
+    weights = exp(-eta * (total_loss - smallest(total_loss)))
+    return weights / total(weights)
 
 
 def hedge_rate(T: int, K: int) -> float:
@@ -26,7 +23,7 @@ def hedge_rate(T: int, K: int) -> float:
 
 
 @dataclass(frozen=True)
-class Hedge(protocol.FullInformation):
+class Hedge(FullInformation):
     """Play weights in proportion to exp(−η · loss so far), and pay the dot loss.
 
     Parameters
@@ -45,17 +42,42 @@ class Hedge(protocol.FullInformation):
     eta: float | None = None
     name = "Hedge"
 
-    class Players(protocol.Players):
-        def choose(self, t: int) -> Array:
-            (eta,) = self.parameters
-            return exponential_weights(self.totals, eta)
+    def reset(self, K: int, T: int, runs: int) -> None:
+        if self.eta is None:
+            self.eta = hedge_rate(T, K)
+        self.total_loss = np.zeros((K, runs))
 
-        def learn(self, _: object, losses: Array, __: object = None) -> None:
-            self.totals += losses
+    def choose(self) -> Array:
+        return exponential_weights(self.total_loss, self.eta)
 
-    def parameters(self, K: int, T: int | None) -> tuple[float, ...]:
-        return (hedge_rate(T or 1, K) if self.eta is None else float(self.eta),)
+    def learn(self, loss: Array) -> None:
+        self.total_loss += loss
 
     def __post_init__(self) -> None:
-        if self.eta is not None:
-            self.keep("eta", number("eta", self.eta, high=1e100))
+        check_rate(self)
+
+
+# ---- What the learners with exponential weights share
+
+
+def avoid_underflow(weights: Array, total_loss: Array, eta: float) -> None:
+    """Weights only shrink. Before a run's all round to 0, recompute them from its losses."""
+    if underflows(weights):
+        for run in np.flatnonzero(total(weights) < UNDERFLOW):
+            store(
+                weights[:, run], exponential_weights(total_loss[:, run : run + 1].copy(), eta)[:, 0]
+            )
+
+
+def check_rate(learner: Any) -> None:
+    if learner.eta is not None:
+        keep(learner, "eta", number("eta", learner.eta, high=1e100))
+
+
+def horizon(T: int | None) -> int:
+    if T is None:
+        raise ValueError(
+            "EXP3 tunes η to the number of rounds. Give that, as in EXP3().start(K, T=1000), "
+            "or give η, as in EXP3(eta=0.05)."
+        )
+    return T

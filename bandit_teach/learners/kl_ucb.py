@@ -1,12 +1,14 @@
 """KL-UCB: UCB with the interval that fits a coin."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from .._support.arrays import Array, Reals, compilable
-from .protocol import IndexLearner, IndexPlayers
+from .._support.arrays import Array, Reals
+from ..primitives import Arm, Choice, argmax, untried_first
+from .protocol import Learner
 
 
-@compilable
 def bernoulli_kl(p: Reals, q: Reals) -> Array:
     """KL(p, q) between two coins. The tiny term makes 0 · ln 0 equal 0."""
     tiny = 1e-300
@@ -14,7 +16,6 @@ def bernoulli_kl(p: Reals, q: Reals) -> Array:
     return heads + (1 - p) * np.log((1 - p + tiny) / (1 - q + tiny))
 
 
-@compilable
 def kl_index(mean: Reals, count: Reals, t: int) -> Array:
     """The largest q with N · KL(mean, q) ≤ ln t.
 
@@ -28,7 +29,8 @@ def kl_index(mean: Reals, count: Reals, t: int) -> Array:
     return 1 - (1 - q) * np.exp(step)
 
 
-class KLUCB(IndexLearner):
+@dataclass(frozen=True)
+class KLUCB(Learner):
     """Pull the arm with the largest q such that count · KL(mean, q) ≤ ln t.
 
     That interval is narrow near 0 and 1, where a coin's variance is small.
@@ -42,9 +44,14 @@ class KLUCB(IndexLearner):
     name = "KL-UCB"
     needs_bounded = True
 
-    class Players(IndexPlayers, index=kl_index):
-        def choose(self, t: int) -> Array:
-            return self.largest(kl_index(self.means, self.counts, t))
+    def reset(self, K: int, runs: int) -> None:
+        self.total_reward = np.zeros((K, runs))
+        self.count = np.zeros((K, runs))
 
-        def learn(self, arms: Array, rewards: Array, _: object) -> None:
-            self.average_in(arms, rewards)
+    def choose(self, t: int, u: Array) -> Choice:
+        upper_bound = kl_index(self.total_reward / self.count, self.count, t)
+        return argmax(untried_first(upper_bound, self.count), u)
+
+    def learn(self, arm: Arm, reward: Array) -> None:
+        self.total_reward[arm] += reward
+        self.count[arm] += 1

@@ -1,16 +1,20 @@
 """The reader's own learners: an index, a weight rule or a plain class."""
 
+import inspect
 from collections.abc import Callable
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from .._support.arrays import Array
 from .._support.checks import show, whole
 from .._support.rules import CheckedRule
+from ..primitives import Arm, Choice, argmax, sample, untried_first
 from .player import Player
-from .protocol import IndexLearner, IndexPlayers, Learner, WeightLearner, WeightPlayers, estimate
+from .protocol import Learner
 
 
 @dataclass(frozen=True)
@@ -23,13 +27,20 @@ class Own(Learner):
 
     @property
     def name(self) -> str:  # type: ignore[override]
-        return getattr(self.function, "__name__", "your rule").replace("<lambda>", "your rule")
-
-    def parameters(self, K: int, T: int | None) -> tuple[float, ...]:
-        return ()
+        return _name(self.function)
 
 
-class IndexRule(Own, IndexLearner):
+def _name(function: Any) -> str:
+    if isinstance(function, partial):
+        given = [
+            *map(show, function.args),
+            *(f"{k}={show(v)}" for k, v in function.keywords.items()),
+        ]
+        return f"{_name(function.func)}({', '.join(given)})"
+    return getattr(function, "__name__", "your rule").replace("<lambda>", "your rule")
+
+
+class IndexRule(Own):
     """Try every arm once, then pull the arm with the largest `function(mean, count, t)`.
 
     Parameters
@@ -45,23 +56,27 @@ class IndexRule(Own, IndexLearner):
     array([94,  6])
     """
 
-    class Players(IndexPlayers):
-        def prepare(self, K: int, runs: int) -> None:
-            super().prepare(K, runs)
-            self.rule = CheckedRule(self.learner.function, self.learner.name, self.rng)
-            self.chance = "rng" if self.rule.takes_rng else None
+    @property
+    def uses_rng(self) -> bool:
+        return "rng" in inspect.signature(self.function).parameters
 
-        def choose(self, t: int) -> Array:
-            if self.untried_first and not self.counts.all(axis=0).any():
-                return self.largest(np.full_like(self.means, -np.inf))
-            # With late rewards, some runs may still have an untried arm.
-            return self.largest(self.rule([self.means, np.maximum(self.counts, 1)], t))
+    def reset(self, K: int, runs: int, rng: Generator) -> None:
+        self.total_reward, self.count = np.zeros((K, runs)), np.zeros((K, runs))
+        self.rule = CheckedRule(self.function, self.name, rng)
 
-        def learn(self, arms: Array, rewards: Array, _: object) -> None:
-            self.average_in(arms, rewards)
+    def choose(self, t: int, u: Array) -> Choice:
+        # With late rewards, some runs may still have an untried arm when others need the rule.
+        count, index = np.maximum(self.count, 1), np.full_like(self.count, -np.inf)
+        if self.count.all(axis=0).any():
+            index = self.rule([self.total_reward / count, count], t)
+        return argmax(untried_first(index, self.count), u)
+
+    def learn(self, arm: Arm, reward: Array) -> None:
+        self.total_reward[arm] += reward
+        self.count[arm] += 1
 
 
-class WeightRule(Own, WeightLearner):
+class WeightRule(Own):
     """Draw an arm in proportion to `function(losses, t)`.
 
     Parameters
@@ -79,42 +94,45 @@ class WeightRule(Own, WeightLearner):
     array([0.25, 0.75])
     """
 
-    class Players(WeightPlayers):
-        def prepare(self, K: int, runs: int) -> None:
-            super().prepare(K, runs)
-            self.rule = CheckedRule(self.learner.function, self.learner.name, self.rng, True)
+    def reset(self, K: int, runs: int, rng: Generator) -> None:
+        self.estimated_loss = np.zeros((K, runs))
+        self.rule = CheckedRule(self.function, self.name, rng, gives_weights=True)
 
-        def choose(self, t: int) -> Array:
-            return self.draw(self.rule([self.totals], t))
+    def choose(self, t: int, u: Array) -> Choice:
+        return sample(self.rule([self.estimated_loss], t), u)
 
-        def learn(self, arms: Array, losses: Array, probabilities: Array) -> None:
-            self.totals[arms, self.run] += estimate(losses, probabilities)
+    def learn(self, arm: Arm, loss: Array, probability: Array) -> None:
+        self.estimated_loss[arm] += loss / probability
 
 
 class PlainClass(Own):
-    """A class built as `cls(K, rng)` for each run, with `choose(t)` and `learn(arm, reward)`."""
+    """`function(K, rng)` makes each run's player, with `choose(t)` and `learn(arm, reward)`."""
 
-    learns_from = "rewards"
-    needs_bounded = False
+    uses_rng = True
 
-    class Players(IndexPlayers):
-        chance = "rng"
+    def reset(self, K: int, runs: int, rng: Generator) -> None:
+        self.players = [self.function(K, stream) for stream in rng.spawn(runs)]
+        self.no_index, first = np.zeros((K, runs)), self.players[0]
+        if isinstance(first, Learner) or not _can_play(first):
+            raise ValueError(f"{_WANTED}, but {self.name}(K, rng) gave {show(first)}.")
+        if len({*map(id, self.players)}) < runs:
+            raise ValueError(f"{self.name}(K, rng) gave one player twice. Make new ones.")
 
-        def prepare(self, K: int, runs: int) -> None:
-            super().prepare(K, runs)
-            self.each = [self.learner.function(K, stream) for stream in self.rng.spawn(runs)]
+    def choose(self, t: int, u: Array) -> Choice:
+        what, last = f"In round {t}, the arm that {self.name} chose", len(self.no_index) - 1
+        chosen = [p.choose() if isinstance(p, Player) else p.choose(t) for p in self.players]
+        arms = np.array([whole(what, arm, 0, last) for arm in chosen])
+        return Choice(arms, np.ones_like(u), self.no_index, False)
 
-        def choose(self, t: int) -> Array:
-            what, last = (
-                f"In round {t}, the arm that {self.learner.name} chose",
-                len(self.means) - 1,
-            )
-            return np.array([whole(what, player.choose(t), 0, last) for player in self.each])
+    def learn(self, arm: Arm, reward: Array) -> None:
+        for player, number, value in zip(self.players, arm.number, reward, strict=True):
+            player.learn(int(number), float(value))
 
-        def learn(self, arms: Array, rewards: Array, _: object) -> None:
-            self.average_in(arms, rewards)  # by which `identify` names an arm
-            for player, arm, reward in zip(self.each, arms, rewards, strict=True):
-                player.learn(int(arm), float(reward))
+
+_WANTED = (
+    "The learner must be one such as UCB(), a function wrapped in IndexRule or WeightRule, "
+    "or a class with __init__(self, K, rng), choose(self, t) and learn(self, arm, reward)"
+)
 
 
 def as_learner(candidate: Any) -> Learner:
@@ -123,22 +141,30 @@ def as_learner(candidate: Any) -> Learner:
         return candidate
     if isinstance(candidate, Player):
         raise ValueError(f"Pass the learner itself, {candidate.learner!r}, not its player.")
-    kind = candidate if isinstance(candidate, type) else type(candidate)
+    made_by = candidate.func if isinstance(candidate, partial) else candidate
+    kind = made_by if isinstance(made_by, type) else type(made_by)
     if issubclass(kind, Learner):
-        needed = ", ".join(f"{f.name}=…" for f in fields(kind) if f.default is MISSING)
+        parameters = inspect.signature(kind).parameters.values()
+        needed = ", ".join(f"{p.name}=…" for p in parameters if p.default is p.empty)
         raise ValueError(f"Call the learner to make one: {kind.__name__}({needed}), with brackets.")
     if ours := [base for base in kind.__mro__ if "bandit_teach.queries" in base.__module__]:
         raise ValueError(
             f"{kind.__name__} plays the game of lessons 12 and 13, which has no K fixed arms. "
             f"help(queries.{ours[0].__name__}) shows how. Here, use a learner such as UCB()."
         )
-    if hasattr(candidate, "choose") and hasattr(candidate, "learn"):
-        if candidate is kind:
-            return PlainClass(kind)
+    if made_by is not kind and _can_play(made_by):
         name = kind.__name__
-        raise ValueError(f"Pass the class {name} itself: every run builds its own {name}(K, rng).")
-    raise ValueError(
-        "The learner must be one such as UCB(), a function wrapped in IndexRule or WeightRule, "
-        "or a class with __init__(self, K, rng), choose(self, t) and learn(self, arm, reward), "
-        f"not {show(candidate)}."
-    )
+        raise ValueError(
+            f"Pass the class {name} itself: every run builds its own {name}(K, rng). "
+            f"To give it more arguments, pass functools.partial({name}, name=value)."
+        )
+    try:
+        inspect.signature(candidate).bind("K", "rng")
+    except TypeError as error:
+        cause = f" It cannot be called with (K, rng): {error}." * callable(candidate)
+        raise ValueError(f"{_WANTED}, not {show(candidate)}.{cause}") from None
+    return PlainClass(candidate)
+
+
+def _can_play(player: Any) -> bool:
+    return hasattr(player, "choose") and hasattr(player, "learn")

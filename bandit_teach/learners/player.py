@@ -1,23 +1,30 @@
-"""A learner's `Players` in a single run, for real decisions. Every argument is checked."""
+"""A learner in a single run, for real decisions. Every argument is checked."""
 
 import copy
 import math
-from typing import TYPE_CHECKING
+import threading
+from collections import Counter, defaultdict
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._support.arrays import Array
+from .._support.arrays import Array, generators
 from .._support.checks import MAX_ARMS, MAX_ROUNDS, number, whole
+from ..primitives import Arm, Choice
+from .state import arguments, choose, learn, new_state
 
 if TYPE_CHECKING:
     from .protocol import Learner
+
+_LOCK = threading.RLock()  # one for all the players, since a lock cannot be copied
 
 
 class Player:
     """A learner in play, made by its `start`. It chooses arms, and learns what they gave.
 
     Feedback may come late, out of order, or never. A copy, by `copy.copy` or `copy.deepcopy`, plays
-    on by itself with the same random numbers.
+    on by itself with the same random numbers. Threads may share a player. But another thread may
+    call `learn` between your `weights` and your `choose`, so hold a lock of your own around those.
 
     Examples
     --------
@@ -32,25 +39,24 @@ class Player:
     def __init__(self, learner: "Learner", K: int, T: int | None, seed: int) -> None:
         self.learner, self.K = learner, whole("K", K, 1, MAX_ARMS)
         T = None if T is None else whole("T", T, 1, MAX_ROUNDS)
-        self._players = learner.Players(learner, self.K, T, 1, whole("seed", seed, 0))
+        _, self._uniforms, self._rng, _ = generators(whole("seed", seed, 0))
+        self._state = new_state(learner, self.K, T, 1, self._rng)
         self._rounds = self._answers = 0
-        self._latest: tuple[int, float] | None = None  # the last draw, and its probability
-        # For each arm: its unanswered draws, and their probability (NaN if they differ).
-        self._unanswered: dict[int, tuple[int, float]] = {}
+        self._losses, self._bounded = learner.learns_from == "losses", learner.needs_bounded
+        self._uses_probability = "probability" in arguments(type(learner), "learn")
+        self._uses_round = learner.uses_round
+        # For each arm, its pulls that await feedback: (round, probability), with 0 for one unused.
+        self._waiting: defaultdict[int, Counter[tuple[int, float]]] = defaultdict(Counter)
 
     def choose(self) -> int:
         """Play the next round, and return the arm to pull, counted from 0."""
-        with np.errstate(divide="ignore", invalid="ignore"):  # an untried arm's index
-            arm = int(self._players.choose(self._rounds + 1)[0])
-        self._rounds += 1
-        if self._players.probabilities is not None:
-            p = float(self._players.probabilities[0])
-            count, before = self._unanswered.get(arm, (0, p))
-            self._latest, self._unanswered[arm] = (
-                (arm, p),
-                (count + 1, p if before == p else np.nan),
-            )
-        return arm
+        with _LOCK:
+            choice = self._next(self._state, self._uniforms.random(1), self._rng)
+            self._rounds += 1
+            arm, probability = int(choice.arm[0]), float(choice.probability[0])
+            pull = self._rounds * self._uses_round, probability * self._uses_probability
+            self._waiting[arm][pull] += 1
+            return arm
 
     def learn(
         self,
@@ -59,6 +65,7 @@ class Player:
         *,
         loss: float | None = None,
         probability: float | None = None,
+        t: int | None = None,
     ) -> None:
         """Tell the player what an arm gave.
 
@@ -70,9 +77,11 @@ class Player:
             One of the two; loss = 1 − reward. Both lie in [0, 1], unless the learner takes
             Gaussian arms.
         probability : float, optional
-            For a weight learner, the arm's entry in `weights` when it was drawn. Without it, the
-            feedback is taken to answer that arm's latest draw; and if it comes late, for an arm
-            that is waiting with several probabilities, it is refused.
+            For a weight learner, the arm's entry in `weights` when it was drawn. It is needed if
+            the arm has unanswered draws that had different probabilities.
+        t : int, optional
+            For a learner whose advice or features change, the round of the pull, from 1. It is
+            needed if the arm has several unanswered pulls.
         """
         arm = whole("arm", arm, 0, self.K - 1)
         if (reward is None) == (loss is None):
@@ -80,60 +89,78 @@ class Player:
         name, given = ("reward", reward) if loss is None else ("loss", loss)
         assert given is not None
         given = int(given) if isinstance(given, bool | np.bool_) else given
-        value = number(name, given, *((0, 1) if self.learner.needs_bounded else (-math.inf,)))
-        if (loss is None) != (self.learner.learns_from == "rewards"):
-            value = 1.0 - value
+        value = number(name, given, *((0, 1) if self._bounded else (-math.inf,)))
+        feedback = np.array([1.0 - value if (loss is None) == self._losses else value])
         if probability is not None:
             probability = number("probability", probability, 1e-100, 1)
-        if self._players.draws:
-            probability = self._answered(arm, probability)
-        self._players.learn(np.array([arm]), np.array([value]), probability)
-        self._answers += 1
-        self._rounds = max(self._rounds, self._answers)
+        with _LOCK:
+            if t is not None:
+                t = whole("t", t, 1, min(self._rounds + 1, self.learner.last_round or math.inf))
+            t, probability = self._answered(arm, t, probability)
+            learn(self._state, t, Arm(np.array([arm])), feedback, np.array([probability]))
+            self._answers += 1
+            self._rounds = max(self._rounds, self._answers)
 
     @property
     def weights(self) -> Array | None:
         """The probability of each arm in the next `choose`.
 
         An index learner shares it among the arms that tie for the lead. It is None where the
-        learner uses chance in another way, as Thompson sampling and ε-greedy do.
+        learner is random in another way, as Thompson sampling and ε-greedy are.
         """
-        if self._players.chance:
+        if self.learner.uses_rng:
             return None
-        # Let a twin choose, and then wind the random numbers back.
-        twin = copy.copy(self._players)
-        streams = twin.uniforms.bit_generator, twin.rng.bit_generator
-        before = [stream.state for stream in streams]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            twin.choose(self._rounds + 1)
-        streams[0].state, streams[1].state = before
-        return twin.weights()[:, 0]
+        with _LOCK:  # choosing may change the state, so a copy chooses
+            shared = {id(value): value for value in vars(self.learner).values()}
+            state = copy.deepcopy(self._state, shared)
+            return self._next(state, np.zeros(1), self._rng).weights()[:, 0]
 
-    def _answered(self, arm: int, given: float | None) -> float:
-        """The probability of the draw that is now answered."""
-        count, p = self._unanswered.get(arm, (0, np.nan))
-        is_latest = self._latest is not None and self._latest[0] == arm
-        if given is not None:
-            found = given
-        elif self._latest and is_latest:
-            found = self._latest[1]
-        else:
-            found = p if count else np.asarray(self.weights)[arm]
-        if found == 0:
-            raise ValueError(f"Arm {arm} has weight 0, so it cannot have been drawn.")
-        if np.isnan(found):
+    def _next(self, state: Any, u: Array, rng: np.random.Generator) -> Choice:
+        self._check_round()
+        with np.errstate(divide="ignore", invalid="ignore"):  # an untried arm's index
+            return choose(state, self._rounds + 1, u, rng)
+
+    def _check_round(self) -> None:
+        if self._rounds == self.learner.last_round:
+            raise ValueError(
+                f"{self.learner.name} was given {self._rounds:,} rounds, and has played them all."
+            )
+
+    def _answered(self, arm: int, t: int | None, probability: float | None) -> tuple[int, float]:
+        """The round and the probability of the pull that is now answered."""
+        waiting = self._waiting[arm]
+        t, probability = t if self._uses_round else 0, probability if self._uses_probability else 0
+        pulls = waiting.keys() if not t else [pull for pull in waiting if pull[0] == t]
+        if not pulls:  # it was not chosen, so it counts as a pull made now
+            if t is None:
+                self._check_round()
+            if probability is None:
+                weights = self.weights
+                probability = 0 if weights is None else weights[arm]
+                if probability == 0:
+                    raise ValueError(f"Arm {arm} has weight 0, so it cannot have been drawn.")
+            return t or self._rounds + 1, probability
+        if len(pulls) > 1 and t is None:
+            raise ValueError(
+                f"Arm {arm} has unanswered pulls from several rounds. Say which round this "
+                f"feedback belongs to, as in learn({arm}, reward, t={next(iter(pulls))[0]})."
+            )
+        if len(pulls) > 1 and probability is None:
             raise ValueError(
                 f"Arm {arm} has unanswered draws that had different probabilities. Keep "
                 "player.weights from before each choose, and pass probability=weights[arm]."
             )
-        self._latest = None if self._latest == (arm, found) else self._latest
-        self._unanswered.pop(arm, None)
-        if count > 1:
-            self._unanswered[arm] = count - 1, p
-        return found
+        pull = t or 0, probability or 0
+        if pull not in waiting:  # the probability was left out, or rounded
+            pull = min(pulls, key=lambda other: abs(other[1] - (probability or 0)))
+        waiting[pull] -= 1
+        if not waiting[pull]:
+            del waiting[pull]
+        return pull[0] or self._rounds, probability or pull[1]
 
     def __copy__(self) -> "Player":
-        return copy.deepcopy(self)  # a shallow copy would share what the two learn
+        with _LOCK:
+            return copy.deepcopy(self)  # a shallow copy would share what the two learn
 
     def __repr__(self) -> str:
         return f"<{self.learner.name} on {self.K:,} arms, before round {self._rounds + 1:,}>"

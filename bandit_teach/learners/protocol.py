@@ -1,118 +1,80 @@
-"""What every learner is: immutable parameters, and `Players` that `choose` and `learn`."""
+"""What every learner is: parameters, and the three methods `reset`, `choose` and `learn`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
-import numpy as np
-
-from .._support.arrays import Array, Reals, compilable, cumulative_over_arms, generators
 from .player import Player
-
-FADED = 1e-100  # weights that sum to less than this are about to underflow
-
-
-def draw(scores: Array, uniforms: Reals) -> tuple[Array, Array]:
-    """An arm for each run, with a chance in proportion to its score; and the scores' sums."""
-    cumulative = cumulative_over_arms(scores)
-    return (cumulative <= uniforms * cumulative[-1]).sum(axis=0), cumulative[-1]
+from .state import arguments
 
 
-@compilable
-def estimate(observed: Any, probability: Reals) -> Array:
-    """The importance-weighted estimate for the arm that was drawn."""
-    return observed / probability
+class Learner:
+    """The base of every learner, and of fast ones of your own.
 
+    Write the three methods below as if for one run. In fact they play many runs at once: `u`,
+    `reward`, `loss` and `probability` have an entry for each run, and `array[arm]` picks each
+    run's entry from an array of arms × runs. A method takes, by name, only what it needs.
 
-class Players:
-    """One learner in many runs at once. Its arrays are arms × runs; `arms` holds an arm per run.
+    `reset(self, K, T, runs, rng)`
+        Set up what the learner remembers. Every game calls this on a copy of the learner.
+    `choose(self, t, u, rng)`
+        Return `argmax(index, u)` or `sample(weights, u)`, from `bandit_teach.primitives`.
+    `learn(self, t, arm, reward, loss, probability)`
+        Take in the feedback on round t. The arm was chosen with this probability.
 
-    A subclass's keywords name its formulas, which lets the compiled loops play in its stead.
+    Attributes
+    ----------
+    name : str
+        For legends and messages. By default it is the name of the class.
+    compiled : bool
+        Set it to True to have numba compile `choose` and `learn`, where it is installed.
+
+    Examples
+    --------
+    >>> from bandit_teach.primitives import argmax, untried_first
+    >>> class MyUCB(bt.Learner):
+    ...     def __init__(self, alpha):
+    ...         self.alpha = alpha
+    ...     def reset(self, K, runs):
+    ...         self.total, self.count = np.zeros((K, runs)), np.zeros((K, runs))
+    ...     def choose(self, t, u):
+    ...         index = self.total / self.count + np.sqrt(2 * self.alpha * np.log(t) / self.count)
+    ...         return argmax(untried_first(index, self.count), u)
+    ...     def learn(self, arm, reward):
+    ...         self.total[arm] += reward
+    ...         self.count[arm] += 1
+    >>> bt.trace(MyUCB(alpha=1), bt.Bernoulli([1, 0]), T=100).pulls
+    array([94,  6])
     """
 
-    formulas: ClassVar[dict[str, Callable[..., Any]]]
-    chance: str | None = None  # its index takes a "coin" or an "rng" after t
-    draws = False  # from weights, so that `learn` needs the probability of the draw
+    name: ClassVar[str]
+    compiled: ClassVar[bool] = False
+    splits_runs: ClassVar[bool] = True  # among threads
 
-    def __init_subclass__(cls, **formulas: Callable[..., Any]) -> None:
-        cls.formulas = formulas  # never inherited: a subclass may choose in another way
+    def __init_subclass__(cls) -> None:
+        if not hasattr(cls, "name"):
+            cls.name = cls.__name__
 
-    def __init__(self, learner: "Learner", K: int, T: int | None, runs: int, seed: int) -> None:
-        self.learner: Any = learner
-        self.parameters, self.run = learner.parameters(K, T), np.arange(runs)
-        _, self.uniforms, self.rng, _ = generators(seed)
-        self.scores = np.ones((K, runs))  # the indices or weights that it last chose by
-        self.probabilities: Array | None = None  # those of the arms that it last drew
-        self.prepare(K, runs)
+    @property
+    def learns_from(self) -> str:
+        return "losses" if "loss" in arguments(type(self), "learn") else "rewards"
 
-    def prepare(self, K: int, runs: int) -> None:
-        """Set up what the algorithm remembers."""
-        self.totals = np.zeros((K, runs))
+    @property
+    def needs_bounded(self) -> bool:
+        """Whether its feedback must lie in [0, 1]."""
+        return self.learns_from == "losses"
 
-    def choose(self, t: int) -> Array:
-        raise NotImplementedError
+    @property
+    def uses_rng(self) -> bool:
+        return "rng" in arguments(type(self), "choose")
 
-    def learn(self, arms: Array, feedback: Array, probabilities: Any) -> None:
-        raise NotImplementedError
+    @property
+    def uses_round(self) -> bool:
+        """Whether `learn` must know which round its feedback belongs to."""
+        return "t" in arguments(type(self), "learn")
 
-    def cells(self, arms: Array) -> Array:
-        """Where each run's arm lies in an array, for `take` and `put`: fast [arms, self.run]."""
-        return arms * len(self.run) + self.run
-
-    def weights(self) -> Array:
-        """The chance that each arm had in the last `choose`."""
-        return self.scores / self.scores.cumsum(axis=0)[-1]
-
-
-class WeightPlayers(Players):
-    """They draw an arm from weights, and keep each arm's total of importance-weighted estimates."""
-
-    draws = True
-
-    def draw(self, scores: Array) -> Array:
-        arms, total = draw(scores, self.uniforms.random(len(self.run)))
-        self.scores, self.probabilities = scores, scores.take(self.cells(arms)) / total
-        return arms
-
-
-class IndexPlayers(Players):
-    """They give each arm an index from its mean reward and its count, and pull the largest."""
-
-    untried_first = True  # an arm with no reward yet has an infinite index
-
-    def prepare(self, K: int, runs: int) -> None:
-        self.totals, self.counts, self.means = np.zeros((3, K, runs))
-
-    def largest(self, index: Array) -> Array:
-        """The arm with the largest index. Ties are broken at random."""
-        self.untried_first = self.untried_first and not self.counts.all()
-        self.scores = np.where(self.counts == 0, np.inf, index) if self.untried_first else index
-        return draw(self._leaders(), self.uniforms.random(len(self.run)))[0]
-
-    def average_in(self, arms: Array, rewards: Array) -> None:
-        pulled = self.cells(arms)
-        total, count = self.totals.take(pulled) + rewards, self.counts.take(pulled) + 1
-        self.totals.put(pulled, total)
-        self.counts.put(pulled, count)
-        self.means.put(pulled, total / count)
-
-    def weights(self) -> Array:
-        return self._leaders() / self._leaders().sum(axis=0)
-
-    def _leaders(self) -> Array:
-        return self.scores == self.scores.max(axis=0)
-
-
-@dataclass(frozen=True)
-class Learner:
-    name: ClassVar[str]  # as prose and legends spell it
-    learns_from: ClassVar[str] = "losses"
-    needs_bounded: ClassVar[bool] = True
-    Players: ClassVar[type[Players]]
-
-    def parameters(self, K: int, T: int | None) -> tuple[float, ...]:
-        """The numbers that its formula takes after the data."""
-        return tuple(float(getattr(self, field.name)) for field in fields(self))
+    @property
+    def last_round(self) -> int | None:
+        """The round with which its advice or its features end, if they do."""
+        return None
 
     def start(self, K: int, T: int | None = None, seed: int = 0) -> Player:
         """Make a player, for decisions taken one at a time.
@@ -137,14 +99,12 @@ class Learner:
         """
         return Player(self, K, T, seed)
 
-    def keep(self, name: str, checked: Any) -> None:
-        """Store a checked parameter in place of a NumPy number, which might overflow, or a list."""
-        if type(getattr(self, name)) not in (int, float):
-            object.__setattr__(self, name, checked)
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in vars(self).items())})"
 
 
 class FullInformation(Learner):
-    """It sees every loss. Its players choose weights, not arms, and pay the dot loss."""
+    """It sees every arm's loss. It chooses weights, not an arm, and pays the dot loss."""
 
     def start(self, K: int, T: int | None = None, seed: int = 0) -> Player:
         raise ValueError(
@@ -153,12 +113,7 @@ class FullInformation(Learner):
         )
 
 
-class WeightLearner(Learner):
-    """It has `WeightPlayers`."""
-
-
-class IndexLearner(Learner):
-    """It has `IndexPlayers`."""
-
-    learns_from = "rewards"
-    needs_bounded = False
+def keep(learner: Learner, name: str, checked: Any) -> None:
+    """Store a checked parameter in place of a NumPy number, which might overflow, or a list."""
+    if type(getattr(learner, name)) not in (int, float):
+        object.__setattr__(learner, name, checked)

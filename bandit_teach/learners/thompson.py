@@ -6,18 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from .._support.arrays import Array, compilable
+from .._support.arrays import Array
 from .._support.checks import number, show
-from .protocol import IndexLearner, IndexPlayers
-
-
-@compilable
-def beta_draw(mean: Array, count: Array, t: int, rng: Generator, a: float, b: float) -> Array:
-    return rng.beta(a + count * mean, b + count * (1 - mean))
+from ..primitives import Arm, Choice, argmax, beta
+from .protocol import Learner, keep
 
 
 @dataclass(frozen=True)
-class Thompson(IndexLearner):
+class Thompson(Learner):
     """Draw each arm's mean from Beta(a + wins, b + losses), and pull the largest draw.
 
     Parameters
@@ -37,37 +33,27 @@ class Thompson(IndexLearner):
     name = "Thompson"
     needs_bounded = True
 
-    class Players(IndexPlayers, index=beta_draw):
-        chance, untried_first = "rng", False
+    def reset(self, K: int, runs: int) -> None:
+        self.wins = np.full((K, runs), float(self.prior[0]))
+        self.losses = np.full((K, runs), float(self.prior[1]))
 
-        def choose(self, t: int) -> Array:
-            return self.largest(beta_draw(self.means, self.counts, t, self.rng, *self.parameters))
+    def choose(self, u: Array, rng: Generator) -> Choice:
+        return argmax(beta(rng, self.wins, self.losses), u)
 
-        def learn(self, arms: Array, rewards: Array, _: object) -> None:
-            self.average_in(arms, rewards)
-
-    def parameters(self, K: int, T: int | None) -> tuple[float, ...]:
-        return self.prior
+    def learn(self, arm: Arm, reward: Array) -> None:
+        self.wins[arm] += reward
+        self.losses[arm] += 1 - reward
 
     def __post_init__(self) -> None:
         a, b = _pair(self.prior, "the imagined wins and losses, as in (1, 1)")
-        self.keep("prior", (_positive("The prior's wins", a), _positive("The prior's losses", b)))
+        keep(self, "prior", (_positive("The prior's wins", a), _positive("The prior's losses", b)))
 
     def __repr__(self) -> str:
         return "Thompson()" if self.prior == (1, 1) else f"Thompson(prior={self.prior})"
 
 
-@compilable
-def normal_draw(
-    mean: Array, count: Array, t: int, rng: Generator, sigma: float, centre: float, deviation: float
-) -> Array:
-    imagined = (sigma / deviation) ** 2  # the prior weighs as much as this many rewards
-    total = imagined + count
-    return rng.normal((imagined * centre + count * mean) / total, sigma / np.sqrt(total))
-
-
 @dataclass(frozen=True)
-class GaussianThompson(IndexLearner):
+class GaussianThompson(Learner):
     """Draw each arm's mean from its normal posterior, and pull the largest draw.
 
     Parameters
@@ -88,23 +74,25 @@ class GaussianThompson(IndexLearner):
     prior: tuple[float, float] = (0.0, 1.0)
     name = "Gaussian Thompson"
 
-    class Players(IndexPlayers, index=normal_draw):
-        chance, untried_first = "rng", False
+    def reset(self, K: int, runs: int) -> None:
+        centre, deviation = self.prior
+        imagined = (self.sigma / deviation) ** 2  # the prior weighs as much as this many rewards
+        self.total_reward = np.full((K, runs), imagined * centre)
+        self.count = np.full((K, runs), imagined)
 
-        def choose(self, t: int) -> Array:
-            return self.largest(normal_draw(self.means, self.counts, t, self.rng, *self.parameters))
+    def choose(self, u: Array, rng: Generator) -> Choice:
+        mean, deviation = self.total_reward / self.count, self.sigma / np.sqrt(self.count)
+        return argmax(mean + deviation * rng.standard_normal(mean.shape), u)
 
-        def learn(self, arms: Array, rewards: Array, _: object) -> None:
-            self.average_in(arms, rewards)
-
-    def parameters(self, K: int, T: int | None) -> tuple[float, ...]:
-        return float(self.sigma), *self.prior
+    def learn(self, arm: Arm, reward: Array) -> None:
+        self.total_reward[arm] += reward
+        self.count[arm] += 1
 
     def __post_init__(self) -> None:
-        self.keep("sigma", _positive("sigma", self.sigma))
+        keep(self, "sigma", _positive("sigma", self.sigma))
         centre, deviation = _pair(self.prior, "a mean and a deviation, as in (0, 1)")
         centre = number("The prior's mean", centre, -1e50, 1e50)
-        self.keep("prior", (centre, _positive("The prior's deviation", deviation)))
+        keep(self, "prior", (centre, _positive("The prior's deviation", deviation)))
 
 
 def _pair(prior: Any, meaning: str) -> tuple[float, float]:

@@ -1,26 +1,29 @@
 """Tsallis-INF: one learner for both worlds."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from .._support.arrays import Array, compilable, min_over_arms, sum_over_arms
-from .protocol import WeightLearner, WeightPlayers, estimate
+from .._support.arrays import Array
+from ..primitives import Arm, Choice, sample, smallest, total
+from .protocol import Learner
 
 
-@compilable
-def tsallis_weights(total_losses: Array, t: int) -> Array:
+def tsallis_weights(estimated_loss: Array, t: int) -> Array:
     """wₖ = 4 / (ηₜ(L̂ₖ − x))², with x set by Newton's method so that they sum to 1."""
     eta = 2 / np.sqrt(t)
-    behind = total_losses - min_over_arms(total_losses)
-    x = min_over_arms(behind) - 2 / eta  # the leader alone weighs 1 here, so x can only fall
+    behind = estimated_loss - smallest(estimated_loss)
+    x = smallest(behind) - 2 / eta  # the leader alone weighs 1 here, so x can only fall
     while True:
         weights = 4 / (eta * (behind - x)) ** 2
-        excess = sum_over_arms(weights) - 1
+        excess = total(weights) - 1
         if excess.max() < 1e-10:
             return weights
-        x = x - excess / (eta * sum_over_arms(weights * np.sqrt(weights)))
+        x = x - excess / (eta * total(weights * np.sqrt(weights)))
 
 
-class TsallisINF(WeightLearner):
+@dataclass(frozen=True)
+class TsallisINF(Learner):
     """Draw from the weights 4 / (ηₜ(L̂ₖ − x))², where ηₜ = 2/√t and x makes them sum to 1.
 
     Zimmert and Seldin's learner has √T regret on any table, and ln T on stochastic arms.
@@ -32,10 +35,13 @@ class TsallisINF(WeightLearner):
     """
 
     name = "Tsallis-INF"
+    splits_runs = False  # Newton's method goes on until every run has converged
 
-    class Players(WeightPlayers, weights=tsallis_weights):
-        def choose(self, t: int) -> Array:
-            return self.draw(tsallis_weights(self.totals, t))
+    def reset(self, K: int, runs: int) -> None:
+        self.estimated_loss = np.zeros((K, runs))
 
-        def learn(self, arms: Array, losses: Array, probabilities: Array) -> None:
-            self.totals[arms, self.run] += estimate(losses, probabilities)
+    def choose(self, t: int, u: Array) -> Choice:
+        return sample(tsallis_weights(self.estimated_loss, t), u)
+
+    def learn(self, arm: Arm, loss: Array, probability: Array) -> None:
+        self.estimated_loss[arm] += loss / probability

@@ -4,23 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._support.arrays import Array, Reals, compilable
+from .._support.arrays import Array, Reals
 from .._support.checks import number
-from .protocol import IndexLearner, IndexPlayers
+from ..primitives import Arm, Choice, argmax, untried_first
+from .protocol import Learner, keep
 
 
-@compilable
 def half_width(count: Reals, t: Reals, alpha: float) -> Array:
     return np.sqrt(2 * alpha * np.log(t) / count)
 
 
-@compilable
 def upper_confidence_bound(mean: Reals, count: Reals, t: Reals, alpha: float) -> Array:
     return mean + half_width(count, t, alpha)
 
 
 @dataclass(frozen=True)
-class UCB(IndexLearner):
+class UCB(Learner):
     """Pull the arm with the largest mean + √(2α ln t / count).
 
     An untried arm's bound is infinite, and ties are broken at random.
@@ -40,13 +39,19 @@ class UCB(IndexLearner):
     alpha: float = 2.5
     name = "UCB"
 
-    class Players(IndexPlayers, index=upper_confidence_bound):
-        def choose(self, t: int) -> Array:
-            (alpha,) = self.parameters
-            return self.largest(upper_confidence_bound(self.means, self.counts, t, alpha))
+    def reset(self, K: int, runs: int) -> None:
+        self.total_reward = np.zeros((K, runs))
+        self.count = np.zeros((K, runs))
+        self.mean = np.zeros((K, runs))
 
-        def learn(self, arms: Array, rewards: Array, _: object) -> None:
-            self.average_in(arms, rewards)
+    def choose(self, t: int, u: Array) -> Choice:
+        upper_bound = self.mean + half_width(self.count, t, self.alpha)
+        return argmax(untried_first(upper_bound, self.count), u)
+
+    def learn(self, arm: Arm, reward: Array) -> None:
+        self.total_reward[arm] += reward
+        self.count[arm] += 1
+        self.mean[arm] = self.total_reward[arm] / self.count[arm]
 
     def __post_init__(self) -> None:
-        self.keep("alpha", number("alpha", self.alpha))
+        keep(self, "alpha", number("alpha", self.alpha))

@@ -10,7 +10,6 @@ import numpy as np
 from .._support.arrays import Array
 from .._support.checks import number, show
 from .._support.columns import arm_name
-from ..learners import estimate
 from .log import Log, check_log
 
 _WHICH_PROBABILITY = (
@@ -82,7 +81,7 @@ def evaluate_quietly(policy: Any, log: Log) -> Evaluation:
     """`evaluate` for a panel, which shows the warning in its own sentence."""
     check_log(log)
     pi = _probabilities(policy, log)
-    w = estimate(pi[log.arms], log.probabilities)
+    w = pi[log.arms] / log.probabilities
     _check_probabilities(log, pi > 0)
     terms, effective_rows = w * log.rewards, float(w.sum() ** 2 / (w**2).sum())
     return Evaluation(

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._support.arrays import Array, exp
+from .._support.arrays import Array
 from .._support.checks import number
-from ..learners import draw, estimate, exp3_rate, exponential_weights
+from ..learners import exp3_rate, exponential_weights
+from ..primitives import draw, exp
 
 
 class GrowingRule:
@@ -57,7 +58,7 @@ class Repaired(GrowingRule):
     rate = staticmethod(exp3_rate)
 
     def update(self, arm: Array, reward: Array, probability: Array, rounds: int = 1) -> None:
-        self.log_weights[arm, self._runs] -= rounds * self.eta * estimate(1 - reward, probability)
+        self.log_weights[arm, self._runs] -= rounds * self.eta * ((1 - reward) / probability)
 
     def _log_newcomer(self, count: int) -> Array:
         if not len(self.log_weights):
@@ -84,7 +85,7 @@ class Printed(GrowingRule):
 
     def update(self, arm: Array, reward: Array, probability: Array, rounds: int = 1) -> None:
         self._rho += rounds * reward
-        self.log_weights[arm, self._runs] += rounds * self.eta * estimate(reward, probability)
+        self.log_weights[arm, self._runs] += rounds * self.eta * (reward / probability)
 
     def _log_newcomer(self, count: int) -> Array:
         old = max(1, len(self.log_weights))  # the lecture divides by 0 in the first round

@@ -9,14 +9,15 @@ import numpy as np
 
 from .._support.arrays import Array
 from .._support.checks import number, show, whole
+from ..learners.context import MAX_FEATURES
+from ..learners.lin_ucb import estimates_and_widths, updated_inverse
 
-MAX_FEATURES = 1000
 LARGEST_FEATURE = 1e7  # beyond this, rounding loses the I in I + xxᵀ
 _RESCALE = "Divide each feature by its usual size, and start a new learner."
 
 
 class LinearLearner:
-    """Ridge regression of reward on features: θ̂ = A⁻¹b, with A = I + Σ xxᵀ and b = Σ rx."""
+    """Ridge regression of reward on features: θ̂ = V⁻¹b, with V = I + Σ xxᵀ and b = Σ x · reward."""
 
     def __init__(self, alpha: float = 0.3) -> None:
         self.alpha = number("alpha", alpha, high=1e6)
@@ -37,18 +38,16 @@ class LinearLearner:
         x, rewards = self._checked(x, 1), _finite(reward)
         if rewards is None or rewards.shape != x.shape[:-1]:
             raise ValueError(f"reward must be one finite number, not {show(reward)}.")
-        u = np.matvec(self._inverse, x)  # Sherman and Morrison's formula spares a fresh inversion
-        shrink = u / (1 + np.vecdot(x, u))[..., None]
-        self._inverse = self._inverse - u[..., :, None] * shrink[..., None, :]
+        self._inverse = updated_inverse(self._inverse, x)
         self._b = self._b + rewards[..., None] * x
 
     def intervals(self, features: Any) -> tuple[Array, Array]:
-        """For each row x of `features`, the estimate x·θ̂ and the half-width α√(xᵀA⁻¹x)."""
+        """For each row x of `features`, the estimate x·θ̂ and the half-width α√(xᵀV⁻¹x)."""
         return self._intervals(self._checked(features, 2))
 
     def _intervals(self, x: Array) -> tuple[Array, Array]:
-        variances = np.vecdot(x @ self._inverse, x)
-        return np.matvec(x, self._theta()), self.alpha * np.sqrt(np.maximum(variances, 0))
+        estimates, widths = estimates_and_widths(x, self._inverse, self._b)
+        return estimates, self.alpha * widths
 
     def _theta(self) -> Array:
         return np.matvec(self._inverse, self._b)
@@ -74,9 +73,9 @@ class LinearLearner:
 
 
 class LinUCB(LinearLearner):
-    """Play the largest x·θ̂ + α√(xᵀA⁻¹x) (Li, Chu, Langford and Schapire, 2010).
+    """Play the largest x·θ̂ + α√(xᵀV⁻¹x) (Li, Chu, Langford and Schapire, 2010).
 
-    One θ serves all arms: θ̂ = A⁻¹b, with A = I + Σ xxᵀ and b = Σ rx over the arms played.
+    One θ serves all arms: θ̂ = V⁻¹b, with V = I + Σ xxᵀ and b = Σ x · reward over the arms played.
 
     Parameters
     ----------
@@ -99,9 +98,9 @@ class LinUCB(LinearLearner):
 
 
 class LinearThompson(LinearLearner):
-    """Draw θ from the normal law with mean θ̂ and covariance α²A⁻¹, and play the largest x·θ.
+    """Draw θ from the normal law with mean θ̂ and covariance α²V⁻¹, and play the largest x·θ.
 
-    θ̂ and A are those of `LinUCB`.
+    θ̂ and V are those of `LinUCB`.
 
     Parameters
     ----------
@@ -126,7 +125,7 @@ class LinearThompson(LinearLearner):
         try:
             root = np.linalg.cholesky(self._inverse)
         except np.linalg.LinAlgError:
-            raise ValueError(f"Large features have lost A⁻¹ to rounding. {_RESCALE}") from None
+            raise ValueError(f"Large features have lost V⁻¹ to rounding. {_RESCALE}") from None
         noise = np.matvec(root, self._rng.standard_normal(self._b.shape))
         return np.matvec(features, self._theta() + self.alpha * noise)
 

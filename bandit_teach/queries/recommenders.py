@@ -7,7 +7,7 @@ import numpy as np
 
 from .._support.arrays import Array
 from .._support.checks import number, show, whole
-from ..learners import draw
+from ..primitives import draw
 from .candidates import max_utility
 from .experts import MAX_EXPERTS, newcomers, train
 from .growing import RULES

@@ -6,12 +6,13 @@ import numpy as np
 
 from .._support.arrays import Array, generators
 from .._support.checks import MAX_ROUNDS, fits_in_memory, show, whole
-from ..environments import Adversary, Environment, Gaussian, LossTable, Stochastic
+from ..environments import Adversary, Environment, Gaussian, Stochastic
 from ..learners import FullInformation, Learner, as_learner
 from .game import Game, progress, show_progress
+from .rehearsal import rehearse
 from .results import Run, Runs
 
-__all__ = ["Game", "Run", "Runs", "progress", "show_progress", "simulate", "trace"]
+__all__ = ["Game", "Run", "Runs", "progress", "rehearse", "show_progress", "simulate", "trace"]
 
 
 def simulate(
@@ -28,13 +29,13 @@ def simulate(
     Parameters
     ----------
     learner
-        One such as `UCB()`, an `IndexRule` or a `WeightRule`; or your own class, with
-        `__init__(self, K, rng)`, `choose(self, t)` and `learn(self, arm, reward)`.
+        One such as `UCB()`; your own `Learner`, `IndexRule` or `WeightRule`; or a class or other
+        callable of `(K, rng)` that gives a player with `choose(t)` and `learn(arm, reward)`.
     environment
         A `LossTable`, `Bernoulli`, `Gaussian` or `Adversary`. Or a function that makes one from a
         NumPy generator, which gives each run a new problem of the same kind and K.
     T : int, optional
-        The number of rounds. It defaults to a table's length.
+        The number of rounds. It defaults to the rows of a table of losses or of means.
     runs : int
     seed : int
         Under one seed, and with as many runs, all bandit learners meet the same problems, and
@@ -76,7 +77,7 @@ def simulate_at(
     """`simulate` for a checked game, keeping the curves at these rounds. The last is T."""
     T, first = int(rounds[-1]), _problems(environment, 1, seed)[0]
     delay, batch = _checked_lateness(learner, T, runs, delay, batch)
-    own_table = first.losses.size if first is not environment and hasattr(first, "losses") else 0
+    own_table = (getattr(first, "T", None) or 0) * first.K * (first is not environment)
     fits_in_memory(f"Simulating {runs:,} runs", runs * (len(rounds) + 6 * first.K + own_table))
     problems = _problems(environment, runs, seed)
     for problem in problems[1:]:
@@ -84,12 +85,15 @@ def simulate_at(
     pulls_arms, stochastic = not isinstance(learner, FullInformation), isinstance(first, Stochastic)
     distinct = runs if pulls_arms or stochastic else len(problems)  # or nothing is random
 
+    rehearse(learner, first, T)
     game = Game(learner, problems, T, distinct, seed, delay, batch)
     record, world, copies = game.play(rounds), game.world, runs // distinct
     curves = (record.cost - world.least_cost(rounds)).T.repeat(copies, axis=0)
-    pulled = record.arms, world.problem
-    share = world.best_arms()[pulled].mean(axis=1) if pulls_arms else None
-    reward = world.means[0][pulled].mean(axis=1) if pulls_arms and stochastic else None
+    share = reward = None
+    if pulls_arms:
+        pulled = np.arange(len(rounds))[:, None], record.arms, np.arange(runs) % len(problems)
+        share = world.best_arms(rounds)[pulled].mean(axis=1)
+        reward = world.means_in(rounds)[pulled].mean(axis=1) if stochastic else None
     pulls = game.pulls().repeat(copies, axis=0)
     return Runs(learner, environment, T, pulls, rounds, curves, share, reward, stochastic)
 
@@ -123,11 +127,13 @@ def trace(
     learner, T, seed = checked_game(learner, problem, T, seed)
     fits_in_memory(f"Tracing {T:,} rounds", T * problem.K)
     late = _checked_lateness(learner, T, 1, delay, batch)
-    game = Game(learner, [problem], T, 1, seed, *late)
-    rounds, cost, arms, observed, scores = game.play(np.arange(1, T + 1))
-    curve = (cost - game.world.least_cost(rounds))[:, 0]
-    pulled = None if isinstance(learner, FullInformation) else arms[:, 0].astype(int)
-    return Run(learner, problem, T, game.pulls()[0], curve, pulled, observed, scores, late)
+    rehearse(learner, problem, T)
+    game, rounds = Game(learner, [problem], T, 1, seed, *late), np.arange(1, T + 1)
+    record = game.play(rounds)
+    curve = (record.cost - game.world.least_cost(rounds))[:, 0]
+    arms = None if isinstance(learner, FullInformation) else record.arms[:, 0].astype(int)
+    scores = record.scores, bool(record.are_weights[0])
+    return Run(learner, problem, T, game.pulls()[0], curve, arms, record.observed, *scores, late)
 
 
 def checked_game(
@@ -150,11 +156,16 @@ def checked_game(
             f"{learner.name} pulls no arms for an Adversary to watch. Use a LossTable, or a "
             "bandit learner such as EXP3."
         )
-    if isinstance(environment, LossTable):
-        T = whole("On this table, T", environment.T if T is None else T, 1, environment.T)
-    elif T is None:
-        raise ValueError("Only a table runs out: give the number of rounds, as in T=1000.")
-    return learner, whole("T", T, 1, MAX_ROUNDS), whole("seed", seed, 0)
+    if rows := getattr(environment, "T", None):
+        T = whole("On this table, T", rows if T is None else T, 1, rows)
+    elif T is None and learner.last_round is None:
+        raise ValueError("These arms never run out: give the number of rounds, as in T=1000.")
+    T = whole("T", learner.last_round or 0 if T is None else T, 1, MAX_ROUNDS)
+    if (learner.last_round or T) < T:
+        raise ValueError(
+            f"The game has {T:,} rounds, but {learner.name} was given only {learner.last_round:,}."
+        )
+    return learner, T, whole("seed", seed, 0)
 
 
 def checkpoints(T: int) -> Array:
@@ -191,9 +202,13 @@ def _problems(environment: Any, runs: int, seed: int) -> list[Any]:
         )
         raise
     for problem in problems[1:]:
-        if type(problem) is not type(problems[0]) or problem.K != problems[0].K:
+        if _form(problem) != _form(problems[0]):
             raise ValueError(
                 "Every run's problem must be of the same kind, with as many arms, but the function "
                 f"made {show(problems[0])} and then {show(problem)}."
             )
     return problems
+
+
+def _form(problem: Any) -> tuple[Any, ...]:
+    return type(problem), problem.K, getattr(problem, "T", None) is None

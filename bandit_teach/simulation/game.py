@@ -1,22 +1,28 @@
-"""The loop: a learner's players against a world."""
+"""Set up a game, and hand its rounds to the loop in blocks, so that memory does not grow with T."""
 
-from collections import deque
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
 from contextvars import ContextVar
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import tqdm
 
 from .. import _compiled
-from .._support.arrays import Array
-from ..environments import Environment, converted, outcome, rounds_answered
-from ..learners import FullInformation, Learner
-from .worlds import WORLDS, Adaptive
+from .._support.arrays import Array, generators
+from ..environments import Environment
+from ..learners import FullInformation, Learner, new_state
+from .full_information import play_weights
+from .loop import Block, Record, Rules, Tally, play
+from .worlds import world_of
 
 # A panel has its own sign that work is under way, and turns the bar off.
 show_progress: ContextVar[bool] = ContextVar("show_progress", default=True)
 SECONDS_BEFORE_BAR = 2.0
+BLOCK_CELLS = 2**16  # rounds × runs: small enough for the processor's cache
+RUNS_PER_THREAD = 40  # with fewer, the fixed cost of a round is most of the work
 
 
 class _Bar(tqdm.tqdm):
@@ -29,14 +35,12 @@ def progress(rounds: int) -> tqdm.tqdm:
     return _Bar(total=rounds, delay=SECONDS_BEFORE_BAR, disable=not show_progress.get(), **style)
 
 
-class Record(NamedTuple):
-    """What is kept of the game: a row for each of the chosen rounds."""
+class Part(NamedTuple):
+    """The runs that one thread plays. NumPy plays all the runs as one part."""
 
-    rounds: Array
-    cost: Array  # rounds × runs: the summed loss so far, or Σ NₖΔₖ
-    arms: Array  # rounds × runs
-    observed: Array  # rounds: what the first run saw
-    scores: Array  # rounds × arms: the indices or weights by which the first run chose
+    runs: slice
+    state: Any
+    tally: Tally
 
 
 class Game:
@@ -49,77 +53,94 @@ class Game:
         seed: int,
         delay: int = 0,
         batch: int = 1,
+        keep_sums: bool = False,
     ) -> None:
-        first = problems[0]
-        kind = next(world for kind, world in WORLDS.items() if isinstance(first, kind))
-        self.world = kind(problems, T, runs, seed)
-        self.players = learner.Players(learner, first.K, T, runs, seed)
-        self.flip = learner.learns_from != first.gives
-        self.t, self.delay, self.batch = 0, delay, batch
-        self._waiting: deque[tuple[Array, Array, Array | None]] = deque()
+        self.learner, self.K, self.runs, self.t = learner, problems[0].K, runs, 0
+        self.world = world_of(problems, T, runs, seed)
+        _, self.uniforms, self.rng, _ = generators(seed)
+        flip = learner.learns_from != problems[0].gives
+        self.rules = Rules(self.world.is_coin, flip, delay, batch)
+        self.parts = [self._part(0, runs, keep_sums)]
+        self.compiled = None
+        if self.world.longest_block > 1 and not isinstance(learner, FullInformation):
+            self.compiled = _compiled.loop_for(self.parts[0].state, T, not show_progress.get())
+        # Threads cannot share a generator, if the seed is to decide the pulls.
+        if self.compiled and learner.splits_runs and not learner.uses_rng:
+            threads = min(os.cpu_count() or 1, 4, runs // RUNS_PER_THREAD, T * runs // BLOCK_CELLS)
+            if threads > 1:
+                edges = [runs * i // threads for i in range(threads + 1)]
+                self.parts = [self._part(a, b, keep_sums) for a, b in pairwise(edges)]
 
     def play(self, rounds: Array) -> Record:
         """Play on to the last of these rising rounds, and keep a record at each."""
-        (K, runs), n = self.world.pulls.shape, len(rounds)
-        by_run = np.zeros((n, runs)), np.zeros((n, runs), np.int16)
-        record = Record(rounds, *by_run, np.zeros(n), np.zeros((n, K)))
-        loop: Callable[..., None] = Game._bandit_loop
-        if isinstance(self.players.learner, FullInformation):
-            loop = Game._full_information_loop
-        elif not isinstance(self.world, Adaptive):
-            loop = _compiled.loop_for(self.players, self.world.T) or loop
-
-        # An untried arm's formula divides by 0, and is then overruled.
-        with (
-            progress(int(rounds[-1]) - self.t) as bar,
-            np.errstate(divide="ignore", invalid="ignore"),
-        ):
-            loop(self, record, bar.update)
+        records = [empty_record(rounds, self.K, len(part.tally.paid)) for part in self.parts]
+        with progress(int(rounds[-1]) - self.t) as bar:
+            if isinstance(self.learner, FullInformation):
+                (part,) = self.parts
+                play_weights(self, part.state, part.tally, records[0], bar.update)
+            else:
+                self._play_blocks(self._blocks(int(rounds[-1]), bar.update), records)
         self.t = int(rounds[-1])
-        return record
+        cost, arms = (np.hstack(each) for each in zip(*(r[1:3] for r in records), strict=True))
+        return records[0]._replace(cost=cost, arms=arms)
 
     def pulls(self) -> Array:
         """Runs × arms: the pulls so far; with full information, the summed weights."""
-        full = isinstance(self.players.learner, FullInformation)
-        return self.world.pulls.T.astype(float if full else int)
+        pulls = np.hstack([part.tally.pulls for part in self.parts]).T
+        return pulls if isinstance(self.learner, FullInformation) else pulls.astype(int)
 
-    def _bandit_loop(self, record: Record, advance: Callable[[int], object]) -> None:
-        players, world, waiting, t = self.players, self.world, self._waiting, self.t
-        for row, stop in enumerate(record.rounds.tolist()):
-            while t < stop:
-                t += 1
-                arms = players.choose(t)
-                if t == stop:
-                    record.scores[row] = players.scores[:, 0]
-                observed = world.pull(t, arms)
-                waiting.append((arms, converted(observed, self.flip), players.probabilities))
-                while len(waiting) > t - rounds_answered(t, self.delay, self.batch):
-                    players.learn(*waiting.popleft())
-                advance(1)
-            record.cost[row], record.arms[row] = world.cost(), arms
-            record.observed[row] = observed[0]
+    def sums(self) -> Array:
+        """Runs × arms: each arm's summed feedback, or its summed estimate if arms are sampled."""
+        return np.hstack([part.tally.sums for part in self.parts]).T
 
-    def _full_information_loop(self, record: Record, advance: Callable[[int], object]) -> None:
-        # What such a learner sees does not depend on what it plays, so many rounds can be played
-        # side by side: each by a fresh player, who is told all the earlier losses at once.
-        learner, world, (K, runs) = self.players.learner, self.world, self.world.pulls.shape
-        end, length = record.rounds[-1], max(1, 2**15 // (K * runs))
+    def _part(self, first: int, last: int, keep_sums: bool) -> Part:
+        K, runs, T = self.K, last - first, self.world.T
+        gaps = np.broadcast_to(self.world.gaps, (K, self.runs))[:, first:last].copy()
+        ring = min(T, self.rules.delay + self.rules.batch), runs
+        waiting = np.zeros(ring, np.int64), np.zeros(ring), np.zeros(ring)
+        sums = np.zeros((K * keep_sums, runs))
+        tally = Tally(np.zeros((K, runs)), gaps, np.zeros(runs), sums, *waiting)
+        return Part(slice(first, last), new_state(self.learner, K, T, runs, self.rng), tally)
+
+    def _blocks(self, end: int, advance: Callable[[int], object]) -> Iterator[Block]:
+        world, runs = self.world, self.runs
+        cells = max(runs, self.K * len(world.problems))
+        length = max(1, min(BLOCK_CELLS // cells, world.longest_block))
+        length = length if self.compiled else min(length, 256)  # so that the bar moves
         for start in range(self.t, end, length):
-            t = np.arange(start, min(start + length, end))
-            means = world.means[t % len(world.means)].swapaxes(0, 1)  # arms × rounds × runs
-            noise = world.noise(len(t), K, runs).swapaxes(0, 1)
-            losses = converted(outcome(means, noise, world.is_coin), self.flip)
-            totals = np.concatenate([self.players.totals[:, None], losses], axis=1).cumsum(axis=1)
-            fresh = learner.Players(learner, K, world.T, len(t) * runs, 0)
-            fresh.learn(None, totals[:, :-1].reshape(K, -1))
-            weights = fresh.choose(0).reshape(losses.shape)
+            n = min(length, end - start)
+            tables = (np.broadcast_to(x, (len(x), self.K, runs)) for x in world.block(start, n))
+            yield Block(start + 1, *tables, world.noise(n, runs), self.uniforms.random((n, runs)))  # type: ignore[call-arg]
+            advance(n)
 
-            costs = means if world.gaps is None else world.gaps[:, None]
-            paid = np.vstack([world.paid, (weights * costs).sum(axis=0)]).cumsum(axis=0)[1:]
-            rows = slice(*np.searchsorted(record.rounds, [start, t[-1] + 1], side="right"))
-            kept = record.rounds[rows] - start - 1
-            record.cost[rows], record.scores[rows] = paid[kept], weights[:, kept, 0].T
-            record.observed[rows] = (weights * losses)[:, kept, 0].sum(axis=0)
-            self.players.totals, world.paid = totals[:, -1], paid[-1]
-            world.pulls += weights.sum(axis=1)
-            advance(len(t))
+    def _play_blocks(self, blocks: Iterator[Block], records: list[Record]) -> None:
+        loop, rng = self.compiled or play, self.rng if self.learner.uses_rng else None
+
+        def play_part(part: Part, block: Block, record: Record) -> None:
+            means, costs, noise, uniforms = (array[..., part.runs] for array in block[1:])
+            own = Block(block.first_round, means, costs, noise.copy(), uniforms.copy())
+            row = int(record.rounds.searchsorted(block.first_round))
+            loop(part.state, own, self.rules, part.tally, record, row, rng)
+
+        if not self.compiled:
+            (part,), (record,) = self.parts, records
+            with np.errstate(divide="ignore", invalid="ignore"):  # an untried arm's index
+                for block in blocks:
+                    play_part(part, block, record)
+                    t = block.first_round + len(block.noise) - 1
+                    self.world.watch(t, part.tally.arms[t % len(part.tally.arms)])
+            return
+        # The main thread draws the next block while the others play this one. It must not run
+        # numba's code itself: it receives Ctrl-C, and numba can crash if it is interrupted.
+        with futures.ThreadPoolExecutor(len(self.parts)) as pool:
+            playing: Iterator[None] = iter(())
+            for block in blocks:
+                list(playing)
+                playing = pool.map(play_part, self.parts, [block] * len(records), records)
+            list(playing)
+
+
+def empty_record(rounds: Array, K: int, runs: int) -> Record:
+    n = len(rounds)
+    by_run = np.zeros((n, runs)), np.zeros((n, runs), np.int16)
+    return Record(rounds.astype(np.int64), *by_run, np.zeros(n), np.zeros((n, K)), np.ones(1, bool))

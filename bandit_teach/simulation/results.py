@@ -7,16 +7,9 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
-from ..environments import Stochastic, converted, rounds_answered
-from ..learners import (
-    UCB,
-    FullInformation,
-    IndexLearner,
-    Learner,
-    WeightLearner,
-    estimate,
-    half_width,
-)
+from ..environments import Stochastic
+from ..learners import UCB, Learner, PlainClass, half_width
+from .loop import converted, rounds_answered
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +52,7 @@ class Runs(_Result):
         On a table, or against an adversary: the summed loss, less the best single arm's.
     pseudo_regret : runs
         On stochastic arms: each run's cost Σ NₖΔₖ, whose mean estimates the pseudo-regret.
+        If the means change, each pull's gap is to the best arm of its round.
         Asking for the other kind of regret raises AttributeError.
     pulls : runs × K
         With full information, the summed weights.
@@ -90,6 +84,18 @@ class Runs(_Result):
 
     def _final(self) -> tuple[Array, bool]:
         return self.curves[:, -1], self._stochastic
+
+    def to_frame(self) -> Any:
+        """`curves` as a pandas DataFrame, with the columns round, run (from 0) and regret.
+
+        On stochastic arms, that column holds the pseudo-regret.
+        """
+        import pandas as pd
+
+        run, column = np.indices(self.curves.shape).reshape(2, -1)
+        return pd.DataFrame(
+            {"round": self.rounds[column], "run": run, "regret": self.curves.ravel()}
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,6 +140,7 @@ class Run(_Result):
     arms: Any = field(repr=False)
     observed: Array = field(repr=False)
     _scores: Array = field(repr=False)  # T × K: the indices or weights that it chose by
+    _are_weights: bool = field(repr=False)
     _late: tuple[int, int] = field(repr=False)  # the delay and the batch
 
     def _final(self) -> tuple[float, bool]:
@@ -141,13 +148,13 @@ class Run(_Result):
 
     @cached_property
     def weights(self) -> Any:
-        if not isinstance(self.learner, FullInformation | WeightLearner):
+        if not self._are_weights:
             return None
         return self._scores / self._scores.sum(axis=1, keepdims=True)
 
     @property
     def index(self) -> Any:
-        return self._scores if isinstance(self.learner, IndexLearner) else None
+        return None if self._are_weights or isinstance(self.learner, PlainClass) else self._scores
 
     @cached_property
     def counts(self) -> Array:
@@ -159,9 +166,9 @@ class Run(_Result):
 
     @cached_property
     def estimates(self) -> Any:
-        if not isinstance(self.learner, WeightLearner):
+        if not self._are_weights or self.arms is None:
             return None
-        return estimate(self._seen, np.where(self._pulled, self.weights, 1))
+        return self._seen / np.where(self._pulled, self.weights, 1)
 
     @cached_property
     def half_widths(self) -> Any:

@@ -1,4 +1,7 @@
-"""An environment in play, in many runs at once. It answers the pulls, and knows the regret."""
+"""An environment in play, in many runs at once. It gives each round's means, and knows the regret.
+
+Arrays are rounds × arms × problems. There is one problem for all the runs, or one for each.
+"""
 
 from collections.abc import Sequence
 from itertools import cycle
@@ -8,105 +11,127 @@ import numpy as np
 
 from .._support.arrays import Array, generators
 from .._support.checks import fits_in_memory
-from ..environments import Adversary, Bernoulli, Gaussian, LossTable, outcome
+from ..environments import Adversary, Bernoulli, LossTable
 
 
 class World:
-    """`problems` holds one environment for all the runs, or one for each."""
-
     is_coin = False
-    means: Array  # rounds × arms × runs, with one round or one run where all are alike
-    gaps: Array | None = None  # arms × runs, or × 1; only stochastic arms have them
+    longest_block = 2**16  # of rounds that it can give in advance
+    means: Array
+    gaps: Array | float = 0.0  # arms × problems, if the means are fixed
 
     def __init__(self, problems: Sequence[Any], T: int, runs: int, seed: int) -> None:
-        self.problems, self.T, self.rng = problems, T, generators(seed)[0]
-        self.run, self.problem = np.arange(runs), np.arange(runs) % len(problems)
-        self.pulls, self.paid = np.zeros((problems[0].K, runs)), np.zeros(runs)
-        self.shared = len(problems) == 1
-        self.prepare()
+        self.problems, self.T, self.runs, self.rng = problems, T, runs, generators(seed)[0]
 
-    def prepare(self) -> None:
-        raise NotImplementedError
+    def block(self, start: int, n: int) -> tuple[Array, Array]:
+        """The means of the n rounds after `start`, and the costs that `gaps` does not cover."""
+        return self.means[start : start + n], self.means[start : start + n]
 
     def noise(self, *shape: int) -> Array:
         return np.zeros(shape)
 
-    def pull(self, t: int, arms: Array) -> Array:
-        cells = arms * len(arms) + self.run  # a fast [arms, self.run]
-        self.pulls.put(cells, self.pulls.take(cells) + 1)
-        means = self.means[(t - 1) % len(self.means)].take(arms if self.shared else cells)
-        self.paid = self.paid + means
-        return outcome(means, self.noise(len(arms)), self.is_coin)
-
-    def cost(self) -> Array:
-        """Each run's summed loss so far; on stochastic arms, its Σ NₖΔₖ."""
-        return self.paid if self.gaps is None else (self.gaps * self.pulls).cumsum(axis=0)[-1]
+    def watch(self, t: int, arms: Array) -> None:
+        """See the arms that were pulled in round t, the last of a block."""
 
     def least_cost(self, rounds: Array) -> Array:
-        """Rounds × runs, or × 1: the cost of the best single arm."""
+        """Rounds × problems: the cost that regret is measured from."""
         return np.zeros((len(rounds), 1))
 
-    def best_arms(self) -> Array:
-        """Arms × runs, or × 1: whether the arm is a best one, over the whole game."""
+    def means_in(self, rounds: Array) -> Array:
+        return self.means[rounds - 1]
+
+    def best_arms(self, rounds: Array) -> Array:
+        """Whether an arm counts as best in each of these rounds."""
         raise NotImplementedError
 
 
 class Arms(World):
-    def prepare(self) -> None:
-        self.means = np.stack([arms.means for arms in self.problems], axis=-1)[None]
-        self.gaps = np.stack([arms.gaps for arms in self.problems], axis=-1)
-        self.is_coin = isinstance(self.problems[0], Bernoulli)
-        self.sigmas = np.array([getattr(arms, "sigma", 0) for arms in self.problems])
+    """Stochastic arms. Their means are fixed, or given round by round."""
+
+    def __init__(self, problems: Sequence[Any], T: int, runs: int, seed: int) -> None:
+        super().__init__(problems, T, runs, seed)
+        self.is_coin, self.change = isinstance(problems[0], Bernoulli), bool(problems[0].T)
+        self.sigmas = np.array([getattr(arms, "sigma", 0) for arms in problems])
+        if self.change:
+            self.means = _stacked([arms.means[:T] for arms in problems])
+        else:
+            means = _stacked([arms.means for arms in problems])
+            self.means = np.broadcast_to(means, (T, *means.shape))
+            self.gaps = means.max(axis=0) - means
+
+    def block(self, start: int, n: int) -> tuple[Array, Array]:
+        means = self.means[start : start + n]
+        return means, means.max(axis=1, keepdims=True) - means if self.change else means[:0]
 
     def noise(self, *shape: int) -> Array:
         if self.is_coin:
             return self.rng.random(shape)
         return self.rng.standard_normal(shape) * self.sigmas
 
-    def best_arms(self) -> Array:
-        return np.equal(self.means[0], self.means[0].max(axis=0))
+    def means_in(self, rounds: Array) -> Array:
+        return self.means[rounds - 1] if self.change else self.means[: len(rounds)]
+
+    def best_arms(self, rounds: Array) -> Array:
+        if not self.change:
+            return _every_round(np.equal(self.gaps, 0), rounds)
+        means = self.means_in(rounds)
+        return means == means.max(axis=1, keepdims=True)
 
 
 class Table(World):
-    def prepare(self) -> None:
-        tables = [table.losses[: self.T, :, None] for table in self.problems]
-        self.means = tables[0] if len(tables) == 1 else np.concatenate(tables, axis=-1)
+    def __init__(self, problems: Sequence[Any], T: int, runs: int, seed: int) -> None:
+        super().__init__(problems, T, runs, seed)
+        self.means = _stacked([table.losses[:T] for table in problems])
 
     def least_cost(self, rounds: Array) -> Array:
-        return np.stack([table.totals[rounds - 1].min(axis=1) for table in self.problems], axis=-1)
+        return _stacked([table.totals[rounds - 1].min(axis=1) for table in self.problems])
 
-    def best_arms(self) -> Array:
-        return _least(np.stack([table.totals[self.T - 1] for table in self.problems], axis=-1))
+    def best_arms(self, rounds: Array) -> Array:
+        return _least(_stacked([table.totals[self.T - 1] for table in self.problems]), rounds)
 
 
 class Adaptive(World):
-    def prepare(self) -> None:
-        runs = len(self.run)
-        fits_in_memory("Showing the adversary every run's pulls", 2 * self.T * runs)
-        self.history, self.least = np.zeros((runs, self.T), int), np.zeros((self.T, runs))
-        self.totals = np.zeros_like(self.pulls)
+    longest_block = 1
 
-    def pull(self, t: int, arms: Array) -> Array:
-        earlier = self.history[:, : t - 1]
+    def __init__(self, problems: Sequence[Any], T: int, runs: int, seed: int) -> None:
+        super().__init__(problems, T, runs, seed)
+        fits_in_memory("Showing the adversary every run's pulls", 2 * T * runs)
+        self.history, self.least = np.zeros((runs, T), int), np.zeros((T, runs))
+        self.totals = np.zeros((problems[0].K, runs))
+
+    def block(self, start: int, n: int) -> tuple[Array, Array]:
+        earlier = self.history[:, :start]
         earlier.setflags(write=False)
-        rows = [adversary.answer(t, row) for adversary, row in zip(cycle(self.problems), earlier)]
-        losses = np.stack(rows, axis=-1)
-        self.history[:, t - 1] = arms
+        pairs = zip(cycle(self.problems), earlier)
+        losses = _stacked([adversary.answer(start + 1, arms) for adversary, arms in pairs])
         self.totals += losses
-        self.least[t - 1] = self.totals.min(axis=0)
-        self.pulls[arms, self.run] += 1
-        self.paid += losses[arms, self.run]
-        return losses[arms, self.run]
+        self.least[start] = self.totals.min(axis=0)
+        return losses[None], losses[None]
+
+    def watch(self, t: int, arms: Array) -> None:
+        self.history[:, t - 1] = arms
 
     def least_cost(self, rounds: Array) -> Array:
         return self.least[rounds - 1]
 
-    def best_arms(self) -> Array:
-        return _least(self.totals)
+    def best_arms(self, rounds: Array) -> Array:
+        return _least(self.totals, rounds)
 
 
-def _least(totals: Array) -> Array:
-    return totals <= totals.min(axis=0) + 1e-9  # sums that differ only by rounding are a tie
+def world_of(problems: Sequence[Any], T: int, runs: int, seed: int) -> World:
+    first = problems[0]
+    kind = Table if isinstance(first, LossTable) else Arms
+    return (Adaptive if isinstance(first, Adversary) else kind)(problems, T, runs, seed)
 
 
-WORLDS = {LossTable: Table, Bernoulli: Arms, Gaussian: Arms, Adversary: Adaptive}
+def _stacked(arrays: list[Array]) -> Array:
+    return arrays[0][..., None] if len(arrays) == 1 else np.stack(arrays, axis=-1)
+
+
+def _least(totals: Array, rounds: Array) -> Array:
+    """The best arms of the whole game. Sums that differ only by rounding are a tie."""
+    return _every_round(totals <= totals.min(axis=0) + 1e-9, rounds)
+
+
+def _every_round(array: Array, rounds: Array) -> Array:
+    return np.broadcast_to(array, (len(rounds), *array.shape))

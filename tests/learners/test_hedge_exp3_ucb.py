@@ -9,7 +9,7 @@ from hypothesis import given
 from strategies import rates, seeds, tables
 
 import bandit_teach as bt
-from bandit_teach.learners import exponential_weights, upper_confidence_bound
+from bandit_teach.learners import exponential_weights, new_state, upper_confidence_bound
 
 W, L = np.array([0.1, 0.2, 0.3, 0.4]), np.array([0.6, 0.7, 0.8, 0.9])
 FIVE_ROUNDS = bt.LossTable([L] * 5)
@@ -84,7 +84,7 @@ def test_hedge_keeps_its_bound_against_every_binary_adversary():
 
 @pytest.mark.parametrize(("kind", "eta"), [(bt.Hedge, 0.10531), (bt.EXP3, 0.0263277)])
 def test_no_rate_means_the_theorems(kind, eta):
-    assert kind().parameters(K=4, T=1000) == pytest.approx((eta,), rel=1e-4)
+    assert new_state(kind(), K=4, T=1000, runs=1).eta == pytest.approx(eta, rel=1e-4)
 
 
 def test_follow_the_leader_shares_ties():

@@ -8,9 +8,9 @@ from scipy import integrate, optimize, special, stats
 
 import bandit_teach as bt
 from bandit_teach.adversaries import TABLES, against_ucb
-from bandit_teach.learners import bernoulli_kl, kl_index
-from bandit_teach.learners.thompson import beta_draw, normal_draw
+from bandit_teach.learners import bernoulli_kl, kl_index, new_state
 from bandit_teach.learners.tsallis_inf import tsallis_weights
+from bandit_teach.primitives import Arm
 
 
 def kl(p, q):
@@ -120,8 +120,13 @@ def test_gaussian_thompson_draws_from_the_posterior_that_bayes_rule_gives():
     grid = np.linspace(-10, 10, 4001)
     density = stats.norm.pdf(grid, -1, 0.5) * stats.norm.pdf([[1], [2], [6]], grid, 2).prod(axis=0)
     cdf = density.cumsum() / density.sum()
-    parameters = bt.GaussianThompson(2, (-1, 0.5)).parameters(2, None)
-    draws = normal_draw(np.full(20_000, 3.0), 3.0, 9, np.random.default_rng(0), *parameters)
+    state, arm = (
+        new_state(bt.GaussianThompson(2, (-1, 0.5)), 1, None, 20_000),
+        np.zeros(20_000, int),
+    )
+    for reward in (1, 2, 6):
+        state.learn(Arm(arm), reward)
+    (draws,) = state.choose(np.zeros(20_000), np.random.default_rng(0)).scores
     assert stats.kstest(draws, lambda x: np.interp(x, grid + 0.0025, cdf)).pvalue > 0.01
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ... import bounds
 from ..._support.arrays import Array
 from ...environments import LossTable
-from ...learners import discount, estimate, exponential_weights
+from ...learners import exponential_weights
 
 MAX_SEQUENCES = 100_000
 
@@ -29,7 +29,7 @@ def terms(weights: Array, estimates: Array, eta: float) -> Terms:
     """Arms lie on the last axis."""
     return Terms(
         dot=(weights * estimates).sum(axis=-1),
-        mix=-np.log((weights * discount(estimates, eta)).sum(axis=-1)) / eta,
+        mix=-np.log((weights * np.exp(-eta * estimates)).sum(axis=-1)) / eta,
         overhead=(weights * estimates**2).sum(axis=-1),
     )
 
@@ -37,7 +37,7 @@ def terms(weights: Array, estimates: Array, eta: float) -> Terms:
 def soft_minimum(totals: Array, eta: float) -> Array:
     """Link 3: −(1/η) ln((1/K) Σ exp(−η L̂ₖ)), to which the mix losses telescope."""
     least = totals.min(axis=-1, keepdims=True)
-    return least[..., 0] - np.log(discount(totals - least, eta).mean(axis=-1)) / eta
+    return least[..., 0] - np.log(np.exp(-eta * (totals - least)).mean(axis=-1)) / eta
 
 
 class Expectations(NamedTuple):
@@ -61,7 +61,7 @@ def expectations(table: LossTable, eta: float) -> Expectations:
     for losses in table.losses:
         # A weight that underflowed to 0 would lose its w · ℓ/w from the mean. The floor keeps it.
         weights = np.maximum(exponential_weights(totals.T, eta).T, 1e-100)
-        estimates = np.eye(K) * estimate(losses, weights)[:, None]  # sequence × draw × arm
+        estimates = np.eye(K) * (losses / weights)[:, None]  # sequence × draw × arm
         branches = probabilities[:, None] * weights
         summed += [np.sum(branches * term) for term in terms(weights[:, None], estimates, eta)]
         mean_totals += np.einsum("sd,sdk->k", branches, estimates)

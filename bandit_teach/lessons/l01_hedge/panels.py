@@ -7,7 +7,7 @@ import numpy as np
 from ... import bounds, learners
 from ..._support.arrays import Array
 from ...environments import LossTable
-from ...learners import FollowTheLeader, Hedge, discount, exponential_weights
+from ...learners import FollowTheLeader, Hedge, exponential_weights
 from ...panels import kit
 from ...simulation import Run, trace
 
@@ -158,7 +158,7 @@ def leader_trap(table: LossTable) -> kit.Picture:
 )
 def hedge_steps(table: LossTable, eta: float, t: int) -> kit.Picture:
     weights, losses = kit.traced(Hedge(eta), table).weights[t - 1], table.losses[t - 1]
-    shrunk = weights * discount(losses, eta)
+    shrunk = weights * np.exp(-eta * losses)
     after, names = shrunk / shrunk.sum(), table.names
     digits = ".2f" if table.K <= 6 else None
 
@@ -177,7 +177,7 @@ def hedge_steps(table: LossTable, eta: float, t: int) -> kit.Picture:
         return figure, f"{cost} Every expert has that same loss, so the weights do not change."
     return figure, (
         f"{cost} The largest loss, {losses.max():.2f}, belongs to {kit.listed(worst)}. It "
-        f"multiplies a weight by {discount(losses.max(), eta):.3g}. The weights then sum to "
+        f"multiplies a weight by {np.exp(-eta * losses.max()):.3g}. The weights then sum to "
         f"{shrunk.sum():.3g}, so each is divided by that sum."
     )
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..._support.arrays import Array
-from ...learners import estimate, importance_weighted
+from ...learners import importance_weighted
 from ...panels import kit
 
 WEIGHTS = kit.Numbers("weights w", (0.1, 0.2, 0.3, 0.4), most=4)
@@ -106,7 +106,7 @@ def estimate_variance(weight: float, loss: float, seed: int) -> kit.Picture:
         return loss**2 * (1 / w - 1)
 
     is_drawn = np.random.default_rng(seed).random((10, 1000)) < weight
-    n, means = _running_mean(is_drawn * estimate(loss, weight))
+    n, means = _running_mean(is_drawn * (loss / weight))
 
     figure = kit.Figure()
     title = "Ten experiments"
@@ -125,7 +125,7 @@ def estimate_variance(weight: float, loss: float, seed: int) -> kit.Picture:
             f"The arm is always drawn, so the estimate is {kit.exact(loss)}, with variance 0."
         )
     return figure, (
-        f"The estimate is {kit.exact(estimate(loss, weight))} with probability "
+        f"The estimate is {kit.exact(loss / weight)} with probability "
         f"{kit.exact(weight)}, and otherwise 0. Its mean is {kit.exact(loss)} and its variance "
         f"{kit.exact(variance(weight))}. After 1,000 draws the "
         f"ten averages range from {means[:, -1].min():.2f} to {means[:, -1].max():.2f}."

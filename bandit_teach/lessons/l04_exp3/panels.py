@@ -8,7 +8,7 @@ from ... import bounds, learners
 from ..._support.arrays import Array
 from ...adversaries import change_of_heart, one_good_arm
 from ...environments import LossTable
-from ...learners import EXP3, AnytimeEXP3, Hedge, RewardEXP3, discount
+from ...learners import EXP3, AnytimeEXP3, Hedge, RewardEXP3
 from ...panels import kit
 from ...simulation import simulate, simulate_at, trace
 
@@ -52,7 +52,7 @@ def exp3_steps(table: LossTable, eta: float, t: int, seed: int) -> kit.Picture:
     return figure, (
         f"{drawn} Its estimate is {run.observed[t - 1]:.3g} / {weights[arm]:.3g} ≈ "
         f"{estimates[arm]:.3g}, so its weight is multiplied by "
-        f"{discount(estimates[arm], eta):.3g}. After normalising it is {after[arm]:.3g}."
+        f"{np.exp(-eta * estimates[arm]):.3g}. After normalising it is {after[arm]:.3g}."
     )
 
 

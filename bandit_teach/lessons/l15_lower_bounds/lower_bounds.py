@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..._support.arrays import Array
+from ..._support.arrays import Array, generators
 from ..._support.checks import whole
 from ...environments import Bernoulli
-from ...learners import FullInformation, Learner, as_learner
+from ...learners import FullInformation, Learner, as_learner, new_state
+from ...learners.state import choose, learn
+from ...primitives import Arm
 
 __all__ = ["Histories", "divergence", "histories"]
 
@@ -81,7 +83,7 @@ def histories(learner: Any, K: int, T: int, seed: int = 0) -> Histories:
     K, T = whole("K", K, 1, 100), whole("T", T, 1, MOST_ROUNDS)
     if isinstance(learner, FullInformation):
         raise ValueError(f"{learner.name} sees every arm. Use a bandit learner, such as EXP3().")
-    exact = not learner.Players(learner, K, T, 1, seed).chance
+    exact = not learner.uses_rng
     arms, rewards, choices = np.empty((1, 0), int), np.empty((1, 0), int), np.ones(1)
     for t in range(1, T + 1):
         # To meet the same random numbers, each history must be played alone.
@@ -109,14 +111,15 @@ def _next_weights(
     learner: Learner, K: int, T: int, seed: int, arms: Array, rewards: Array
 ) -> Array:
     """Histories × K: the learner's chance of pulling each arm next. Each history is one run."""
-    players = learner.Players(learner, K, T, len(arms), seed)
+    _, uniforms, rng, _ = generators(seed)
+    state = new_state(learner, K, T, len(arms), rng)
     feedback = 1.0 * (rewards if learner.learns_from == "rewards" else 1 - rewards)
     with np.errstate(divide="ignore", invalid="ignore"):  # an untried arm's index
-        chosen = players.choose(1)
-        for t, (arm, told) in enumerate(zip(arms.T, feedback.T, strict=True), 2):
-            players.learn(arm, told, players.weights()[arm, players.run])
-            chosen = players.choose(t)
-    return np.eye(K)[chosen] if players.chance else players.weights().T
+        choice = choose(state, 1, uniforms.random(len(arms)), rng)
+        for t, (arm, told) in enumerate(zip(arms.T, feedback.T, strict=True), 1):
+            learn(state, t, Arm(arm), told, choice.weights()[Arm(arm)])
+            choice = choose(state, t + 1, uniforms.random(len(arms)), rng)
+    return np.eye(K)[choice.arm] if learner.uses_rng else choice.weights().T
 
 
 def divergence(p: Any, q: Any) -> float:

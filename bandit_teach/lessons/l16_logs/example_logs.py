@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._support.arrays import Array
-from ...learners import estimate, exponential_weights
+from ...learners import exponential_weights
 from ...logs import Log
 from ...panels import kit
 
@@ -37,7 +37,7 @@ def exp3_log(eta: float, keenness: float, rng: np.random.Generator) -> tuple[Log
         weights = exponential_weights(totals, eta)
         arms = rng.choice(3, PER_DAY, p=weights)
         opened = rng.random(PER_DAY) < rates[arms]
-        totals += np.bincount(arms, estimate(1 - opened, weights[arms]), 3)
+        totals += np.bincount(arms, (1 - opened) / weights[arms], 3)
         days.append((np.array(NAMES)[arms], opened, weights[arms], [weights]))
     *columns, daily_weights = map(np.concatenate, zip(*days, strict=True))
     return Log(*columns), daily_weights

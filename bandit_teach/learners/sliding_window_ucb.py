@@ -1,0 +1,67 @@
+"""Sliding-window UCB: UCB that forgets, for arms whose means change."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._support.arrays import Array
+from .._support.checks import MAX_ROUNDS, fits_in_memory, number, whole
+from ..primitives import Arm, Choice, argmax, store, untried_first
+from .protocol import Learner, keep
+from .ucb import half_width
+
+
+@dataclass(frozen=True)
+class SlidingWindowUCB(Learner):
+    """UCB on the last τ rewards alone (Garivier and Moulines).
+
+    The index is mean + √(2α ln min(t, τ) / count). An arm with no reward in the window has an
+    infinite index. When rewards are late, the window holds the last τ that have arrived.
+
+    Parameters
+    ----------
+    window : int
+        τ, at least 1. If it is as long as the game, this is UCB.
+    alpha : float
+        α ≥ 0, as for UCB.
+
+    Examples
+    --------
+    >>> arms = bt.Bernoulli([[1, 0]] * 500 + [[0, 1]] * 500)
+    >>> run = bt.trace(bt.SlidingWindowUCB(window=100), arms)
+    >>> print(run.pseudo_regret < 100)
+    True
+    """
+
+    window: int
+    alpha: float = 1.0
+    name = "sliding-window UCB"
+
+    def reset(self, K: int, runs: int) -> None:
+        fits_in_memory(f"A window of {self.window:,} in {runs:,} runs", 2 * self.window * runs)
+        self.total_reward = np.zeros((K, runs))
+        self.count = np.zeros((K, runs))
+        self.past_arms = np.zeros((self.window, runs), np.int64)
+        self.past_rewards = np.zeros((self.window, runs))
+        self.seen = 0
+
+    def choose(self, t: int, u: Array) -> Choice:
+        mean = self.total_reward / self.count
+        upper_bound = mean + half_width(self.count, min(t, self.window), self.alpha)
+        return argmax(untried_first(upper_bound, self.count), u)
+
+    def learn(self, arm: Arm, reward: Array) -> None:
+        self.total_reward[arm] += reward
+        self.count[arm] += 1
+        oldest = self.seen % self.window
+        if self.seen >= self.window:
+            forgotten = Arm(self.past_arms[oldest])
+            self.total_reward[forgotten] -= self.past_rewards[oldest]
+            self.count[forgotten] -= 1
+        store(self.past_arms[oldest], arm.number)
+        store(self.past_rewards[oldest], reward)
+        self.seen += 1
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "window", whole("window", self.window, 1, MAX_ROUNDS))
+        keep(self, "alpha", number("alpha", self.alpha))
