@@ -173,13 +173,21 @@ def underflows(weights: Array) -> Any:
 
 
 def dot(x: Array, y: Array) -> Array:
-    """The dot product along the last axis."""
+    """The dot product along the last axis. In this and the next three, runs lie on the first."""
     return np.vecdot(x, y)
 
 
-def matmul(x: Array, y: Array) -> Array:
-    """x @ y, for each run."""
-    return x @ y
+def matvec(matrix: Array, x: Array) -> Array:
+    return np.matvec(matrix, x)
+
+
+def matmul(x: Array, matrix: Array) -> Array:
+    return x @ matrix
+
+
+def outer(x: Array, y: Array, divisor: Array) -> Array:
+    """x yᵀ / divisor."""
+    return x[..., :, None] * (y / divisor[..., None])[..., None, :]
 
 
 def store(target: Array, values: Array) -> None:

@@ -33,7 +33,7 @@ def loop_for(state: Any, T: int, in_panel: bool) -> Callable[..., None] | None:
     """A compiled `loop.play` for a learner's state, or None to play in NumPy."""
     K, runs = state.shape_of_scores
     rounds = T * (1 + K * runs / _CELLS_PER_ROUND)
-    is_ours = is_built_in(type(state).__base__) and not isinstance(state, Own)  # type: ignore[arg-type]
+    is_ours = is_built_in(type(state).__bases__[0]) and not isinstance(state, Own)
     if not available() or not (is_ours or state.compiled):
         return None
     must = state.compiled or rounds >= _WORTH_COMPILING or _forced_path() == "compiled"

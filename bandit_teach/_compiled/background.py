@@ -34,7 +34,7 @@ def _compile() -> list[str]:
         command, stdin=pipe, stdout=pipe, stderr=quiet, encoding="utf-8"
     ) as child:
         assert child.stdout
-        files = child.stdout.read().decode().splitlines()
+        files = child.stdout.read().splitlines()
         if child.wait():
             raise ChildProcessError
     return files

@@ -27,7 +27,7 @@ def load(source: Source, state: Any) -> Callable[..., None]:
 
     signature = numba.typeof(values(state)), numba.types.Tuple(_argument_types(state.uses_rng))
     entry = translate.entry_point(source, signature[0])
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options: Any = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     ours = source.is_built_in
     dispatcher = numba.njit(entry, cache=ours, boundscheck=not ours, **options)
     try:
@@ -46,7 +46,7 @@ def load(source: Source, state: Any) -> Callable[..., None]:
 
 def on_disk(source: Source) -> list[Path]:
     folder = numba.njit(translate.entry_point, cache=True).stats.cache_path
-    return list(Path(folder).glob(f"*.{source.key}-*.nb?"))
+    return list(Path(str(folder)).glob(f"*.{source.key}-*.nb?"))
 
 
 def _argument_types(uses_rng: bool) -> list[Any]:

@@ -173,21 +173,41 @@ def _beta(rng: np.random.Generator, a: Array, b: Array) -> Array:
 
 @replaces(primitives.dot)
 def _dot(x: Array, y: Array) -> Array:
-    products = x * y
-    rows = products.reshape(-1, products.shape[-1])
-    sums = np.zeros(len(rows))
-    for i in range(len(rows)):
-        for j in range(rows.shape[1]):
-            sums[i] += rows[i, j]
-    return sums.reshape(products.shape[:-1])
+    sums, d = np.zeros(x.shape[:-1]), x.shape[-1]
+    flat, left, right = sums.ravel(), x.ravel(), y.ravel()
+    for i in range(len(flat)):
+        start = i * d % len(right)  # all the runs may share y
+        for j in range(d):
+            flat[i] += left[i * d + j] * right[start + j]
+    return sums
+
+
+@replaces(primitives.matvec)
+def _matvec(matrix: Array, x: Array) -> Array:
+    product = np.zeros(matrix.shape[:2])
+    for r in range(len(matrix)):
+        for i in range(matrix.shape[1]):
+            for j in range(matrix.shape[2]):
+                product[r, i] += matrix[r, i, j] * x[r, j]
+    return product
+
+
+@replaces(primitives.outer)
+def _outer(x: Array, y: Array, divisor: Array) -> Array:
+    product = np.empty((len(x), x.shape[1], y.shape[1]))
+    for r in range(len(x)):
+        for i in range(x.shape[1]):
+            for j in range(y.shape[1]):
+                product[r, i, j] = x[r, i] * (y[r, j] / divisor[r])
+    return product
 
 
 @replaces(primitives.matmul)
-def _matmul(x: Array, y: Array) -> Array:
-    product = np.zeros((len(y), len(x), y.shape[2]))
-    for r in range(len(y)):
+def _matmul(x: Array, matrix: Array) -> Array:
+    product = np.zeros((len(matrix), len(x), matrix.shape[2]))
+    for r in range(len(matrix)):
         for k in range(len(x)):
-            for i in range(y.shape[1]):
-                for j in range(y.shape[2]):
-                    product[r, k, j] += x[k, i] * y[r, i, j]
+            for i in range(matrix.shape[1]):
+                for j in range(matrix.shape[2]):
+                    product[r, k, j] += x[k, i] * matrix[r, i, j]
     return product

@@ -33,7 +33,7 @@ def source_of(state: Any) -> Source:
             names += [each for each in used if each not in names]
         elif hasattr(state, name):
             attributes.append(name)
-    built_in = is_built_in(kind.__base__)
+    built_in = is_built_in(kind.__bases__[0])
     stamp = [
         package_stamp(),
         kind.__name__,

@@ -29,7 +29,7 @@ def entry_point(source: Source, value_types: Any) -> Any:
     kind = structref.register(type(source.key, (types.StructRef,), {}))
     for name, method in source.methods.items():
         copy = _translated(method, options)
-        add = overload_method(kind, name, jit_options=options, strict=False)
+        add = overload_method(kind, name, **OPTIONS | {"jit_options": options})
         add(wraps(copy)(lambda *_, copy=copy: copy))
 
     # Each function that is not inlined is optimised again in its caller, which takes seconds.
@@ -37,7 +37,7 @@ def entry_point(source: Source, value_types: Any) -> Any:
     for name, parameters in ("choose", "t, u, rng"), ("learn", "t, arm, feedback, probability"):
         asked = argument_names(source.methods[name], name)
         passed = ", ".join("feedback" if each in ("reward", "loss") else each for each in asked)
-        scope = {name: inlined(_translated(source.methods[name], options))}
+        scope: dict[str, Any] = {name: inlined(_translated(source.methods[name], options))}
         calls[name] = inlined(eval(f"lambda self, {parameters}: {name}(self, {passed})", scope))
     scope = {"play": inlined(_translated(loop.play, options, calls)), "__name__": __name__}
     scope |= {

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class EXP3(Learner):
     True
     """
 
-    eta: float | None = None
+    eta: Any = None
     name = "EXP3"
 
     def reset(self, K: int, T: int | None, runs: int) -> None:

@@ -41,7 +41,7 @@ class EXP4(Learner):
     """
 
     advice: Any
-    eta: float | None = None
+    eta: Any = None
     name = "EXP4"
 
     def reset(self, K: int, T: int | None, runs: int) -> None:

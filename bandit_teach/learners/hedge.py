@@ -39,7 +39,7 @@ class Hedge(FullInformation):
            [0.75, 0.25]])
     """
 
-    eta: float | None = None
+    eta: Any = None
     name = "Hedge"
 
     def reset(self, K: int, T: int, runs: int) -> None:

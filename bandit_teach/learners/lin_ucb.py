@@ -7,7 +7,7 @@ import numpy as np
 
 from .._support.arrays import Array
 from .._support.checks import fits_in_memory, number
-from ..primitives import Arm, Choice, argmax, dot, matmul
+from ..primitives import Arm, Choice, argmax, dot, matmul, matvec, outer
 from .context import check_arms, read_features
 from .protocol import Learner, keep
 
@@ -17,13 +17,13 @@ from .protocol import Learner, keep
 def estimates_and_widths(x: Array, V_inverse: Array, b: Array) -> tuple[Array, Array]:
     """For each arm's features x: x · θ̂, where θ̂ = V⁻¹b, and the width √(xᵀV⁻¹x)."""
     scaled = matmul(x, V_inverse)
-    return dot(scaled, b[..., None, :]), np.sqrt(np.maximum(dot(scaled, x), 0.0))
+    return matvec(scaled, b), np.sqrt(np.maximum(dot(scaled, x), 0.0))
 
 
 def updated_inverse(V_inverse: Array, x: Array) -> Array:
     """(V + xxᵀ)⁻¹, by the Sherman–Morrison formula."""
-    y = dot(V_inverse, x[..., None, :])
-    return V_inverse - y[..., :, None] * (y / (1 + dot(x, y))[..., None])[..., None, :]
+    y = matvec(V_inverse, x)
+    return V_inverse - outer(y, y, 1 + dot(x, y))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,13 +65,14 @@ class LinUCB(Learner):
     def choose(self, t: int, u: Array) -> Choice:
         x = self.x[(t - 1) % len(self.x)]
         estimate, width = estimates_and_widths(x, self.V_inverse, self.b)
-        upper_bound = np.round(estimate + self.radius * width, 10)  # a tie is a tie on any machine
-        return argmax(upper_bound.T.copy(), u)
+        upper_bound = estimate + self.radius * width
+        rounded = np.rint(1e10 * upper_bound) / 1e10  # so that a tie is a tie on any machine
+        return argmax(rounded.T.copy(), u)
 
     def learn(self, t: int, arm: Arm, reward: Array) -> None:
         x = self.x[(t - 1) % len(self.x)][arm.number]
         self.V_inverse = updated_inverse(self.V_inverse, x)
-        self.b += reward[:, None] * x
+        self.b = self.b + reward[:, None] * x
 
     @property
     def uses_round(self) -> bool:

@@ -24,8 +24,8 @@ def new_state(learner: Any, K: int, T: int | None, runs: int, rng: Any = None) -
     state = _blank(kind)
     # A reader's learner may keep arrays from `__init__`, which one game must not pass to the next.
     vars(state).update(vars(learner) if is_built_in(kind) else copy.deepcopy(vars(learner)))
-    for field in fields(kind) if is_dataclass(kind) else ():  # 1 and 1.0 share a compiled loop
-        if field.type in (float, float | None) and type(getattr(state, field.name)) is int:
+    for field in fields(kind) if is_dataclass(kind) and is_built_in(kind) else ():
+        if field.type is not int and type(getattr(state, field.name)) is int:  # compile only once
             setattr(state, field.name, float(getattr(state, field.name)))
     state.reset(**{name: offered[name] for name in arguments(kind, "reset")})
     state.shape_of_scores = K, runs

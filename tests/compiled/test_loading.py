@@ -1,19 +1,16 @@
-"""When the compiled loops are used, and that trouble with them is never the reader's."""
+"""When the compiled loop is used, and that trouble with it is never the reader's."""
 
 import os
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+import time
 from pathlib import Path
 
-import numpy as np
+import psutil
 import pytest
 
 import bandit_teach as bt
-from bandit_teach import _compiled
-from bandit_teach._support.arrays import compilable
-from bandit_teach.learners.protocol import IndexLearner, IndexPlayers
 
 pytest.importorskip("numba")
 COINS = bt.Bernoulli([0.5, 0.4])
@@ -24,12 +21,13 @@ for _ in range(2):
 """
 
 
+def environment(path="compiled", **variables):
+    return os.environ | {"BANDIT_TEACH_PATH": path} | {k: str(v) for k, v in variables.items()}
+
+
 def run_python(script, cwd=None, path="compiled", **variables):
-    environment = (
-        os.environ | {"BANDIT_TEACH_PATH": path} | {k: str(v) for k, v in variables.items()}
-    )
-    command = [sys.executable, "-c", script]
-    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    command, env = [sys.executable, "-c", script], environment(path, **variables)
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done
 
@@ -55,13 +53,23 @@ from bandit_teach._compiled import _loaded
 for T in [500] * 4 + [2000]:
     bt.simulate(bt.UCB(), bt.Bernoulli([0.5, 0.4]), T)
     print(len(_loaded), *{'numba', 'plotly', 'ipywidgets', 'anywidget', 'pandas'} & {*sys.modules})
-print([loop.stats.cache_misses.total() for loop in _loaded.values()])
 """
-    for folder, last in [(filled_cache, ["1 numba", "[0]"]), (tmp_path, ["0 numba", "[]"])]:
-        assert (
-            run_python(script, path="", NUMBA_CACHE_DIR=folder).stdout.splitlines()
-            == ["0"] * 4 + last
-        )
+    before = {file: file.stat().st_mtime for file in filled_cache.rglob("*.nb?")}
+    for folder, last in [(filled_cache, "1 numba"), (tmp_path, "0 numba")]:
+        printed = run_python(script, path="", NUMBA_CACHE_DIR=folder).stdout
+        assert printed.splitlines() == ["0"] * 4 + [last]
+    assert {file: file.stat().st_mtime for file in filled_cache.rglob("*.nb?")} == before != {}
+
+
+@pytest.mark.slow
+def test_a_panel_loads_its_loop_as_it_opens(filled_cache):
+    script = """
+import bandit_teach as bt
+from bandit_teach import _compiled, panels
+panels.compare([bt.UCB()], bt.Bernoulli([0.5, 0.4]), T=20, runs=2).figure
+print(len(_compiled._loaded))
+"""
+    assert run_python(script, path="", NUMBA_CACHE_DIR=filled_cache).stdout == "1\n"
 
 
 def carries_on(done, right):
@@ -102,26 +110,8 @@ tempfile.TemporaryFile = refuse
     carries_on(run_python(refuse + PLAY), right)
 
 
-def test_every_learner_has_its_own_files_and_is_warmed_up():
-    from bandit_teach._compiled import cache
-    from bandit_teach._compiled.__main__ import LEARNERS
-
-    def family(kind):
-        return {kind}.union(*map(family, kind.__subclasses__()))
-
-    everyone = [learner.Players(learner, 1, 1, 1, 0) for learner in LEARNERS]
-    ours = {kind for kind in family(IndexPlayers.__base__) if "bandit_teach" in kind.__module__}
-    assert {type(players) for players in everyone} == {
-        kind for kind in ours if vars(kind).get("formulas")
-    }
-    names = [cache._dispatcher(players).py_func.__qualname__ for players in everyone]
-    assert len(set(names)) == len(names)
-    for players in everyone:  # EXP3 must not find RewardEXP3's files, nor UCB those of KLUCB
-        assert len({file.name.split("-")[0] for file in cache.on_disk(players)}) <= 1
-
-
 @pytest.mark.slow
-def test_a_broken_formula_changes_both_paths_though_the_old_one_is_cached(tmp_path, right):
+def test_an_edited_file_changes_both_paths_though_the_old_one_is_cached(tmp_path, right):
     package = shutil.copytree(Path(bt.__file__).parent, tmp_path / "bandit_teach")
     file = package / "learners" / "ucb.py"
     file.write_text(file.read_text("utf-8").replace("np.sqrt(2 *", "np.sqrt(0.2 *"), "utf-8")
@@ -129,41 +119,39 @@ def test_a_broken_formula_changes_both_paths_though_the_old_one_is_cached(tmp_pa
     assert plain.stdout == compiled.stdout != right and compiled.stderr == ""
 
 
-@pytest.mark.parametrize("learner", [bt.EXP3(), bt.UCB(), bt.Thompson(), bt.Hedge()], ids=repr)
-@pytest.mark.parametrize("method", ["choose", "learn"])
-def test_the_code_that_is_read_is_the_code_that_runs(monkeypatch, learner, method):
-    monkeypatch.setenv("BANDIT_TEACH_PATH", "numpy")
-    assert method in vars(learner.Players)
-    monkeypatch.setattr(learner.Players, method, lambda *_: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
-        bt.simulate(learner, COINS, 2000)
-
-
 @pytest.mark.slow
-def test_a_learner_that_is_defined_late_compiles_and_its_subclass_does_not(monkeypatch, caplog):
-    monkeypatch.setenv("BANDIT_TEACH_PATH", "compiled")
-    bt.simulate(bt.UCB(), COINS, 10)
+def test_one_process_compiles_in_the_background_and_ends_with_its_parent(tmp_path):
+    script = "from bandit_teach._compiled import warm_up; warm_up(); print(flush=True); input()"
+    env = environment("", NUMBA_CACHE_DIR=tmp_path, JUPYTER_RUNTIME_DIR=tmp_path)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    kernels = [psutil.Popen([sys.executable, "-c", script], env=env, **pipes) for _ in range(2)]
 
-    @compilable
-    def index(mean, count, t, c):
-        return mean + c / np.sqrt(count)
+    def soon(condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
 
-    @dataclass(frozen=True)
-    class Mine(IndexLearner):
-        c: float
+    def has_ended(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
 
-        class Players(bt.UCB.Players, index=index):
-            pass
-
-    class Stubborn(Mine):
-        class Players(Mine.Players):
-            def choose(self, t):
-                return np.ones(len(self.run), int)
-
-    rule = bt.IndexRule(lambda mean, count, t: index(mean, count, t, 0.7))
-    assert (bt.trace(Mine(0.7), COINS, 200).arms == bt.trace(rule, COINS, 200).arms).all()
-    assert bt.trace(Stubborn(1), COINS, 9).pulls.tolist() == [0, 9]
-    assert _compiled.available() and not caplog.text
+    try:
+        assert [kernel.stdout.readline().strip() for kernel in kernels] == [b"", b""]
+        soon(lambda: any(kernel.children() for kernel in kernels))
+        time.sleep(1)
+        (first,) = (kernel for kernel in kernels if kernel.children())
+        (compiler,) = first.children()
+        first.kill()
+        soon(lambda: has_ended(compiler))
+        assert len(list(tmp_path.rglob("*.nbc"))) < 3  # it did not finish its work first
+    finally:
+        for kernel in kernels:
+            if not has_ended(kernel):
+                kernel.kill()
+            kernel.communicate()
 
 
 @pytest.mark.slow

@@ -56,8 +56,15 @@ def test_explore_then_commit_needs_a_pull_of_each():
         bt.ExploreThenCommit(0)
 
 
+def posterior_draws(learner, rewards, runs=20_000):
+    state = new_state(learner, 1, None, runs)
+    for reward in rewards:
+        state.learn(Arm(np.zeros(runs, int)), reward)
+    return state.choose(np.zeros(runs), np.random.default_rng(0)).scores[0]
+
+
 def test_thompson_draws_from_the_posterior():
-    draws = beta_draw(np.full(20_000, 0.75), 4.0, 5, np.random.default_rng(0), 2, 5)
+    draws = posterior_draws(bt.Thompson((2, 5)), [1, 1, 0, 1])
     assert stats.kstest(draws, stats.beta(5, 6).cdf).pvalue > 0.01
 
 
@@ -120,13 +127,7 @@ def test_gaussian_thompson_draws_from_the_posterior_that_bayes_rule_gives():
     grid = np.linspace(-10, 10, 4001)
     density = stats.norm.pdf(grid, -1, 0.5) * stats.norm.pdf([[1], [2], [6]], grid, 2).prod(axis=0)
     cdf = density.cumsum() / density.sum()
-    state, arm = (
-        new_state(bt.GaussianThompson(2, (-1, 0.5)), 1, None, 20_000),
-        np.zeros(20_000, int),
-    )
-    for reward in (1, 2, 6):
-        state.learn(Arm(arm), reward)
-    (draws,) = state.choose(np.zeros(20_000), np.random.default_rng(0)).scores
+    draws = posterior_draws(bt.GaussianThompson(2, (-1, 0.5)), [1, 2, 6])
     assert stats.kstest(draws, lambda x: np.interp(x, grid + 0.0025, cdf)).pvalue > 0.01
 
 

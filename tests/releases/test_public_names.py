@@ -14,7 +14,7 @@ from bandit_teach import exercises, online, panels, queries
 from bandit_teach.panels import kit
 
 PROMISED = json.loads(Path(__file__).with_name("public_names.json").read_text(encoding="utf-8"))
-MODULES = [bt, bt.bounds, bt.data, exercises, online, panels, kit, queries]
+MODULES = [bt, bt.bounds, bt.data, bt.primitives, exercises, online, panels, kit, queries]
 PUBLIC = {
     f"{module.__name__}.{name}": value
     for module in MODULES
