@@ -23,7 +23,6 @@ from hosting import hosted
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 from reading import LESSONS, each_lesson, formula_faults, panel_count, watch
-from uv import find_uv_bin
 
 from bandit_teach import exercises
 from bandit_teach._publish.site.clients import WEB, npm
@@ -66,7 +65,7 @@ def add_a_lesson(folder):
 
 def runners_environment(programs):
     """uv and Python, and nothing else of the environment in which the tests run."""
-    (programs / "uv").symlink_to(find_uv_bin())
+    (programs / "uv").symlink_to(pytest.importorskip("uv").find_uv_bin())
     others = [folder for folder in os.get_exec_path() if not folder.startswith(sys.prefix)]
     kept = {k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "PYTHONPATH")}
     kept["PATH"] = os.pathsep.join([str(programs), *others])
