@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbformat import NotebookNode, v4
 from nbgrader.utils import is_grade, is_solution
 
@@ -16,12 +15,17 @@ ID_CELL = "student"  # the cell in which students type their id, and the variabl
 
 
 def read_notebook(content: bytes) -> NotebookNode:
-    """Unlike nbformat alone, this accepts a byte-order mark."""
+    """Ignores a byte-order mark, and the stored outputs, which some editors write wrongly."""
     try:
-        notebook = nbformat.reads(json.dumps(json.loads(content)), 4)
-        if all(isinstance(cell.source, str) and cell.cell_type for cell in notebook.cells):
+        stored = json.loads(content)
+        for cell in stored["cells"]:
+            cell.setdefault("metadata", {})
+            if cell["cell_type"] == "code":
+                cell.update(outputs=[], execution_count=None)
+        notebook = v4.to_notebook(stored)
+        if all(isinstance(cell.source, str) for cell in notebook.cells):
             return notebook
-    except Exception:  # on damaged JSON, nbformat raises errors of many kinds
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         pass
     raise ValueError("the file is damaged, or is not a notebook")
 
@@ -138,3 +142,5 @@ def _note_misplaced(notebook: NotebookNode, stubs: dict[str, str], elsewhere: st
         name = name_of(cell)
         if (cell in blank and elsewhere.strip()) or defined(stubs[name]) & defined(elsewhere):
             note(notebook, f"the answer for {name} may be in an added or edited cell", cell)
+        elif cell not in blank and re.search(r"(?m)(=|return) *\.\.\. *$", cell.source):
+            note(notebook, f"{name} was edited, but still has its ...", cell)

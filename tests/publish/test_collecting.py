@@ -68,6 +68,7 @@ def records(folder):
     [
         ("doejane_{id}_67890_hw.ipynb", ["12345", "678"]),
         ("submissions/doejane_LATE_{id}_67890_my_1_2_work-1.ipynb", ["12345", "678"]),
+        ("doejane_{id}_67890_hw.zip/my_hw_try_2/hw.ipynb", ["12345", "678"]),
         ("{id}_1{n}_assignsubmission_file/hw.ipynb", ["Jane Doe", "José de_la Cruz"]),
         ("{id}_1{n}_assignsubmission_file_hw.ipynb", ["Jane Doe", "Al"]),
         ("Sheet_1_autumn_2030/Abgaben/Doe_Jane_{id}_7{n}/work.ipynb", ["jdoe", "j_doe"]),
@@ -142,6 +143,15 @@ def test_two_students_of_one_name_are_kept_apart(folder):
     assert collect(folder, files, listed) == {id: notebook(id) for id in ("li1", "li2")}
     files = {f"Al_{n}_assignsubmission_file/hw.ipynb": notebook("Al", n) for n in (3, 4)}
     assert len(collect(folder, files)) == 4
+
+
+def test_a_student_who_is_added_to_the_list_later_keeps_their_id(folder, capsys):
+    files = {path: notebook(id) for path, id in CANVAS.items()}
+    assert collect(folder, files, "id,number\njdoe,101").keys() == {"jdoe", "102"}
+    assert records(folder)["102"]["id_note"] == "not found in the class list"
+    assert collect(folder, files, "id,number\njdoe,101\n00123,102").keys() == {"jdoe", "102"}
+    assert records(folder)["102"]["id_note"] == "is 00123 in the class list"
+    assert "no hand-in" not in capsys.readouterr().out
 
 
 def test_another_class_list_is_refused(folder):

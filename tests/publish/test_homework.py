@@ -2,6 +2,7 @@
 
 import csv
 import html
+import json
 import os
 import re
 from pathlib import Path
@@ -65,6 +66,7 @@ def misplaced(released):
         notebook.cells.insert(notebook.cells.index(named[name]) + offset, added)
         named[name].source = blank[name].source
     named["answer_3"].source = "eta_and_bound = [1, 1]"
+    named["answer_6"].source += "\nbound_in_points = ..."
     return notebook
 
 
@@ -75,6 +77,7 @@ def stripped(released):
     for cell in notebook.cells:
         cell.metadata = {}
         del cell["id"]
+    notebook.cells[1].outputs = [nbformat.NotebookNode(output_type="stream", text="has no name")]
     return notebook
 
 
@@ -104,7 +107,7 @@ def folder(tmp_path_factory):
     }
     for student, notebook in handed_in.items():
         encoding = "utf-8-sig" if student == "untidy" else "utf-8"
-        (downloads / f"{student}.ipynb").write_text(nbformat.writes(notebook), encoding)
+        (downloads / f"{student}.ipynb").write_text(json.dumps(notebook), encoding)
     (downloads / "cut short.ipynb").write_text("{")
     assert main(["homework", "mark", str(folder), "--collect", str(downloads)]) == 1
     return folder
@@ -127,7 +130,7 @@ def feedback(folder, student):
         ("right", []),
         ("untidy", []),
         ("stripped", []),
-        ("misplaced", ["mean_and_variance", "eta_and_bound"]),
+        ("misplaced", ["mean_and_variance", "eta_and_bound", "bound_in_points"]),
         ("blank", list(TESTS)),
         ("copied", ["mean_and_variance", "eta_and_bound", "bound_in_points", "two_rewards"]),
         ("syntax", ["ix_weights", "ucb_pulls"]),
@@ -151,6 +154,7 @@ def test_each_gets_the_mark_that_it_deserves(folder, student, lost):
         ("misplaced", "answer_2 may be in an added"),
         ("misplaced", "answer_3 may be in an added"),
         ("misplaced", "written may be in an added"),
+        ("misplaced", "answer_6 was edited, but still has its ..."),
         ("stripped", "lost their metadata"),
         ("stripped", "another id (strpped)"),
         ("endless", "ix_weights timed out"),

@@ -66,7 +66,8 @@ class Assignment:
             raise ValueError(f"No student's notebook was found in {source}.{_listed(files[:20])}")
         listed = ClassList(class_list, found) if class_list else None
         matches = ids.match(found, listed, self._filed(), self.records)
-        seen = {*map(folded, self._filed()), *(folded(match.student) for match in matches)}
+        seen = {folded(id) for match in matches for id in (match.student, *match.ids)}
+        seen |= {*map(folded, self._filed())}
         if listed and (absent := [id for id in listed.students() if folded(id) not in seen]):
             print(f"In the class list, but with no hand-in: {', '.join(absent)}")
         return files, matches

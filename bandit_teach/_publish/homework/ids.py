@@ -35,10 +35,15 @@ def match(
         return not sender.account or accounts.get(_key(student)) in (None, sender.account)
 
     def choose(sender: Sender) -> Match:
+        row = _clear_best([c for c in candidates[sender] if is_free(c.student, sender)])
         if student := _as_filed_before(sender, filed, records):
-            note = "" if candidates[sender] else records.get(student, {}).get("id_note", "")
-            return Match(sender, student, True, note)
-        if row := _clear_best([c for c in candidates[sender] if is_free(c.student, sender)]):
+            if row and row.fitting:
+                note = f"is {row.student} in the class list" * (
+                    _key(row.student) != folded(student)
+                )
+                return Match(sender, student, True, note, (row.student,))
+            return Match(sender, student, True, records.get(student, {}).get("id_note", ""))
+        if row:
             if row.fitting:
                 return Match(sender, row.student, True)
             if typed[folded(sender.typed_id)] == 1 and _key(row.student) not in spelling:
@@ -53,8 +58,10 @@ def match(
     matches = []
     for sender in sorted(senders, key=lambda sender: candidates[sender][:1], reverse=True):
         found = choose(sender)
-        in_row = any(c.typed and c.student == found.student for c in candidates[sender])
-        found.ids = (*sender.ids, *[sender.typed_id] * in_row)
+        in_row = any(
+            c.typed and c.student in (found.student, *found.ids) for c in candidates[sender]
+        )
+        found.ids += (*sender.ids, *[sender.typed_id] * in_row)
         if found.student not in filed:
             found.student = spelling.setdefault(_key(found.student), _folder_name(found.student))
         if sender.account:
@@ -85,10 +92,10 @@ def accept_typed_ids(records: Records, students: list[str]) -> list[str]:
 
 def _as_filed_before(sender: Sender, filed: list[str], records: Records) -> str:
     """A student keeps their id. Version 0.2.0 took the whole of a Canvas file's name for it."""
-    stems = [file.path.stem for file in sender.files if sender.account.startswith("Canvas")]
+    stems = [file.path.stem for file in sender.files if len(file.path.parts) == 1]
     for student in filed:
         account = records.get(student, {}).get("account")
-        if (account == sender.account) if account else (student in stems and "_" in student):
+        if (account == sender.account) if account else (student in stems):
             return student
     return ""
 

@@ -68,14 +68,18 @@ def _on_platform(path: PurePosixPath, folders: list[str]) -> Sender | None:
     for part in path.parts:
         if match := _MOODLE.match(part):
             return Sender([match["name"], match["number"]], f"Moodle {match['number']}")
-    for part in folders:
-        if match := _ILIAS.match(part):
+    # The platform's names are outside any zip that the student made, so look there first.
+    levels: list[list[str]] = [[]]
+    for part in [*reversed(folders), path.name]:
+        levels[-1].append(part)
+        levels += [[]] * part.lower().endswith(".zip")
+    for parts in levels:
+        for match in filter(None, map(_ILIAS.match, reversed(parts))):
             # A name of several words has more underscores, and so may a login.
             words = match["login"].split("_")
             logins = ["_".join(words[start:]) for start in reversed(range(len(words)))]
             return Sender([*logins, match["number"], match["name"]], f"ILIAS {match['number']}")
-    for part in [*reversed(folders), path.name]:
-        if match := _CANVAS.match(part):
+        for match in filter(None, map(_CANVAS.match, parts)):
             return Sender([match["number"], match["name"]], f"Canvas {match['number']}")
     return None
 
@@ -105,7 +109,8 @@ def _shared_folders(notebooks: list[File]) -> set[PurePosixPath]:
     for folder, files in inside.items():
         typed = {folded(file.typed_id) for file in files} - {""}
         several = len(typed or {file.path.parent for file in files}) > 1
-        if several and not typed & {*folded(folder.stem).split("_")}:
+        from_canvas = folder.suffix == ".zip" and _CANVAS.match(folder.name)
+        if several and not (from_canvas or typed & {*folded(folder.stem).split("_")}):
             shared.add(folder)
     return shared
 
