@@ -22,7 +22,7 @@ _ON_SCREEN = re.compile(
     rf"(?i)(?:^|[,;:] | and ){_LEAD}(?:{_PRESS})|\*\*Draw again\*\*|^Replace each `"
     r"|^Run (?:the|this) (?:next )?cells?\b|`exercises\.(?:hint|solution)\("
 )
-_AND_RUN = re.compile(r",?\s+and\s+run\s+(?:the|this)\s+cell(?:\s+again)?(?=[.:])")
+_AND_RUN = re.compile(r",?\s+and\s+run\s+(?:the|this)\s+cell[\w\s]*(?=[.:])")
 # What follows an instruction is either its result, or more to do on the screen.
 _RESULT = re.compile(
     r",? (?:and|to) (?:see|notice|check) that "
