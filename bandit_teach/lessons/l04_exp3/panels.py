@@ -213,7 +213,7 @@ def exp3_comeback(good: float, bad: float, eta: float, seed: int) -> kit.Picture
     weights.line(rounds, weight, style=kit.arm_style(1)._replace(dash="solid"), width=2)
     weights.points(rounds[pulled], weight[pulled], "arm 2 is pulled", kit.INK, size=5)
     factor = kit.exact(np.exp(eta * good))
-    change = f"the ratio of its weight to arm 1's grows by a factor of at least {factor}"
+    change = f"the ratio of its weight to arm 1's grows by a factor of {factor} or more"
     if not good:
         change = "arm 1 loses nothing, so no weight changes"
     return figure, (
@@ -296,7 +296,8 @@ def unknown_horizon(guess: int, table: LossTable, seed: int) -> kit.Picture:
 
     figure = kit.Figure()
     bottom = min(0, *(curves.mean(axis=0).min() for curves in (guessed, decreasing, doubling)))
-    plot = figure.plot("round t", "mean regret", y_range=(bottom, 3.5 * bound))
+    top = max(1.5 * bound, kit.ceiling(guessed.mean(axis=0).max()), 1.1 * doubling[:, -1].mean())
+    plot = figure.plot("round t", "mean regret", y_range=(bottom, top))
     plot.line(rounds, guessed.mean(axis=0), "tuned for your guess", STYLE)
     plot.line(rounds, doubling.mean(axis=0), "doubling trick", kit.PLAIN._replace(dash="dashdot"))
     plot.line(rounds, decreasing.mean(axis=0), "decreasing η", kit.GOOD._replace(dash="dash"))
