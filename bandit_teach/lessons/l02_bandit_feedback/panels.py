@@ -1,6 +1,6 @@
 """Lesson 2: bandit feedback."""
 
-from functools import lru_cache
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from ..._support.checks import whole
 from ...environments import LossTable, Stochastic
 from ...learners import EXP3, UCB, EpsilonGreedy, Hedge
 from ...panels import kit
+from ..common.drafts import final_costs, rough_first
 
 ROUNDS, ARMS = 20, ["arm 1", "arm 2", "arm 3"]
 EPSILONS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0]
@@ -87,38 +88,32 @@ def greedy_trap(T: int, epsilon: float, means: Stochastic, seed: int) -> kit.Pic
     )
 
 
-@lru_cache(maxsize=8)
-def _cost_by_epsilon(means: Stochastic, T: int) -> Array:
-    runs = kit.affordable_runs(T, 200, 50, pulls=1e5)
-    costs = kit.in_parallel(
-        lambda e: kit.final_regrets(EpsilonGreedy(e), means, T, runs, 0), EPSILONS
-    )
-    return np.transpose(costs)
-
-
 @kit.panel(
     "How much should you explore?",
     epsilon=kit.Ladder("explore ε", EPSILONS, 0.01),
     T=kit.Horizon(500, low=100, high=10**4, label="patients T"),
     means=kit.Means("cure rates", (0.6, 0.4)),
 )
-def exploration_rate(epsilon: float, T: int, means: Stochastic) -> kit.Picture:
-    costs, style = _cost_by_epsilon(means, T), kit.learner_style("ε-greedy")
-    figure = kit.Figure()
-    top = (0, 1.05 * T * means.gaps.max() or 1)
-    plot = figure.plot("ε", "cures lost", x_range=(0.001, 1), y_range=top, log_x=True)
-    plot.spread(np.array(EPSILONS), costs, "ε-greedy", style)
-    plot.mark_x(epsilon, style=kit.PLAIN)
-    if epsilon in EPSILONS:
-        here = costs[:, EPSILONS.index(epsilon)]
-    else:
-        here = kit.final_regrets(EpsilonGreedy(epsilon), means, T, len(costs), 0)
-    plot.points([epsilon], [here.mean()], style=style, size=13)
-    if not means.gaps.any():
-        return figure, "The treatments are equally good, so every ε costs 0 cures."
-    best = kit.listed(kit.lowest([f"{each:g}" for each in EPSILONS], costs.mean(axis=0)))
-    return figure, (
-        f"At ε = {kit.exact(epsilon)} a trial loses {kit.mean_and_error(here)} cures on average. "
-        f"The curve is lowest at ε = {best}. Each point is a mean of {len(costs)} runs; "
-        f"{kit.SPREAD}."
-    )
+def exploration_rate(epsilon: float, T: int, means: Stochastic) -> Iterator[kit.Picture]:
+    runs, style = kit.affordable_runs(T, 200, 50, pulls=1e5), kit.learner_style("ε-greedy")
+
+    def costs_at(epsilon: float) -> Array:
+        return final_costs(EpsilonGreedy(epsilon), means, T, runs, 0)
+
+    def draw(sweep: dict[float, Array]) -> kit.Picture:
+        figure, costs, here = kit.Figure(), np.transpose([*sweep.values()]), costs_at(epsilon)
+        top = (0, 1.05 * T * means.gaps.max() or 1)
+        plot = figure.plot("ε", "cures lost", x_range=(0.001, 1), y_range=top, log_x=True)
+        plot.spread(np.array([*sweep]), costs, "ε-greedy", style)
+        plot.mark_x(epsilon, style=kit.PLAIN)
+        plot.points([epsilon], [here.mean()], style=style, size=13)
+        if not means.gaps.any():
+            return figure, "The treatments are equally good, so every ε costs 0 cures."
+        best = kit.listed(kit.lowest([*map(kit.exact, sweep)], costs.mean(axis=0)))
+        return figure, (
+            f"At ε = {kit.exact(epsilon)} a trial loses {kit.mean_and_error(here)} cures on "
+            f"average. The curve is lowest at ε = {best}. Each point is a mean of {runs} runs; "
+            f"{kit.SPREAD}."
+        )
+
+    return rough_first(costs_at, EPSILONS, draw)

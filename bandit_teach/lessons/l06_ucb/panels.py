@@ -1,6 +1,6 @@
 """Lesson 6: confidence intervals and UCB."""
 
-from functools import lru_cache
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from ...environments import Gaussian, Stochastic
 from ...learners import UCB, half_width
 from ...panels import kit
 from ..common.controls import ALPHA, ALPHAS, REWARDS, STUDIES, STYLE, ucb_bound
+from ..common.drafts import final_costs, rough_first
 from ..common.intervals import draw_counts, draw_intervals
 from ..common.ucb_proof import coin_shortfall, gaussian_shortfall
 
@@ -187,15 +188,6 @@ def ucb_regret(alpha: float, T: int, means: Stochastic, log: bool, seed: int) ->
 _TRIED_ALPHAS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.5]
 
 
-@lru_cache(maxsize=4)
-def _regret_by_alpha(means: Stochastic, T: int, seed: int) -> dict[float, Array]:
-    runs = kit.affordable_runs(T, 300, 100, pulls=3e5)
-    costs = kit.in_parallel(
-        lambda a: kit.final_regrets(UCB(a), means, T, runs, seed), _TRIED_ALPHAS
-    )
-    return dict(zip(_TRIED_ALPHAS, costs, strict=True))
-
-
 @kit.panel(
     "What does a very small α do to the worst runs?",
     alpha=kit.Ladder("α", _TRIED_ALPHAS, 0.02),
@@ -204,29 +196,30 @@ def _regret_by_alpha(means: Stochastic, T: int, seed: int) -> dict[float, Array]
     means=kit.Means(start=(0.6, 0.4)),
     seed=kit.Seed(),
 )
-def ucb_worst_runs(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Picture:
-    sweep = _regret_by_alpha(means, T, seed)
-    table, most = np.array([*sweep.values()]), T * means.gaps.max() or 1
-    here = (
-        sweep[alpha]
-        if alpha in sweep
-        else kit.final_regrets(UCB(alpha), means, T, table.shape[1], seed)
-    )
+def ucb_worst_runs(alpha: float, T: int, means: Stochastic, seed: int) -> Iterator[kit.Picture]:
+    runs, most = kit.affordable_runs(T, 300, 100, pulls=3e5), T * means.gaps.max() or 1
 
-    figure = kit.Figure()
-    title = f"At α = {kit.exact(alpha)}"
-    shares = figure.plot("a run's cost", "share of runs", title, y_range=(0, 1))
-    shares.histogram(here, (0, most), STYLE)
-    plot = figure.plot("α", "a run's cost", "For each α", y_range=(0, 1.05 * most), log_x=True)
-    plot.line(_TRIED_ALPHAS, table.max(axis=1), "worst run", kit.BAD)
-    plot.line(_TRIED_ALPHAS, table.mean(axis=1), "mean", STYLE)
-    plot.line(_TRIED_ALPHAS, np.median(table, axis=1), "median", kit.PLAIN)
-    plot.mark_x(alpha)
-    return figure, (
-        f"Of {len(here)} runs at α = {kit.exact(alpha)}, the median run costs "
-        f"{np.median(here):,.1f} and the worst {here.max():,.1f}. "
-        f"The mean, which estimates the pseudo-regret, is {kit.mean_and_error(here)}."
-    )
+    def costs_at(alpha: float) -> Array:
+        return final_costs(UCB(alpha), means, T, runs, seed)
+
+    def draw(sweep: dict[float, Array]) -> kit.Picture:
+        figure, costs, here = kit.Figure(), np.array([*sweep.values()]), costs_at(alpha)
+        title = f"At α = {kit.exact(alpha)}"
+        shares = figure.plot("a run's cost", "share of runs", title, y_range=(0, 1))
+        shares.histogram(here, (0, most), STYLE)
+        ends: Any = {"x_range": (0.008, 3), "y_range": (0, 1.05 * most)}
+        plot = figure.plot("α", "a run's cost", "For each α", log_x=True, **ends)
+        plot.line([*sweep], costs.max(axis=1), "worst run", kit.BAD)
+        plot.line([*sweep], costs.mean(axis=1), "mean", STYLE)
+        plot.line([*sweep], np.median(costs, axis=1), "median", kit.PLAIN)
+        plot.mark_x(alpha)
+        return figure, (
+            f"Of {runs} runs at α = {kit.exact(alpha)}, the median run costs "
+            f"{np.median(here):,.1f} and the worst {here.max():,.1f}. "
+            f"The mean, which estimates the pseudo-regret, is {kit.mean_and_error(here)}."
+        )
+
+    return rough_first(costs_at, _TRIED_ALPHAS, draw)
 
 
 @kit.panel(

@@ -14,6 +14,7 @@ from ...learners import EXP3, UCB, Learner
 from ...panels import kit
 from ...simulation import simulate_at
 from ..common.controls import HORIZONS
+from ..common.drafts import DRAFT, final_costs, rough_first
 from ..common.two_worlds import trap, two_worlds
 
 ALPHA = kit.Ladder("UCB's α", [0.5, 1.0, 2.1, 2.5, 3.0, 4.0], 2.5)
@@ -27,7 +28,7 @@ SWEEP_RUNS = 16
     T=kit.Horizon(5000, low=100),
     seed=kit.Seed(),
 )
-def two_grounds(alpha: float, T: int, seed: int) -> kit.Picture:
+def two_grounds(alpha: float, T: int, seed: int) -> Iterator[kit.Picture]:
     return two_worlds([UCB(alpha), EXP3()], alpha, T, seed)
 
 
@@ -109,15 +110,10 @@ def ucb_trap(K: int, alpha: float, seed: int) -> kit.Picture:
     )
 
 
-@lru_cache(maxsize=256)
-def _final_by_horizon(learner: Learner, means: Stochastic, T: int, seed: int) -> Array:
-    return kit.final_regrets(learner, means, T, SWEEP_RUNS, seed)
-
-
 def by_horizon(learner: Learner, means: Stochastic, horizons: Sequence[int], seed: int) -> Array:
     """Runs × horizons of final pseudo-regret. EXP3 is tuned afresh for each horizon."""
     if isinstance(learner, EXP3):
-        return np.transpose([_final_by_horizon(learner, means, T, seed) for T in horizons])
+        return np.transpose([final_costs(learner, means, T, SWEEP_RUNS, seed) for T in horizons])
     return _along_one_run(learner, means, tuple(horizons), seed)
 
 
@@ -180,42 +176,41 @@ def _crossing(
     seed=kit.Seed(),
 )
 def crossing(alpha: float, T: int, means: Stochastic, seed: int) -> Iterator[kit.Picture]:
-    if T > 10**4:
+    if T > 2000:  # the shorter games come first
+        shorter = [horizon for horizon in HORIZONS if horizon <= min(T / 5, 10**4)]
         yield from kit.draft_if_new(
-            _along_one_run, lambda: _crossing(horizons_to(10**4), T, alpha, means, seed)
+            _along_one_run, lambda: (_crossing(shorter, T, alpha, means, seed)[0], DRAFT)
         )
     yield _crossing(horizons_to(T), T, alpha, means, seed)
 
 
-_GAPS = np.array([0.003, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.55, 1.0])
-
-
-@lru_cache(maxsize=32)
-def _by_gap(learner: Learner, T: int) -> Array:
-    runs = kit.affordable_runs(T, 40, pulls=8e4)
-    costs = kit.in_parallel(
-        lambda gap: kit.final_regrets(learner, kit.one_better(2, gap), T, runs, 0), _GAPS
-    )
-    return np.transpose(costs)
+_GAPS = [0.003, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.55, 1.0]
 
 
 @kit.panel("Which gap is the hardest?", alpha=ALPHA, T=kit.Horizon(2000, low=1000, high=10**5))
-def regret_by_gap(alpha: float, T: int) -> kit.Picture:
-    figure, peaks = kit.Figure(), []
-    ends: Any = {"x_range": (_GAPS[0], 1), "y_range": (0, 2.6 * np.sqrt(T))}
-    plot = figure.plot("gap Δ between two coins", "final pseudo-regret", log_x=True, **ends)
-    for learner in (UCB(alpha), EXP3()):
-        finals = _by_gap(learner, T)
-        plot.spread(_GAPS, finals, learner.name, kit.learner_style(learner.name))
-        peaks.append(
-            f"{finals.mean(axis=0).max():,.0f}, at Δ = {_GAPS[finals.mean(axis=0).argmax()]:g}"
+def regret_by_gap(alpha: float, T: int) -> Iterator[kit.Picture]:
+    learners, runs = (UCB(alpha), EXP3()), kit.affordable_runs(T, 40, pulls=8e4)
+
+    def costs_at(gap: float) -> list[Array]:
+        return [final_costs(learner, kit.one_better(2, gap), T, runs, 0) for learner in learners]
+
+    def draw(sweep: dict[float, list[Array]]) -> kit.Picture:
+        figure, gaps, peaks = kit.Figure(), np.array([*sweep]), []
+        ends: Any = {"x_range": (_GAPS[0], 1), "y_range": (0, 2.6 * np.sqrt(T))}
+        plot = figure.plot("gap Δ between two coins", "final pseudo-regret", log_x=True, **ends)
+        for i, learner in enumerate(learners):
+            finals = np.transpose([costs[i] for costs in sweep.values()])
+            plot.spread(gaps, finals, learner.name, kit.learner_style(learner.name))
+            curve = finals.mean(axis=0)
+            peaks.append(f"{curve.max():,.0f}, at Δ = {gaps[curve.argmax()]:g}")
+        grid = np.geomspace(_GAPS[0], 1, 60)
+        plot.line(grid, grid * T / 2, "pulling at random", kit.FAINT, width=2)
+        return figure, (
+            f"UCB's largest pseudo-regret is {peaks[0]}. EXP3's is {peaks[1]}. For comparison, √T "
+            f"is {np.sqrt(T):,.0f}; {kit.SPREAD}."
         )
-    gaps = np.geomspace(_GAPS[0], 1, 60)
-    plot.line(gaps, gaps * T / 2, "pulling at random", kit.FAINT, width=2)
-    return figure, (
-        f"UCB's largest pseudo-regret is {peaks[0]}. EXP3's is {peaks[1]}. For comparison, √T is "
-        f"{np.sqrt(T):,.0f}; {kit.SPREAD}."
-    )
+
+    return rough_first(costs_at, _GAPS, draw)
 
 
 @lru_cache(maxsize=64)

@@ -1,5 +1,6 @@
 """Lesson 9: beyond the lecture."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from ...learners import (
 from ...panels import kit
 from ...panels.comparison import comparison
 from ...simulation import Runs
+from ..common.drafts import rough_first
 from ..common.intervals import draw_counts
 from ..common.two_worlds import two_worlds
 
@@ -37,7 +39,8 @@ from ..common.two_worlds import two_worlds
 def simple_recipes(epsilon: float, m: int, T: int, means: Stochastic, seed: int) -> kit.Picture:
     figure, ends = kit.Figure(), []
     learners = EpsilonGreedy(epsilon), ExploreThenCommit(m), UCB(1)
-    played = kit.in_parallel(lambda learner: kit.simulated(learner, means, T, 200, seed), learners)
+    count = kit.affordable_runs(T, 200, 100)
+    played = kit.in_parallel(lambda each: kit.simulated(each, means, T, count, seed), learners)
     top = max(0.08 * T * means.gaps.max() + 30, 1.1 * played[-1].pseudo_regret.mean())
     plot = figure.plot("round t", "pseudo-regret", y_range=(0, top))
     for learner, runs in zip(learners, played, strict=True):
@@ -146,7 +149,7 @@ def _ten_arms(rng: np.random.Generator) -> Gaussian:
     T=kit.Horizon(1000, low=100, high=10**4),
     seed=kit.Seed(),
 )
-def ten_armed_testbed(tries_all: bool, thompson: bool, T: int, seed: int) -> kit.Picture:
+def ten_armed_testbed(tries_all: bool, thompson: bool, T: int, seed: int) -> Iterator[kit.Picture]:
     initial, count = None if tries_all else 0, kit.affordable_runs(T, 300, 100, pulls=3e5)
     rivals: dict[str, tuple[Learner, kit.Style]] = {
         "greedy": (EpsilonGreedy(0, initial), kit.learner_style("greedy")),
@@ -155,25 +158,30 @@ def ten_armed_testbed(tries_all: bool, thompson: bool, T: int, seed: int) -> kit
     }
     if thompson:
         rivals["Thompson"] = GaussianThompson(), kit.learner_style("Thompson")
-    played = kit.in_parallel(
-        lambda rival: kit.simulated(rival[0], _ten_arms, T, count, seed), rivals.values()
-    )
 
-    figure, rows = kit.Figure(300), []
-    reward = figure.plot("round t", "mean reward", y_range=(0, 1.7))
-    found = figure.plot("round t", "share on the best arm", y_range=(0, 1))
-    cost = figure.plot("round t", "pseudo-regret", y_range=(0, 0.55 * T + 40))
-    for (name, (_, style)), runs in zip(rivals.items(), played, strict=True):
-        reward.line(runs.rounds, runs.mean_reward, name, style, width=2)
-        found.line(runs.rounds, runs.best_arm_share, name, style, width=2)
-        cost.line(runs.rounds, runs.curves.mean(axis=0), name, style)
-        ends = f"{runs.mean_reward[-1]:.2f}", f"{runs.best_arm_share[-1]:.0%}"
-        rows.append([name, *ends, kit.mean_and_error(runs.pseudo_regret, 0)])
-    figure.table([f"in round {T:,}", "mean reward", "on the best arm", "pseudo-regret"], rows)
-    best = kit.listed(
-        kit.lowest(list(rivals), np.array([runs.pseudo_regret.mean() for runs in played]))
-    )
-    return figure, f"Over {count} problems, the highest total reward goes to {best}."
+    def play(name: str) -> Runs:
+        return kit.simulated(rivals[name][0], _ten_arms, T, count, seed)
+
+    def draw(played: dict[str, Runs]) -> kit.Picture:
+        figure, rows = kit.Figure(300), []
+        reward = figure.plot("round t", "mean reward", y_range=(0, 1.7))
+        found = figure.plot("round t", "share on the best arm", y_range=(0, 1))
+        cost = figure.plot("round t", "pseudo-regret", y_range=(0, 0.55 * T + 40))
+        for name, (_, style) in rivals.items():
+            if (runs := played.get(name)) is None:  # the table keeps its size in a rough picture
+                rows.append([name, "…", "…", "…"])
+                continue
+            reward.line(runs.rounds, runs.mean_reward, name, style, width=2)
+            found.line(runs.rounds, runs.best_arm_share, name, style, width=2)
+            cost.line(runs.rounds, runs.curves.mean(axis=0), name, style)
+            ends = f"{runs.mean_reward[-1]:.2f}", f"{runs.best_arm_share[-1]:.0%}"
+            rows.append([name, *ends, kit.mean_and_error(runs.pseudo_regret, 0)])
+        figure.table([f"in round {T:,}", "mean reward", "on the best arm", "pseudo-regret"], rows)
+        costs = np.array([runs.pseudo_regret.mean() for runs in played.values()])
+        best = kit.listed(kit.lowest([*played], costs))
+        return figure, f"Over {count} problems, the highest total reward goes to {best}."
+
+    return rough_first(play, [*rivals], draw)
 
 
 @kit.panel(
@@ -201,7 +209,7 @@ def kl_bonus(mean: float, N: int) -> kit.Picture:
     T=kit.Horizon(5000, low=100, high=10**5),
     seed=kit.Seed(),
 )
-def both_worlds(T: int, seed: int) -> kit.Picture:
+def both_worlds(T: int, seed: int) -> Iterator[kit.Picture]:
     return two_worlds([UCB(), EXP3(), TsallisINF()], UCB().alpha, T, seed)
 
 
@@ -211,8 +219,11 @@ def both_worlds(T: int, seed: int) -> kit.Picture:
     means=kit.Means(),
     seed=kit.Seed(),
 )
-def league(T: int, means: Stochastic, seed: int) -> kit.Picture:
+def league(T: int, means: Stochastic, seed: int) -> Iterator[kit.Picture]:
     learners = [UCB(1), EXP3(), EpsilonGreedy(0.1), Thompson(), KLUCB(), TsallisINF()]
     runs = kit.affordable_runs(T, pulls=3e4)
-    played = kit.in_parallel(lambda learner: kit.simulated(learner, means, T, runs, seed), learners)
-    return comparison({each.learner.name: each for each in played}, with_table=False)
+    return rough_first(
+        lambda learner: kit.simulated(learner, means, T, runs, seed),
+        learners,
+        lambda played: comparison({each.name: played[each] for each in played}, with_table=False),
+    )
