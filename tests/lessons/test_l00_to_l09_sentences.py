@@ -13,6 +13,7 @@ from scipy.stats import binom
 import bandit_teach as bt
 from bandit_teach import panels
 from bandit_teach.adversaries import against_the_leader
+from bandit_teach.lessons.common import drafts
 from bandit_teach.panels.kit import runs
 from bandit_teach.panels.kit.panel import descendants
 
@@ -197,6 +198,55 @@ def test_trying_every_arm_first_reverses_the_testbeds_lesson():
     panel = panels.ten_armed_testbed(tries_all=True)
     cost = {line.name: line.y[-1] for line in panel.figure.data if line.yaxis == "y3"}
     assert cost["greedy"] < cost["ε = 0.1"]
+
+
+def test_greedy_tosses_bias_the_share_of_heads_and_taking_turns_does_not():
+    share_of_heads, rng = defined(6, "share_of_heads"), np.random.default_rng(1)
+    in_turn, greedy = (np.mean([share_of_heads(g, rng) for _ in range(500)]) for g in (False, True))
+    assert in_turn == pytest.approx(0.5, abs=0.015) and greedy < 0.42
+
+
+def test_the_fast_learner_has_less_regret_than_ucb1_on_rare_wins():
+    (cell,) = [cell for cell in cells(9) if "class VarianceUCB" in cell.source]
+    names = {"np": np, "bt": bt}
+    exec(cell.source.rpartition("\n\n\n")[0], names)
+    means = [0.1, 0.05, 0.05]
+    assert final_cost(names["VarianceUCB"](1), means, 2000) < 0.6 * final_cost(
+        bt.UCB(1), means, 2000
+    )
+
+
+@pytest.mark.parametrize(
+    ("seconds", "pictures"), [(0, [[0, 3], [0, 1, 2, 3]]), (99, [[0, 1, 2, 3]])]
+)
+def test_a_rough_picture_comes_first_only_if_slow_and_repeats_no_work(
+    monkeypatch, seconds, pictures
+):
+    monkeypatch.setattr(drafts, "_QUICK", seconds - 1)
+    simulated = []
+    drawn = list(drafts.rough_first(simulated.append, range(4), lambda done: ([*done], "All.")))
+    assert [figure for figure, _ in drawn] == pictures and sorted(simulated) == [0, 1, 2, 3]
+    assert [words for _, words in drawn] == [drafts.DRAFT, "All."][-len(pictures) :]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "exploration_rate",
+        "ucb_worst_runs",
+        "regret_by_gap",
+        "both_worlds",
+        "ten_armed_testbed",
+        "league",
+    ],
+)
+def test_a_rough_picture_can_be_drawn_and_leaves_no_trace(monkeypatch, name):
+    shown, opened = [], getattr(panels, name)
+    for seconds in (-1, 99):
+        monkeypatch.setattr(drafts, "_QUICK", seconds)
+        panel = opened(T=opened.controls["T"].rungs[0])
+        shown.append((panel.figure, panel.sentence))
+    assert shown[0] == shown[1]
 
 
 def final_cost(learner, means, T):
