@@ -102,7 +102,7 @@ def estimate_average(weights: Array, losses: Array, arm: int, draws: int, seed: 
     seed=kit.Seed(),
 )
 def estimate_variance(weight: float, loss: float, seed: int) -> kit.Picture:
-    def variance(w: Array | float) -> Array | float:
+    def variance(w: Any) -> Any:
         return loss**2 * (1 / w - 1)
 
     is_drawn = np.random.default_rng(seed).random((10, 1000)) < weight
