@@ -1,6 +1,8 @@
-"""One call that sets any learners side by side on any environment."""
+"""One call that compares any learners on any environment."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from math import dist
 from typing import Any
 
 import numpy as np
@@ -19,9 +21,10 @@ MOST_LEARNERS = 10
 class Comparison(kit.Panel):
     """What `compare` returns: a panel that also holds its numbers."""
 
-    def __init__(self, results: dict[str, Runs]) -> None:
+    def __init__(self, results: dict[str, Runs], standard_errors: bool) -> None:
         self.runs = results
-        super().__init__("Which learner does best?", lambda: comparison(results), {}, {})
+        draw = partial(comparison, results, standard_errors=standard_errors)
+        super().__init__("Which learner does best?", draw, {}, {})
 
     @property
     def table(self) -> Any:
@@ -41,21 +44,25 @@ def compare(
     T: int | None = None,
     runs: int = 100,
     seed: int = 0,
+    standard_errors: bool = False,
 ) -> Comparison:
     """Play several learners on the same random numbers, and draw them side by side.
 
     Parameters
     ----------
     learners : list or dict
-        One to ten learners. A dict's keys are their names in the picture.
+        One to ten learners, of any kind that `simulate` takes. A dict's keys are their names.
     environment : environment or table
         What `simulate` takes, or rounds × arms of losses as a list, an array or a DataFrame.
     T : int, optional
-        The number of rounds. It defaults to a table's length.
+        The number of rounds. It defaults to the length of a table of losses or of means.
     runs : int
         Independent runs of each learner, at least 2.
     seed : int
         Fixes the random numbers.
+    standard_errors : bool
+        If True, each band is the mean ± its standard error, which shows how well the mean is known.
+        Otherwise the band holds the middle 80% of the runs, which shows how much runs differ.
 
     Returns
     -------
@@ -80,7 +87,8 @@ def compare(
     runs = whole("runs", runs, 2)  # one run has no spread
     if not isinstance(environment, Environment) and not callable(environment):
         environment = LossTable(environment)
-    return Comparison({n: simulate(each, environment, T, runs, seed) for n, each in named.items()})
+    results = {name: simulate(each, environment, T, runs, seed) for name, each in named.items()}
+    return Comparison(results, standard_errors)
 
 
 def _named(learners: Sequence[Any]) -> dict[str, Any]:
@@ -102,10 +110,16 @@ def _problem(runs: Runs) -> Environment:
     return world if isinstance(world, Environment) else world(np.random.default_rng(0))
 
 
+def _changes(world: Environment) -> bool:
+    return isinstance(world, Stochastic) and world.means.ndim == 2
+
+
 def _bound(runs: Runs) -> float:
     """The theorem for this learner in this kind of world, or infinity."""
     learner, world, T = runs.learner, runs.environment, runs.T
     if not isinstance(world, LossTable | Stochastic):  # it adapts, or differs from run to run
+        return np.inf
+    if _changes(world):  # the theorems compare with one fixed arm, and this regret does not
         return np.inf
     # A bound for every table also bounds the pseudo-regret on arms with rewards in [0, 1].
     if isinstance(learner, Hedge):
@@ -128,15 +142,24 @@ def _summary(runs: Runs) -> dict[str, float]:
 
 
 def _styles(results: Mapping[str, Runs]) -> list[kit.Style]:
-    """Each learner's own style, unless it is taken."""
-    styles: list[kit.Style] = []
-    for i, runs in enumerate(results.values()):
-        own = kit.learner_style(runs.learner.name)
-        styles.append(kit.arm_style(i) if own in styles else own)
-    return styles
+    """A learner keeps its usual style, unless an earlier learner has that colour."""
+
+    def distance(style: kit.Style) -> float:
+        return min(dist(style.rgb, other.rgb) for other in chosen.values())
+
+    chosen: dict[str, kit.Style] = {}
+    for name, runs in results.items():
+        usual = kit.learner_style(runs.learner.name)
+        if not chosen or distance(usual) > 0:
+            chosen[name] = usual
+    for name in [name for name in results if name not in chosen]:
+        chosen[name] = max(map(kit.arm_style, range(MOST_LEARNERS)), key=distance)
+    return [chosen[name] for name in results]
 
 
-def comparison(results: Mapping[str, Runs], with_table: bool = True) -> kit.Picture:
+def comparison(
+    results: Mapping[str, Runs], with_table: bool = True, standard_errors: bool = False
+) -> kit.Picture:
     first = next(iter(results.values()))
     world, styles = _problem(first), _styles(results)
     regret, score = ("pseudo-regret", "cost") if isinstance(world, Stochastic) else ["regret"] * 2
@@ -147,7 +170,13 @@ def comparison(results: Mapping[str, Runs], with_table: bool = True) -> kit.Pict
     curves = figure.plot("round t", regret, "The mean", width=1.5)
     finals = figure.plot("learner", f"a run's {score}", "Every run")
     for i, (style, (name, runs)) in enumerate(zip(styles, results.items(), strict=True)):
-        curves.spread(runs.rounds, runs.curves, f"{i + 1}: {name}", style)
+        if standard_errors:
+            mean = runs.curves.mean(axis=0)
+            error = runs.curves.std(axis=0, ddof=1) / np.sqrt(len(runs.curves))
+            curves.band(runs.rounds, mean - error, mean + error, style)
+            curves.line(runs.rounds, mean, f"{i + 1}: {name}", style)
+        else:
+            curves.spread(runs.rounds, runs.curves, f"{i + 1}: {name}", style)
         if summaries[name]["bound"] <= 1.5 * top:  # a higher one would flatten the curves
             curves.points(
                 [runs.T],
@@ -188,9 +217,14 @@ def comparison(results: Mapping[str, Runs], with_table: bool = True) -> kit.Pict
             ],
         )
     order = sorted(summaries, key=lambda name: summaries[name]["mean"])
-    means = ", ".join(f"{name} {summaries[name]['mean']:z,.0f}" for name in order)
-    cut = f" The pulls are of the {MOST_ARMS} busiest arms." if world.K > MOST_ARMS else ""
+    means = [f"{name} {summaries[name]['mean']:z,.0f}" for name in order]
+    band = kit.SPREAD
+    if standard_errors:
+        means = [f"{name} {kit.mean_and_error(results[name].curves[:, -1])}" for name in order]
+        band = "± and the band show one standard error of the mean"
+    against = ", against each round's best arm" if _changes(world) else ""
+    cut = f" Only the {MOST_ARMS} most pulled arms are shown." if world.K > MOST_ARMS else ""
     return figure, (
-        f"Mean {score} of {len(first.pulls):,} runs after {kit.counted(first.T, 'round')}: "
-        f"{means}; {kit.SPREAD}.{cut}"
+        f"Mean {score} of {len(first.pulls):,} runs after {kit.counted(first.T, 'round')}"
+        f"{against}: {', '.join(means)}; {band}.{cut}"
     )

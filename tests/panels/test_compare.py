@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from scipy import stats
 
 import bandit_teach as bt
 from bandit_teach.panels import compare
@@ -41,6 +42,24 @@ def test_alike_learners_get_names_and_styles_of_their_own():
     assert len(set(lines)) == 4
 
 
+def test_ten_learners_have_ten_colours_and_the_courses_keep_theirs():
+    rules = [bt.IndexRule(lambda mean, count, t: mean) for _ in range(8)]
+    figure = compare([*rules, bt.UCB(), bt.Thompson()], COINS, 5, 2).figure
+    lines = [trace.line.color for trace in figure.data if trace.showlegend and trace.line.color]
+    assert len(set(lines)) == 10 and lines[-2:] == ["#009988", "#0077BB"]
+
+
+def test_standard_errors_are_drawn_and_stated():
+    result = compare([bt.EXP3()], COINS, 50, 25, standard_errors=True)
+    final = result.runs["EXP3"].pseudo_regret
+    mean, error = final.mean(), stats.sem(final)
+    band = result.figure.data[0]
+    assert [y for x, y in zip(band.x, band.y, strict=True) if x == 50] == pytest.approx(
+        [mean - error, mean + error]
+    )
+    assert f"EXP3 {mean:.1f} ± {error:.1f}" in result.sentence and "80%" not in result.sentence
+
+
 def test_the_figure_is_plain_plotly_and_names_stay_text():
     figure = compare({"<i>mine</i>": bt.UCB()}, COINS, 20).figure
     assert type(figure) is go.Figure
@@ -52,7 +71,7 @@ def test_the_figure_is_plain_plotly_and_names_stay_text():
 
 def test_many_arms():
     result = compare([bt.UCB()], bt.Bernoulli(np.linspace(0, 1, 40)), 100, 2)
-    assert "10 busiest" in result.sentence and result.table.shape == (1, 47)
+    assert "10 most pulled" in result.sentence and result.table.shape == (1, 47)
 
 
 @pytest.mark.parametrize(

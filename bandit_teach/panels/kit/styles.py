@@ -1,7 +1,7 @@
 """An arm keeps its style through the course, and so does a learner.
 
 The colours come from Okabe and Ito's and Paul Tol's colour-blind-safe palettes, and show on light
-and dark pages. A dash pattern and a symbol go with each, so that colour never stands alone.
+and dark pages. A dash pattern and a symbol go with each, so that colour is never the only sign.
 """
 
 from typing import NamedTuple
@@ -12,8 +12,12 @@ class Style(NamedTuple):
     dash: str = "solid"
     symbol: str = "circle"
 
+    @property
+    def rgb(self) -> tuple[int, ...]:
+        return tuple(bytes.fromhex(self.colour[1:]))
+
     def tint(self, opacity: float) -> str:
-        red, green, blue = bytes.fromhex(self.colour[1:])
+        red, green, blue = self.rgb
         return f"rgba({red},{green},{blue},{opacity})"
 
 
