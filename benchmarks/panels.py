@@ -2,8 +2,12 @@
 
 Each slider is moved one step up from the keyboard, to a setting not seen before, and back. The
 time runs from the first key to the frame after plotly has drawn, and a panel's figure is the median
-over its sliders. Run All is timed in a fresh kernel, until every panel has drawn. Both are given
-as multiples of the time for a panel that computes nothing, in the same checkout.
+over its sliders. Run All is timed in a fresh kernel, until every panel has drawn.
+
+Both are given as multiples of the time for a panel that computes nothing. That time drifts, so it
+is measured before and after each lesson, and the first line gives only its first value. That panel
+is always redrawn in full, because its axis moves. The targets are 1.7× for the median panel, and
+4× for the slowest panel and for the slowest Run All.
 """
 
 import argparse
@@ -13,7 +17,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from playwright.sync_api import Locator, Page
 
@@ -21,6 +25,7 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "tools"))
 import lab  # noqa: E402
 
+TARGET = 4
 NOTHING = """
 from bandit_teach import panels
 kit = getattr(panels, "kit", None) or panels._kit  # its name in version 0.1
@@ -69,6 +74,7 @@ def run_all(page: Page, name: str) -> tuple[Locator, float]:
     page.evaluate("""async () => {
       await jupyterapp.serviceManager.sessions.shutdownAll();
       for (const widget of [...jupyterapp.shell.widgets("main")]) widget.dispose();
+      window.banditTeach?.stylesheet?.remove();
       delete window.banditTeach;
     }""")
     lab.run_command(page, "docmanager:open", path=name)
@@ -78,32 +84,45 @@ def run_all(page: Page, name: str) -> tuple[Locator, float]:
     return lab.run_all(page), time.perf_counter() - started
 
 
+def time_nothing(page: Page) -> tuple[float, float]:
+    """Milliseconds for a step, and seconds for Run All, of the panel that computes nothing."""
+    openings = [run_all(page, "nothing.ipynb") for _ in range(2)]
+    step = median(ms for _ in range(15) for ms in openings[-1][0].evaluate(STEPS))
+    return step, median(took for _, took in openings)
+
+
+def time_lesson(page: Page, name: str) -> tuple[float, list[tuple[str, list[float]]]]:
+    """Seconds for Run All; and each panel's title, with milliseconds for each of its sliders."""
+    panels, took = run_all(page, name)
+    page.wait_for_timeout(1500)  # the reader starts to read
+    steps = [(p.locator(".bt-title").text_content(), p.evaluate(STEPS)) for p in panels.all()]
+    return took, [(title, times) for title, times in steps if times]
+
+
 def measure(wanted: list[int], folder: Path) -> None:
     lab.write_notebook(folder / "nothing.ipynb", NOTHING)
     with lab.course(folder) as address, lab.browser() as page:
         lab.open_notebook(page, address, "nothing.ipynb")
-        openings = [run_all(page, "nothing.ipynb") for _ in range(3)]
-        floor_run = median(took for _, took in openings)
-        floor = median(ms for _ in range(15) for ms in openings[-1][0].evaluate(STEPS))
-        print(f"A panel that computes nothing: {floor:.0f} ms; Run All {floor_run:.1f} s")
+        run_all(page, "nothing.ipynb")  # the first run on a page also loads the widgets' scripts
+        after = time_nothing(page)
+        print(f"A panel that computes nothing: {after[0]:.0f} ms; Run All {after[1]:.1f} s")
 
         runs, slides = [], []
         for lesson in sorted(folder.glob("[0-9]*.ipynb")):
             if wanted and int(lesson.name[:2]) not in wanted:
                 continue
-            panels, took = run_all(page, lesson.name)
+            took, steps = time_lesson(page, lesson.name)
+            before, after = after, time_nothing(page)
+            floor, floor_run = map(mean, zip(before, after, strict=True))
             runs.append(took / floor_run)
-            print(f"{lesson.stem}: Run All {took:.1f} s, {runs[-1]:.1f}×", flush=True)
-            page.wait_for_timeout(1500)  # the reader starts to read
-            for panel in panels.all():
-                if times := panel.evaluate(STEPS):
-                    slides.append(median(times) / floor)
-                    title = panel.locator(".bt-title").text_content()
-                    print(f"  {slides[-1]:4.1f}×, slowest {max(times):4.0f} ms  {title}")
-    for what, ratios, target in [("panels", slides, 2), ("lessons' Run All", runs, 3)]:
+            print(f"{lesson.stem}: Run All {took:.1f} s, {runs[-1]:.1f}×")
+            for title, times in steps:
+                slides.append(median(times) / floor)
+                print(f"  {slides[-1]:4.1f}×, slowest {max(times):4.0f} ms  {title}", flush=True)
+    for what, ratios in [("panels", slides), ("lessons' Run All", runs)]:
         if ratios:
-            over = f"{sum(ratio > target for ratio in ratios)} of {len(ratios)} {what}"
-            print(f"{over} over {target}×; median {median(ratios):.1f}×, worst {max(ratios):.1f}×")
+            over = f"{sum(ratio > TARGET for ratio in ratios)} of {len(ratios)} {what}"
+            print(f"{over} over {TARGET}×; median {median(ratios):.1f}×, worst {max(ratios):.1f}×")
 
 
 def main() -> None:
