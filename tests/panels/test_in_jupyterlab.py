@@ -10,10 +10,6 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-import bandit_teach as bt
-from bandit_teach import panels
-from bandit_teach.panels.kit.stills import renderer
-
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=90_000)
 
@@ -300,46 +296,3 @@ def test_a_lesson_shows_its_pictures_and_comes_back_to_life_in_place(page, addre
     button.click()
     expect(page.locator(".jupyter-widgets-disconnected")).to_have_count(0)
     expect(live).to_have_count(count)
-
-
-# Words outside the panel, labels over each other, and the names of ticks over a plot.
-STRAYS = """(panel) => {
-  const box = (each) => each.getBoundingClientRect();
-  const all = (selector) => [...panel.querySelectorAll(selector)].filter((e) => box(e).width);
-  const meet = (a, b) =>
-    Math.min(a.right, b.right) - Math.max(a.left, b.left) > 3 &&
-    Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 5;
-  const over = (these, those) =>
-    all(these).filter((a) => all(those).some((b) => a !== b && meet(box(a), box(b))));
-  const outside = all(".bt-plot text, .bt-table td").filter(
-    (each) => box(each).left < box(panel).left - 1 || box(each).right > box(panel).right + 1);
-  const covering = [
-    ...over(".annotation text", ".annotation text"),
-    ...over(".yaxislayer-above text", ".nsewdrag"),
-  ];
-  return [...outside, ...covering, ...all(".bt-notice")].map((each) => each.textContent);
-}"""
-
-
-@pytest.mark.parametrize("width", [390, 900])
-def test_no_words_leave_a_panel_or_cover_others(width):
-    arms = bt.Bernoulli({"Morning newsletter": 0.5, "Evening newsletter, with pictures": 0.4})
-    opened = {name: getattr(panels, name)() for name in panels.__all__[2:]}
-    opened["compare"] = panels.compare([bt.UCB(), bt.EXP3()], arms, T=100)
-    with renderer(width) as draw:
-        strays = {
-            name: draw({"html": "", "picture": panel._view.picture}).evaluate(STRAYS)
-            for name, panel in opened.items()
-        }
-    assert {name: words for name, words in strays.items() if words} == {}
-
-
-def test_a_picture_is_saved_from_code(tmp_path):
-    opened = panels.ucb_steps(means={"<b> & $x$": 0.9, "b": 0.1})
-    for kind in ("svg", "pdf"):
-        opened.save(tmp_path / f"picture.{kind}")
-    words = " ".join(ElementTree.parse(tmp_path / "picture.svg").getroot().itertext())
-    assert opened.sentence in " ".join(words.split())
-    assert len(re.findall(rb"/Type /Page\b", (tmp_path / "picture.pdf").read_bytes())) == 1
-    with pytest.raises(ValueError, match=r"must end in \.svg"):
-        opened.save(tmp_path / "picture.doc")

@@ -1,15 +1,16 @@
-// Shows a panel's words as plain text, at once, and its plots with Plotly.react.
+// Shows a panel's words as plain text, at once, and its plots when plotly.js has arrived.
 // The page's style sheet sets the type size (--bt-scale) and may set the height (--bt-height).
 
 import { arrange, separateLabels } from "./arrange.js";
 import { improveControls, stopPlaying } from "./controls.js";
+import { redraw } from "./redraw.js";
 import { asSvg, download, printAlone } from "./save.js";
 
 // Shared by all the panels on a page. A page that has plotly.js may put a promise of it here.
 const page = (globalThis.banditTeach ??= {});
 page.plotly ??= new Promise((resolve) => (page.loaded = resolve));
 
-// One view at a time asks its kernel for plotly.js. Another takes over if that view or kernel goes.
+// One view at a time asks its kernel for plotly.js. If that view or kernel stops, another view asks.
 function fetchPlotly(model, el, signal) {
   if (!page.loaded || signal.aborted) return;
   const isGone = (view) => !view?.isConnected || view.closest(".jupyter-widgets-disconnected");
@@ -30,6 +31,11 @@ function receivePlotly(message, buffers) {
   delete page.loaded;
 }
 
+function addStyleOnce(css) {
+  page.stylesheet ??= document.head.appendChild(document.createElement("style"));
+  if (page.stylesheet.textContent !== css) page.stylesheet.textContent = css;
+}
+
 function element(parent, tag, className = "", text = "") {
   const child = parent.appendChild(document.createElement(tag));
   child.className = className;
@@ -44,7 +50,7 @@ function fillTable(table, rows) {
   rows.forEach((row, i) => {
     const line = element(table, "tr");
     row.forEach((cell, j) => {
-      const place = element(line, i ? "td" : "th", VERDICTS[cell.match(/[✓✗]/)] ?? "");
+      const place = element(line, i || !cell ? "td" : "th", VERDICTS[cell.match(/[✓✗]/)] ?? "");
       place.dataset.column = rows[0][j];
       for (const part of cell.split(/([✓✗])/)) {
         if (VERDICTS[part]) element(place, "b", "bt-mark", part);
@@ -54,22 +60,22 @@ function fillTable(table, rows) {
   });
 }
 
-// A table that is too wide for its box is set as a list, so that no column is out of sight.
+// A table that is too wide for its box is shown as a list, so that no column is hidden.
 function fitTable(table) {
   table.classList.remove("bt-listed");
   table.classList.toggle("bt-listed", table.scrollWidth > table.clientWidth + 1);
 }
 
-// INK in styles.py, whole or as a tint, stands for the theme's colour of text.
-function inked(figure, ink) {
+// Replaces INK of styles.py, and its tints, with the theme's text colour.
+function themed(figure, ink) {
   const rgb = ink.match(/[\d.]+/g)?.slice(0, 3) ?? [34, 34, 35];
   return JSON.parse(figure.replaceAll("#222223", ink).replaceAll("rgba(34,34,35,", `rgba(${rgb},`));
 }
 
-// `model` is the View of view.py. Returns a function that clears the picture away.
+// `model` is the View of view.py. Returns a function that removes the picture.
 function show(model, el) {
-  const life = new AbortController();
-  const { signal } = life;
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
   el.classList.add("bt-view");
   element(el, "div", "bt-working", "working…");
   const notice = element(el, "div", "bt-notice");
@@ -82,6 +88,7 @@ function show(model, el) {
   notice.role = "alert";
   sentence.ariaLive = "polite";
   let panel, width, waiting;
+  let drawing = Promise.resolve();
 
   function say() {
     const picture = model.get("picture");
@@ -101,7 +108,7 @@ function show(model, el) {
   // The latest picture, fitted to the box, or nothing if it has no plots.
   function fitted() {
     const style = getComputedStyle(el);
-    const figure = inked(model.get("picture").figure, style.color);
+    const figure = themed(model.get("picture").figure, style.color);
     box.hidden = !figure.layout.xaxis;
     if (box.hidden) return;
     const number = (name) => parseFloat(style.getPropertyValue(name)) || undefined;
@@ -111,26 +118,30 @@ function show(model, el) {
     return figure;
   }
 
-  async function draw() {
-    if (!panel || waiting || !model.get("picture").figure) return;
-    fitTable(table);
+  // Draws take turns, and each shows the latest picture. So at most one needs to wait.
+  function draw() {
+    if (!panel || !model.get("picture").figure) return;
+    if (table.firstChild) fitTable(table);
+    if (waiting) return;
     if (page.loaded || width === undefined) fitted(); // so that the page does not jump later
     waiting = true;
-    const Plotly = await page.plotly;
+    drawing = drawing.then(() => page.plotly).then(drawNow).catch((error) => {
+      notice.textContent = `plotly could not draw this picture: ${error.message}`;
+    }).then(count);
+  }
+
+  async function drawNow(Plotly) {
     waiting = false;
     if (signal.aborted || !model.get("picture").figure) return;
     if (width !== el.clientWidth) Plotly.purge(box); // or a legend that had wrapped keeps its place
     width = el.clientWidth;
     const figure = fitted();
-    if (figure) {
-      const config = { displayModeBar: false, typesetMath: false };
-      try {
-        await Plotly.react(box, figure.data, figure.layout, config);
-        separateLabels(box);
-      } catch (error) {
-        notice.textContent = `plotly could not draw this picture: ${error.message}`;
-      }
-    }
+    if (!figure) return;
+    await redraw(Plotly, box, figure);
+    separateLabels(box);
+  }
+
+  function count() {
     if (!el.dataset.drawn) model.send("drawn");
     el.dataset.drawn = Number(el.dataset.drawn ?? 0) + 1; // tests and benchmarks wait on this
   }
@@ -141,7 +152,7 @@ function show(model, el) {
     panel = el.closest(".bt-panel") ?? el;
     improveControls(panel, model, signal);
     fetchPlotly(model, el, signal);
-    sight.observe(panel);
+    visibility.observe(panel);
     draw();
   }
 
@@ -159,10 +170,10 @@ function show(model, el) {
     "change:busy": flag,
     "change:notice": flag,
   });
-  for (const [event, listener] of listeners) model.on(event, listener, life);
+  for (const [event, listener] of listeners) model.on(event, listener, lifetime);
   el.addEventListener("bt-redraw", draw); // for a page that has changed --bt-scale or --bt-height
   el.addEventListener("bt-stop", () => stopPlaying(panel));
-  const sight = new IntersectionObserver((seen) => seen.at(-1).isIntersecting || stopPlaying(panel));
+  const visibility = new IntersectionObserver((seen) => seen.at(-1).isIntersecting || stopPlaying(panel));
   const size = new ResizeObserver(() => el.clientWidth && el.clientWidth !== width && draw());
   const theme = new MutationObserver(() => setTimeout(draw, 300));
   size.observe(el);
@@ -171,14 +182,14 @@ function show(model, el) {
   flag();
   setTimeout(attach);
   return () => {
-    life.abort();
-    model.off?.(null, null, life);
-    for (const observer of [sight, size, theme]) observer.disconnect();
+    lifetime.abort();
+    model.off?.(null, null, lifetime);
+    for (const observer of [visibility, size, theme]) observer.disconnect();
     page.plotly.then((Plotly) => Plotly.purge(box));
   };
 }
 
-// Shows a picture that has no kernel behind it. `Plotly` may be a promise.
+// Shows a picture without a kernel. `Plotly` may be a promise.
 export function showStill(el, picture, Plotly) {
   page.loaded?.(Plotly);
   delete page.loaded;

@@ -1,5 +1,6 @@
-"""The widget that draws. plotly's own sends 5 MB for every figure; this sends it once a page."""
+"""The widget that draws. It sends plotly.js (5 MB) once for a page, not once for each figure."""
 
+import json
 import re
 from importlib.resources import files
 from typing import Any
@@ -16,13 +17,13 @@ def _read(name: str) -> str:
 
 
 # anywidget takes one module, so the files are joined and their imports left out.
-_FILES = ["arrange.js", "controls.js", "save.js", "view.js"]
+_FILES = ["arrange.js", "controls.js", "redraw.js", "save.js", "view.js"]
 SCRIPT = re.sub(r"(?m)^import .*$", "", "\n".join(map(_read, _FILES)))
 
 
 class _Canvas(anywidget.AnyWidget):
-    _esm = SCRIPT
-    _css = _read("view.css")
+    # anywidget rewrites a `_css` for every panel, which makes the browser restyle the whole page.
+    _esm = f"{SCRIPT}\naddStyleOnce({json.dumps(_read('view.css'))});"
 
     source = traitlets.Unicode().tag(sync=True)  # the id of its View
 
@@ -31,7 +32,7 @@ class View(widgets.Box):
     """What a panel shows, in a plain widget that view.js reads.
 
     An anywidget whose script takes over two seconds to load, as on a busy page, drops every later
-    message from the kernel. So the one that draws is sent none.
+    message from the kernel. So the anywidget that draws gets its data from this widget.
     """
 
     # question, figure (as JSON), description, rows and sentence; or error, and a bug's traceback
@@ -49,5 +50,5 @@ class View(widgets.Box):
             script = files("plotly") / "package_data" / "plotly.min.js"
             self.send("plotly", buffers=[script.read_bytes()])
         elif message == "drawn":
-            # The first picture is up, so now there is time to get ready for the sliders.
+            # The first picture is drawn, so there is time to load numba before a slider moves.
             _compiled.warm_up()
