@@ -1,7 +1,7 @@
 """Look at panels without JupyterLab: `python tools/pictures.py FOLDER "ucb_regret(T=100)" …`.
 
 Each call is Python, with the panels, `bt` and `np` in scope. Its picture goes to FOLDER, and all
-of them to FOLDER/all.png. The controls are likenesses; tools/lab.py drives the real ones.
+of them to FOLDER/all.png. The controls are plain HTML; tools/lab.py drives the real ones.
 """
 
 import argparse

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import jupytext
 import pytest
+from panel_parts import descendants
 
 from bandit_teach import panels
 from bandit_teach.panels import kit
-from bandit_teach.panels.kit.panel import descendants
 from bandit_teach.panels.kit.sliders import LONGEST_WITHOUT_NUMBA, Sliding
 
 ROOT = Path(__file__).parents[2]

@@ -8,14 +8,13 @@ from decimal import Decimal
 
 import ipywidgets as widgets
 import pytest
+from panel_parts import LONGEST, descendants, extremes, short
 
 from bandit_teach import panels
 from bandit_teach.panels import kit
-from bandit_teach.panels.kit.panel import descendants
 from bandit_teach.panels.kit.sliders import Sliding
 
 NAMES = [name for name in panels.__all__ if name not in ("compare", "kit")]
-LONGEST = 10**4  # the horizons beyond this are the same code for longer; see the last test
 
 # The only settings in range that a panel may refuse.
 REFUSALS = {
@@ -51,18 +50,6 @@ def assert_drawn(panel, setting):
 def assert_drawn_or_refused(name, panel, setting):
     if name not in REFUSALS or not re.match(REFUSALS[name], picture(panel)["error"]):
         assert_drawn(panel, setting)
-
-
-def extremes(control):
-    if isinstance(control, kit.Horizon):
-        return control.rungs[0], min(control.rungs[-1], max(LONGEST, control.rungs[1]))
-    return control.extremes()
-
-
-def short(opened):
-    """A short game, so that the test is quick."""
-    horizons = {k: c for k, c in opened.controls.items() if isinstance(c, kit.Horizon)}
-    return {key: min(each.start, max(200, each.rungs[0])) for key, each in horizons.items()}
 
 
 def on_show(panel, given):

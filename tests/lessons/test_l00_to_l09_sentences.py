@@ -8,6 +8,7 @@ from pathlib import Path
 import jupytext
 import numpy as np
 import pytest
+from panel_parts import descendants
 from scipy.stats import binom
 
 import bandit_teach as bt
@@ -15,7 +16,6 @@ from bandit_teach import panels
 from bandit_teach.adversaries import against_the_leader
 from bandit_teach.lessons.common import drafts
 from bandit_teach.panels.kit import runs
-from bandit_teach.panels.kit.panel import descendants
 
 SOURCES = sorted((Path(__file__).parents[2] / "notebooks" / "src").glob("0*.md"))
 ZEROS, HALVES = np.zeros((4, 2)), np.full((4, 2), 0.5)

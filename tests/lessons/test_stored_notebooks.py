@@ -7,6 +7,7 @@ from pathlib import Path
 import jupytext
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from build_notebooks import digest
 from nbconvert import HTMLExporter, MarkdownExporter
 
@@ -68,6 +69,9 @@ def test_exports_carry_the_pictures():
     text, files = MarkdownExporter().from_notebook_node(notebook)
     assert stills(notebook)
     assert all(still.data["image/png"] in page for still in stills(notebook))
+    classic, _ = HTMLExporter(template_name="classic").from_notebook_node(notebook)
+    described = [image["alt"] for image in BeautifulSoup(classic, "html.parser").select("img")]
+    assert described == [still.metadata["image/png"]["alt"] for still in stills(notebook)]
     assert text.count("![png](") == len(files["outputs"]) == len(stills(notebook))
 
 

@@ -345,7 +345,7 @@ def test_the_readers_table_goes_into_every_panel_as_text(opened):
 @pytest.mark.parametrize("opened", taking("means"), ids=lambda each: each.__name__)
 def test_the_readers_counts_go_into_every_panel_as_text(opened):
     arms = bt.Bernoulli.from_counts([1, 2], [3, 3], [MARKUP, "b"])
-    short = {"T": opened.controls["T"].extremes()[0]} if "T" in opened.controls else {}
+    short = {"T": opened.controls["T"].ends()[0]} if "T" in opened.controls else {}
     figure = opened(means=arms, **short).figure.to_json()
     assert "<a href" not in figure.replace("\\u003c", "<")
 

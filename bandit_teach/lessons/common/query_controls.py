@@ -34,9 +34,6 @@ class _Hidden(kit.Control):
     def read(self, context: Context) -> Any:
         return self.value
 
-    def extremes(self) -> Sequence[Any]:
-        return [None]
-
 
 class _Sessions(_Hidden):
     def set(self, value: Any) -> None:

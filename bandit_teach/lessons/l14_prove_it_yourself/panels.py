@@ -1,6 +1,6 @@
 """Lesson 14: the proof as a debugger."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -69,9 +69,6 @@ class Formula(kit.Control):
         names = {text: name for name, text in self.presets.items()}
         self.menu.value = names.get(self.box.value, self.OWN)
         return str(self.box.value).strip()
-
-    def extremes(self) -> Sequence[str]:
-        return list(self.presets)
 
 
 def _link_rows(exact: Links) -> list[list[str]]:

@@ -1,5 +1,5 @@
-// Fits a figure to its box: room for long names, plots stacked where they would be thin, and no
-// label over another. Lengths are in pixels at --bt-scale 1.
+// Fits a figure to its box: it makes room for long names, stacks plots that would be too narrow,
+// and separates labels. Lengths are in pixels at --bt-scale 1.
 
 const NARROW = 560; // in a narrower box, plots stand one above the other
 const THINNEST = 90; // and so they do if one would be thinner than this
@@ -122,7 +122,7 @@ export function arrange({ data, layout }, { width, family, scale = 1, height }) 
   if (isNarrow) Object.assign(layout.legend, { xref: "container", yref: "container", y: 1, yanchor: "top" });
 }
 
-// Brings each drawn label inside the box, and moves it off those before it.
+// Brings each drawn label inside the box, and moves it so that it covers no earlier label.
 export function separateLabels(box) {
   const labels = [...box.querySelectorAll(".annotation:not(:has(.annotation-arrow-g))")];
   for (const label of labels) label.removeAttribute("transform");

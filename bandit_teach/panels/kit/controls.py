@@ -25,7 +25,7 @@ class Context:
 
 
 class Control:
-    """A panel's decorator holds a description of each control; every opening builds a copy."""
+    """The decorator holds a description of each control. Each open panel builds a copy."""
 
     start: Any
     name: str  # the panel's argument; the panel sets it
@@ -40,19 +40,15 @@ class Control:
         self.widget.value = value
 
     def read(self, context: Context) -> Any:
-        """The value for the panel's function. It may bring the widget in line with the others."""
+        """The value for the panel's function. It may change the widget to fit the others."""
         return self.widget.value
 
     def suspend(self) -> None:
-        """The panel has no picture. Stop offering what depends on one, until the next `read`."""
+        """The panel shows an error. Disable what needs a picture, until the next `read`."""
 
     def allowed(self) -> str:
         """What `set` takes, for the panel's help."""
         return (type(self).__doc__ or "").partition("\n")[0].rstrip(".")
-
-    def extremes(self) -> Sequence[Any]:
-        """Each end of the range, or every option. The tests try them all."""
-        raise NotImplementedError
 
     def _show(self, widget: Any, changed: Callable[..., None]) -> None:
         self.widget = widget
@@ -92,9 +88,6 @@ class Choice(Control):
     def allowed(self) -> str:
         return f"one of {', '.join(map(repr, self.options))}"
 
-    def extremes(self) -> Sequence[str]:
-        return list(self.options)
-
 
 @dataclass
 class Toggle(Control):
@@ -124,9 +117,6 @@ class Toggle(Control):
 
     def allowed(self) -> str:
         return "True or False"
-
-    def extremes(self) -> Sequence[bool]:
-        return False, True
 
 
 @dataclass
@@ -164,9 +154,6 @@ class Text(Control):
 
     def allowed(self) -> str:
         return f"text of up to {self.LONGEST:,} characters"
-
-    def extremes(self) -> Sequence[Any]:
-        return [self.start]
 
 
 @dataclass
@@ -222,7 +209,7 @@ class Numbers(Text):
 
 @dataclass
 class Seed(Control):
-    """A button that gives a new seed. Until it is pressed, the random draws hold still.
+    """A button that gives a new seed. Until it is pressed, the random draws stay the same.
 
     Parameters
     ----------
@@ -254,6 +241,3 @@ class Seed(Control):
 
     def allowed(self) -> str:
         return "a whole number of at least 0"
-
-    def extremes(self) -> Sequence[int]:
-        return 1, 2

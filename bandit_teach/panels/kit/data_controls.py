@@ -73,7 +73,7 @@ def _arms(means: tuple[float, ...], names: Names | None, sigma: float | None) ->
 
 @lru_cache(maxsize=32)
 def one_better(K: int, gap: float) -> Bernoulli:
-    """Coins on either side of ½: the first beats all the others by `gap`."""
+    """Bernoulli arms around ½. The first arm's mean is `gap` above the others'."""
     return Bernoulli([0.5 + gap / 2] + [0.5 - gap / 2] * (K - 1))
 
 
@@ -81,7 +81,8 @@ def one_better(K: int, gap: float) -> Bernoulli:
 class Means(Numbers):
     """A box of means. It gives Bernoulli arms, and code may set arms with names.
 
-    Declared before it, a slider `K` is kept in step, and a menu `rewards` may say "Gaussian".
+    A slider `K` declared before it shows and sets the number of means. A menu `rewards` declared
+    before it may choose "Gaussian" arms.
 
     Parameters
     ----------
@@ -102,12 +103,12 @@ class Means(Numbers):
 
     def build(self, changed: Callable[..., None]) -> None:
         super().build(changed)
-        # The means last given or typed, and their names. K takes the first few, and loses none.
+        # The means last given or typed, and their names. A smaller K hides some but keeps them.
         self._means: tuple[float, ...] = ()
         self._names: Names = ()
         self._shown: dict[str, tuple[float, ...]] = {}  # the text in the box, and its means
         self._sigma: float | None = None  # of Gaussian arms that code gave
-        self._rewards: str | None = None  # what the arms just given ask of the menu
+        self._rewards: str | None = None  # the menu's option for the arms that code just gave
 
     def set(self, value: Any) -> None:
         if isinstance(value, str):
@@ -145,7 +146,7 @@ class Means(Numbers):
         return _arms(means, (*self._names[: len(means)], *added), sigma)
 
     def _resized(self, K: int) -> tuple[float, ...]:
-        """The lesson's means are spread again. The reader's stay; new arms match their worst."""
+        """Space the lesson's means evenly. Keep the reader's, and give new arms their lowest."""
         if self._means == tuple(self.start) and len(self.start) != K:
             return tuple(np.linspace(max(self.start), min(self.start), K).round(2).tolist())
         return self._means[:K] + (min(self._means),) * (K - len(self._means))
@@ -169,6 +170,3 @@ class Means(Numbers):
 
     def allowed(self) -> str:
         return f"from 2 to {self.most} means: a list, a dict by name, or bt.Bernoulli arms"
-
-    def extremes(self) -> Sequence[Any]:
-        return (0, 1), (0.5, 0.5), (1, 1, 0), np.linspace(0, 0.9, self.most), self.start

@@ -31,7 +31,7 @@ def short(text: str, most: int) -> str:
 
 
 def ceiling(value: float) -> float:
-    """A round number above `value`: an axis that ends there holds still through small changes."""
+    """A round number above `value`: an axis that ends there stays fixed through small changes."""
     value = max(value, 1e-9)
     power = 10.0 ** math.floor(math.log10(value))
     return next(step * power for step in (1, 1.5, 2, 3, 5, 7.5, 10, 15) if step * power > value)
@@ -302,7 +302,7 @@ class Plot:
         )
 
     def bound(self, x: Series, y: Series, name: str, style: Style = BOUND) -> None:
-        """A bound that leaves the y range alone, and says so when it runs off the top."""
+        """Draw a bound without changing the y range. A note gives its end, if that is too high."""
         self.line(x, y, name, style, width=2)
         top = self.y["range"][1]
         if y[-1] > (10**top if self.y["type"] == "log" else top):

@@ -92,9 +92,6 @@ class Moves(Control):
     def allowed(self) -> str:
         return "a list of the moves made so far"
 
-    def extremes(self) -> Sequence[Any]:
-        return [()]
-
 
 @dataclass
 class Paint(Control):
@@ -135,6 +132,3 @@ class Paint(Control):
 
     def allowed(self) -> str:
         return f"losses from 0 to 1, as stretches × arms, in the shape {np.shape(self.start)}"
-
-    def extremes(self) -> Sequence[Any]:
-        return np.zeros_like(self.start), np.ones_like(self.start)

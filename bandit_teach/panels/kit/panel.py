@@ -93,7 +93,7 @@ class Panel(widgets.VBox):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the question, the picture and its words to a file.
 
-        This needs Playwright and Chromium. The buttons under a live picture need neither.
+        This needs Playwright and a browser. The buttons under a live picture need neither.
 
         Parameters
         ----------
@@ -196,12 +196,6 @@ def _report(error: Exception, draw: Draw) -> dict[str, str]:
         "error": f"This panel failed with {type(error).__name__}: {error}",
         "traceback": "".join(traceback.format_exception(error)),
     }
-
-
-def descendants(widget: Any) -> Iterator[Any]:
-    for child in getattr(widget, "children", ()):
-        yield child
-        yield from descendants(child)
 
 
 def panel(question: str, /, **controls: Control) -> Callable[[Draw], Callable[..., Panel]]:

@@ -39,15 +39,12 @@ class Sliding(Control):
         low, high = self.ends()
         return f"a {'whole ' * self.is_whole()}number from {exact(low)} to {exact(high)}"
 
-    def extremes(self) -> Sequence[Any]:
-        return self.ends()
-
     def _checked(self, name: str, value: float) -> float:
         check: Callable[..., float] = whole if self.is_whole() else number
         return check(name, value, *self.ends())
 
     def _rung_slider(self, rungs: Sequence[float], value: float) -> Any:
-        # The browser snaps an even slider to its steps, which would move a value between two.
+        # The browser moves an ordinary slider to its nearest step, which changes a typed value.
         options = _options(rungs, value)
         return widgets.SelectionSlider(description=self.label, options=options, value=value)
 
@@ -73,7 +70,7 @@ def _options(rungs: Sequence[float], value: float) -> tuple[tuple[str, float], .
 
 @dataclass
 class Slider(Sliding):
-    """An even slider. It gives ints if its ends, its start and its step are all ints.
+    """A slider with equal steps. It gives ints if its ends, its start and its step are all ints.
 
     Parameters
     ----------
@@ -145,7 +142,7 @@ def log_rungs(low: float, high: float) -> list[float]:
 
 @dataclass
 class Ladder(Sliding):
-    """A slider over chosen rungs, which suits a log scale. It gives ints if every rung is one.
+    """A slider that stops at chosen values, as for a log scale. It gives ints if all are ints.
 
     Parameters
     ----------
@@ -237,13 +234,10 @@ class Rate(Sliding):
     def allowed(self) -> str:
         return f"{super().allowed()}, or None for the theorem's η"
 
-    def extremes(self) -> Sequence[float | None]:
-        return self.low, self.high, None
-
 
 @dataclass
 class Step(Sliding):
-    """A position from 1, with a slider, Back and Next, and a button that plays on.
+    """A position from 1, with a slider, Back and Next, and a play button.
 
     Parameters
     ----------
@@ -296,6 +290,3 @@ class Step(Sliding):
 
     def allowed(self) -> str:
         return "a whole number from 1; a larger one than the last means the last"
-
-    def extremes(self) -> Sequence[int]:
-        return 1, 10**9

@@ -1,6 +1,6 @@
-"""A panel's picture with no kernel behind it, drawn in headless Chromium by the panels' own view.
+"""A panel's picture without a kernel, drawn in headless Chromium by the panels' own script.
 
-A still is plain data: a panel's `picture`, and a likeness of its controls in HTML.
+A still is plain data: a panel's `picture`, and plain HTML that looks like its controls.
 """
 
 from collections.abc import Callable, Iterator
@@ -29,10 +29,10 @@ def still_of(state: dict[str, Any], model_id: str) -> Still | None:
     if "bt-panel" not in panel.get("_dom_classes", ()):
         return None
     title, controls, view = map(widget, panel["children"])
-    return {"html": title["value"] + _likeness(controls, widget), "picture": view["picture"]}
+    return {"html": title["value"] + _as_html(controls, widget), "picture": view["picture"]}
 
 
-def _likeness(control: dict[str, Any], widget: Callable[[str], dict[str, Any]]) -> str:
+def _as_html(control: dict[str, Any], widget: Callable[[str], dict[str, Any]]) -> str:
     """Plain HTML that looks like a control."""
     if widget(control["layout"]).get("display") == "none":
         return ""
@@ -40,7 +40,7 @@ def _likeness(control: dict[str, Any], widget: Callable[[str], dict[str, Any]]) 
     label = escape(control.get("description") or "")
     classes, look = " ".join([kind, *control.get("_dom_classes", ())]), ""
     if "children" in control:
-        inner = "".join(_likeness(widget(child), widget) for child in control["children"])
+        inner = "".join(_as_html(widget(child), widget) for child in control["children"])
     elif "Slider" in kind:
         ends = f"min={control['min']} max={control['max']}" if "min" in control else ""
         ends = ends or f"min=0 max={len(control['_options_labels']) - 1}"
@@ -96,8 +96,8 @@ def save(picture: dict[str, Any], path: Path) -> None:
                 return page.pdf(prefer_css_page_size=True)
             return page.locator("body > svg").screenshot()
 
-    with ThreadPoolExecutor(1) as apart:  # Playwright cannot run in a notebook's event loop
-        path.write_bytes(apart.submit(drawn).result())
+    with ThreadPoolExecutor(1) as thread:  # Playwright cannot run in a notebook's event loop
+        path.write_bytes(thread.submit(drawn).result())
 
 
 _DRAW = """async ([source, { html, picture }]) => {
