@@ -115,20 +115,20 @@ def _changes(world: Environment) -> bool:
 
 
 def _bound(runs: Runs) -> float:
-    """The theorem for this learner in this kind of world, or infinity."""
+    """The theorem for this learner in this world, or infinity. A subclass may play otherwise."""
     learner, world, T = runs.learner, runs.environment, runs.T
     if not isinstance(world, LossTable | Stochastic):  # it adapts, or differs from run to run
         return np.inf
     if _changes(world):  # the theorems compare with one fixed arm, and this regret does not
         return np.inf
     # A bound for every table also bounds the pseudo-regret on arms with rewards in [0, 1].
-    if isinstance(learner, Hedge):
+    if type(learner) is Hedge:
         return bounds.hedge(T, world.K, learner.eta)
-    if isinstance(learner, EXP3):
+    if type(learner) is EXP3:
         return bounds.exp3(T, world.K, learner.eta)
-    if isinstance(learner, TsallisINF):
+    if type(learner) is TsallisINF:
         return bounds.tsallis_inf(T, world.K)
-    if isinstance(learner, UCB) and isinstance(world, Stochastic):
+    if type(learner) is UCB and isinstance(world, Stochastic):
         return bounds.ucb(T, world.means, learner.alpha, getattr(world, "sigma", 1.0))
     return np.inf
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -32,6 +34,8 @@ def test_only_the_bounds_that_apply():
     bounds = compare([bt.UCB(), bt.Hedge(1), bt.TsallisINF()], table).table["bound"]
     assert bounds.tolist() == pytest.approx([np.inf, np.log(2) + 1, 17])
     assert compare([bt.UCB()], bt.Gaussian([0, 1], 2), 9).table["bound"].tolist() == [np.inf]
+    changed = type("Changed", (bt.UCB,), {"learn": lambda self, arm, reward: None})
+    assert compare([changed()], COINS, 9).table["bound"].tolist() == [np.inf]
 
 
 def test_alike_learners_get_names_and_styles_of_their_own():
@@ -88,6 +92,19 @@ def test_a_frame_plays_as_a_table_of_losses():
     row = compare([bt.FollowTheLeader()], frame).table.iloc[0]
     assert row[["mean", "pulls of bus", "pulls of bike"]].tolist() == [0.5, 2.5, 0.5]
     assert "after 1 round:" in compare([bt.EXP3()], frame, T=1).sentence
+
+
+def test_changing_means_have_no_bound_and_regret_is_against_each_rounds_best_arm():
+    class First:
+        def __init__(self, K, rng, arm):
+            self.choose, self.learn = lambda t: arm, lambda *_: None
+
+    world = bt.Bernoulli([[0.9, 0.1]] * 6 + [[0.2, 0.7]] * 4)
+    learners = [partial(First, arm=0), partial(First, arm=1), lambda K, rng: First(K, rng, 0)]
+    result = compare([*learners, bt.UCB(), bt.EXP3(), bt.SlidingWindowUCB(3)], world, runs=5)
+    assert result.table["mean"].tolist()[:3] == pytest.approx([4 * 0.5, 6 * 0.8, 4 * 0.5])
+    assert set(result.table["bound"]) == {np.inf}
+    assert "after 10 rounds, against each round's best arm" in result.sentence
 
 
 def test_no_theorem_is_claimed_against_an_adversary_or_for_changing_problems():

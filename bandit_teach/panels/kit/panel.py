@@ -178,9 +178,8 @@ class Panel(widgets.VBox):
         return super()._repr_mimebundle_(**options) | {"text/plain": text}
 
 
-_NO_PICTURE = {"rows": []} | dict.fromkeys(
-    ["figure", "description", "sentence", "error", "traceback"], ""
-)
+_NO_PICTURE: dict[str, Any] = {"figure": "", "description": "", "rows": [], "sentence": ""}
+_NO_PICTURE |= {"error": "", "traceback": ""}
 _INTERRUPTED = "This was interrupted. Move a control to draw again."
 
 
