@@ -66,7 +66,6 @@ def _parser() -> argparse.ArgumentParser:
             command.epilog = "Marking runs the students' code, with all of your permissions."
             command.add_argument(
                 "--collect",
-                "--c",  # argparse accepted this abbreviation before there was a --class-list
                 type=folder,
                 metavar="DOWNLOAD",
                 help="a zip or folder from Canvas, Moodle or ILIAS, or one of ID.ipynb files",

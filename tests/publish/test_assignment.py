@@ -76,5 +76,11 @@ def test_a_leap_is_no_proof(marked, reason):
     assert not exercise.check(f"E(sum_k(w * (l - lhat))) <= gamma * K  # {reason}")
 
 
+@pytest.mark.parametrize("chain", ["1e20 = 1e20  # algebra", "1e20\n= 1e20  # algebra"])
+def test_a_chain_about_something_else_earns_nothing(marked, chain):
+    exercise, _ = marked("proof", "ada")
+    assert not exercise.check(chain)
+
+
 def test_the_lessons_do_not_know_these_problems():
     assert not {*TESTS} & {*exercises.names()}
