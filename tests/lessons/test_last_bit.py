@@ -30,5 +30,6 @@ def test_an_output_that_depends_on_the_last_bit_is_caught(tmp_path, capsys):
     exec(code, {})
     stored = new_output("stream", name="stdout", text=capsys.readouterr().out)
     path = tmp_path / "chaotic.ipynb"
-    nbformat.write(new_notebook(cells=[new_code_cell(code, outputs=[stored])]), path)
+    cell = new_code_cell(code, execution_count=1, outputs=[stored])
+    nbformat.write(new_notebook(cells=[cell]), path)
     assert b"Cell outputs differ" in nbval_with_another_exp(path).stdout

@@ -92,7 +92,7 @@ EXERCISES: dict[str, Exercise] = {
         mistakes={
             "That uses log₁₀. The bound has the natural logarithm.": 3 / (2 * 0.01**2),
             "That uses log₂. The bound has the natural logarithm.": math.log2(1000) / 2e-4,
-            "The 2 is missing: the bound is √((T/2) ln K).": math.log(1000) / 0.01**2,
+            "You lost the 2: the bound is √((T/2) ln K).": math.log(1000) / 0.01**2,
             "Remember to square 0.01 when you square both sides.": math.log(1000) / 0.02,
         },
         hints=["Divide the bound by T.", "Solve √(ln K / (2T)) = 0.01 for T."],

@@ -21,7 +21,7 @@ def _breaks_link_six(answer: Any) -> tuple[bool, str]:
     overhead = terms(weights, estimates, eta=1).overhead
     probability = weights[overhead > 3 + 1e-9].sum()
     return at_least(probability, 0.6), (
-        f"The overhead exceeds 3 with probability {beside(probability, 0.6, 2)}. The goal is 0.6 "
+        f"The overhead exceeds 3 with probability {beside(probability, 0.6, 2)}; the goal is 0.6 "
         f"or more. Its mean is {weights @ overhead:.2f}."
     )
 
