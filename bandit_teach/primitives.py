@@ -74,6 +74,7 @@ def sample(weights: Array, u: Array) -> Choice:
     >>> sample(np.array([[1.0, 1.0], [3.0, 3.0]]), u=np.array([0.2, 0.3])).arm
     array([0, 1])
     """
+    _check_shape(weights, u)
     arm, sums = draw(weights, u)
     probability = weights[arm, _each_run(len(arm))] / sums
     if np.count_nonzero(probability > 0) < len(u) or np.count_nonzero(weights < 0):
@@ -89,10 +90,19 @@ def argmax(index: Array, u: Array) -> Choice:
     >>> argmax(np.array([[1.0, 5.0], [3.0, 5.0]]), u=np.array([0.2, 0.3])).arm
     array([1, 0])
     """
+    _check_shape(index, u)
     arm, ties = draw(index == index.max(axis=0), u)
     if np.count_nonzero(ties) < len(u):
         raise ValueError(BAD_INDEX)
     return Choice(arm, 1 / ties, index, False)
+
+
+def _check_shape(scores: Array, u: Array) -> None:
+    if scores.shape[1:] != u.shape:
+        raise ValueError(
+            f"An index or weights must have the shape (K, runs), with {len(u):,} runs here, and "
+            f"not {scores.shape}. Give the arrays that shape in reset."
+        )
 
 
 def untried_first(index: Array, count: Array) -> Array:
@@ -103,7 +113,7 @@ def untried_first(index: Array, count: Array) -> Array:
     >>> untried_first(np.array([[0.5], [np.nan]]), count=np.array([[4], [0]])).tolist()
     [[0.5], [inf]]
     """
-    return index if count.all() else np.where(count == 0, np.inf, index)
+    return index if np.count_nonzero(count) == count.size else np.where(count == 0, np.inf, index)
 
 
 def total(x: Array) -> Array:
@@ -169,7 +179,8 @@ def draw(weights: Array, u: Reals) -> tuple[Array, Array]:
 
 
 def underflows(weights: Array) -> Any:
-    return total(weights).min() < UNDERFLOW
+    is_possible = np.count_nonzero(weights < UNDERFLOW) >= len(weights)  # this test is quicker
+    return is_possible and total(weights).min() < UNDERFLOW
 
 
 def dot(x: Array, y: Array) -> Array:

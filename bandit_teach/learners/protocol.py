@@ -50,7 +50,7 @@ class Learner:
     splits_runs: ClassVar[bool] = True  # among threads
 
     def __init_subclass__(cls) -> None:
-        if not hasattr(cls, "name"):
+        if "name" not in vars(cls) and isinstance(getattr(cls, "name", ""), str):
             cls.name = cls.__name__
 
     @property

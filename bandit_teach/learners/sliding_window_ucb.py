@@ -11,6 +11,10 @@ from .protocol import Learner, keep
 from .ucb import half_width
 
 
+def doubled(rows: Array) -> Array:
+    return rows[np.arange(2 * len(rows)) % len(rows)]
+
+
 @dataclass(frozen=True)
 class SlidingWindowUCB(Learner):
     """UCB on the last τ rewards alone (Garivier and Moulines).
@@ -37,12 +41,13 @@ class SlidingWindowUCB(Learner):
     alpha: float = 1.0
     name = "sliding-window UCB"
 
-    def reset(self, K: int, runs: int) -> None:
-        fits_in_memory(f"A window of {self.window:,} in {runs:,} runs", 2 * self.window * runs)
+    def reset(self, K: int, T: int | None, runs: int) -> None:
+        length = min(self.window, T or 1)
+        fits_in_memory(f"A window of {length:,} in {runs:,} runs", 2 * length * runs)
         self.total_reward = np.zeros((K, runs))
         self.count = np.zeros((K, runs))
-        self.past_arms = np.zeros((self.window, runs), np.int64)
-        self.past_rewards = np.zeros((self.window, runs))
+        self.past_arms = np.zeros((length, runs), np.int64)
+        self.past_rewards = np.zeros((length, runs))
         self.seen = 0
 
     def choose(self, t: int, u: Array) -> Choice:
@@ -58,6 +63,8 @@ class SlidingWindowUCB(Learner):
             forgotten = Arm(self.past_arms[oldest])
             self.total_reward[forgotten] -= self.past_rewards[oldest]
             self.count[forgotten] -= 1
+        elif self.seen == len(self.past_arms):  # a player may go on past T
+            self.past_arms, self.past_rewards = doubled(self.past_arms), doubled(self.past_rewards)
         store(self.past_arms[oldest], arm.number)
         store(self.past_rewards[oldest], reward)
         self.seen += 1

@@ -100,4 +100,4 @@ def _unfrozen(kind: type) -> type:
         "__setattr__": object.__setattr__,
         "__reduce__": lambda s: (_blank, (kind,), vars(s)),
     }
-    return type(kind.__name__, (kind,), methods)
+    return type(kind.__name__, (kind,), methods | {"name": inspect.getattr_static(kind, "name")})

@@ -1,9 +1,14 @@
-"""The NumPy loops and the compiled loops: the same pulls, and sound on awkward games."""
+"""NumPy and numba run the same lines, make the same pulls, and are sound on awkward games."""
 
 import _thread
+import ast
 import os
+import shutil
+import subprocess
+import sys
 import threading
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -26,9 +31,13 @@ BANDITS = [
     bt.TsallisINF(),
     RewardEXP3(0.05, 0.1),
     AnytimeEXP3(),
+    bt.SlidingWindowUCB(30),
+    bt.FixedShare(0.2, 0.01),
+    bt.FixedShare(1000, 0.01),
 ]
 EVERYONE = [*BANDITS, bt.Hedge(), bt.Hedge(1000), bt.FollowTheLeader()]
 COINS = bt.Bernoulli(np.linspace(0.1, 0.9, 9))
+ADVICE = np.random.default_rng(0).dirichlet(np.ones(9), (600, 12))
 TABLE = bt.LossTable(np.random.default_rng(0).random((400, 3)))
 
 
@@ -68,6 +77,11 @@ def test_both_paths_pull_the_same_arms(on_both_paths, learner, world):
     ("learner", "world", "T"),
     [
         (bt.EXP3(0.05), COINS, 20_000),  # long enough for one differing bit to change the pulls
+        (bt.UCB(1), bt.Bernoulli(ADVICE[:, 0]), 600),
+        (bt.Thompson(), lambda rng: bt.Bernoulli(rng.random((600, 3))), 600),
+        (bt.EXP4(ADVICE, 0.3), bt.Bernoulli(ADVICE[:, 0]), 600),
+        (bt.EXP4(ADVICE, 1000), COINS, 600),
+        (bt.LinUCB(ADVICE.swapaxes(1, 2)), bt.Gaussian(ADVICE[:, 0]), 600),
         (bt.UCB(1), bt.Gaussian([0, 0.3, -1], 2), 2000),
         (bt.UCB(1), bt.Bernoulli([0.5] * 300), 700),  # more ties than a byte can count
         (bt.UCB(1), lambda rng: bt.Gaussian(rng.normal(size=4), rng.random()), 5000),
@@ -167,3 +181,46 @@ def test_a_long_job_shows_progress_and_can_be_interrupted(path, monkeypatch, cap
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.2, _thread.interrupt_main).start()
         bt.simulate(bt.UCB(), COINS, 10**9, 100)
+
+
+EMPTIED = """
+import os, numpy as np, bandit_teach as bt
+from bandit_teach import _compiled
+from bandit_teach._compiled.__main__ import LEARNERS
+for learner in [*LEARNERS, bt.Hedge(), bt.FollowTheLeader()]:
+    if isinstance(learner, bt.EXP4):
+        learner = bt.EXP4(np.tile(np.eye(2), (300, 1, 1)))
+    if isinstance(learner, bt.SlidingWindowUCB):
+        learner = bt.SlidingWindowUCB(100)
+    if isinstance(learner, bt.LinUCB):
+        learner = bt.LinUCB(np.eye(2))
+    if getattr(learner, "eta", None) == 0:
+        learner = type(learner)(0.1, 0.01)
+    for os.environ["BANDIT_TEACH_PATH"] in ("numpy", "compiled"):
+        one, other = (bt.simulate(learner, bt.Bernoulli(m), 300, 9).pulls for m in ([0, 1], [1, 0]))
+        print(learner.name, (one == other).all())
+assert len(_compiled._loaded) == len(LEARNERS)
+"""
+
+
+@pytest.mark.slow
+def test_emptying_learn_stops_the_learning_on_both_paths(tmp_path):
+    pytest.importorskip("numba")
+    package = shutil.copytree(Path(bt.__file__).parent, tmp_path / "bandit_teach")
+    emptied = 0
+    for file in package.glob("learners/*.py"):
+        tree = ast.parse(file.read_bytes())
+        for node in ast.walk(tree) if file.stem not in ("own", "player", "state") else ():
+            if isinstance(node, ast.FunctionDef) and node.name == "learn":
+                node.body, emptied = [ast.Pass()], emptied + 1
+        file.write_text(ast.unparse(tree), "utf-8")
+
+    def ignores_the_rewards(folder):
+        command = [sys.executable, "-X", "utf8", "-c", EMPTIED]
+        return [
+            line.endswith(b"True")
+            for line in subprocess.check_output(command, cwd=folder).splitlines()
+        ]
+
+    assert ignores_the_rewards(tmp_path) == [True] * 2 * emptied
+    assert ignores_the_rewards(None) == [False] * 2 * emptied

@@ -2,6 +2,8 @@
 
 import copy
 import math
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -20,6 +22,10 @@ BANDITS = [
     bt.GaussianThompson(),
     bt.KLUCB(),
     bt.TsallisINF(),
+    bt.SlidingWindowUCB(10),
+    bt.FixedShare(0.3, 0.01),
+    bt.EXP4(np.random.default_rng(0).dirichlet([1, 1, 1], (150, 4))),
+    bt.LinUCB(np.random.default_rng(0).random((150, 3, 2))),
     bt.IndexRule(lambda mean, count, t: mean + 1 / count),
     bt.WeightRule(lambda losses, t, rng: rng.random(losses.shape) / (1 + losses)),
 ]
@@ -168,3 +174,35 @@ def test_rewards_losses_and_booleans_say_the_same():
 def test_a_slip_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_late_feedback_is_never_given_a_later_draws_probability():
+    refused = 0
+    for seed in range(20):
+        player = bt.EXP3(1).start(2, seed=seed)
+        a, b = player.choose(), player.choose()
+        player.learn(a, loss=1)
+        odds = player.weights[b] / player.weights[1 - b]
+        if player.choose() == b:
+            with pytest.raises(ValueError, match="different probabilities"):
+                player.learn(b, loss=1)
+            player.learn(b, loss=1, probability=0.5)
+            refused += 1
+            copy.copy(player).learn(b, loss=1)  # one draw is left, so this is not ambiguous
+        else:
+            player.learn(b, loss=1)
+        assert player.weights[b] / player.weights[1 - b] == pytest.approx(odds * math.exp(-2))
+    assert 0 < refused < 20
+
+
+def test_threads_lose_no_feedback():
+    player, interval = bt.UCB().start(2), sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            list(
+                pool.map(lambda _: [player.learn(player.choose(), 1) for _ in range(300)], range(4))
+            )
+    finally:
+        sys.setswitchinterval(interval)
+    assert player._state.count.sum() == player._state.total_reward.sum() == 1200

@@ -111,3 +111,11 @@ def test_the_curves_have_a_point_at_every_two_hundredth_and_sixty_on_a_log_scale
 def test_every_round_between_two_points_of_the_curve_is_paid_for():
     runs = bt.simulate(bt.EXP3(), bt.LossTable([[0.25, 1]] * 1000), runs=3)
     assert runs.regret == pytest.approx(0.75 * runs.pulls[:, 1])
+
+
+def test_a_frame_has_a_row_for_each_run_and_round():
+    runs = bt.simulate(bt.UCB(), bt.Bernoulli([0.5, 0.3]), 400, 3)
+    frame = runs.to_frame()
+    assert list(frame) == ["round", "run", "regret"]
+    table = frame.pivot(index="run", columns="round", values="regret")
+    assert (table.columns == runs.rounds).all() and (table.to_numpy() == runs.curves).all()

@@ -153,3 +153,17 @@ def test_the_share_on_the_best_arm_counts_every_best_arm():
     )
     assert (on_table.best_arm_share[2:] == 0).all() and on_table.mean_reward is None
     assert bt.simulate(bt.Hedge(), COINS, 3).best_arm_share is None
+
+
+def test_an_adversary_may_return_the_same_array_each_time():
+    losses = np.zeros(2)
+
+    def reusing(t, arms):
+        losses[:] = np.arange(2) == (arms[-1] if t > 1 else 0)
+        return losses
+
+    one, other = (
+        bt.simulate(bt.EXP3(), bt.Adversary(function, 2), 100, 8).regret
+        for function in (reusing, lambda t, arms: reusing(t, arms).tolist())
+    )
+    assert (one == other).all()

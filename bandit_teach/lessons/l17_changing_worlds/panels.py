@@ -1,0 +1,181 @@
+"""Lesson 17: when the world changes."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..._support.arrays import Array
+from ..._support.checks import whole
+from ...environments import Bernoulli
+from ...learners import EXP3, UCB, FixedShare, Learner, SlidingWindowUCB, Thompson
+from ...panels import kit
+from .worlds import AFTER, CHANGES, K, best_rate, fixed_share_bound, one_change, taking_turns
+
+NAMES, TURNS, PULLS = ["arm 1", "arm 2", "arm 3"], 24, 10
+ALPHA = 0.25
+SWITCHES = kit.Slider("changes S", 0, 9, 3)
+
+
+def _mark_changes(plot: kit.Plot, arms: Bernoulli) -> None:
+    for t in np.flatnonzero(np.diff(arms.means, axis=0).any(axis=1)):
+        plot.mark_x(t + 1.5)
+
+
+def _pull_buttons(v: kit.Values) -> dict[str, list[int]]:
+    return {
+        f"Pull {name} ten times": [k] * (len(v["moves"]) < TURNS) for k, name in enumerate(NAMES)
+    }
+
+
+@kit.panel(
+    "Can you keep up with arms that may change?",
+    seed=kit.Seed("New arms"),
+    moves=kit.Moves(_pull_buttons, restart_on=["seed"]),
+)
+def play_changing(seed: int, moves: Array) -> kit.Picture:
+    rng = np.random.default_rng(seed + 1)
+    order, change = rng.permutation(K), rng.integers(9, 15)
+    means = np.repeat([(0.6, 0.35, 0.2), (0.6, 0.35, 0.9)], [change, TURNS - change], axis=0)[
+        :, order
+    ]
+    arms = np.array([whole("A move", arm, 0, K - 1) for arm in moves[:TURNS]], int)
+    turns = np.arange(len(arms))
+    wins, is_over = rng.binomial(PULLS, means)[turns, arms], len(arms) == TURNS
+
+    figure = kit.Figure()
+    title = "The lines show the expected wins" if is_over else ""
+    plot = figure.plot(
+        "turn", "wins in ten pulls", title, x_range=(0, TURNS + 1), y_range=(-0.5, 10.5)
+    )
+    for k, name in enumerate(NAMES):
+        plot.points(turns[arms == k] + 1, wins[arms == k], name, kit.arm_style(k), size=13)
+        if is_over:
+            plot.line(
+                np.repeat(turns, 2) + np.tile([0.5, 1.5], TURNS),
+                np.repeat(PULLS * means[:, k], 2),
+                style=kit.arm_style(k),
+                width=2,
+            )
+    if not is_over:
+        left = kit.counted(TURNS - len(arms), "turn")
+        return figure, f"You have won {kit.counted(wins.sum(), 'time')}, and have {left} left."
+    yours, fixed, best = PULLS * np.array(
+        [means[turns, arms].sum(), means.sum(axis=0).max(), means.max(axis=1).sum()]
+    )
+    return figure, (
+        f"After turn {change}, arm {means[-1].argmax() + 1} became the best. Your choices are "
+        f"worth {yours:.1f} wins in expectation. The best fixed arm is worth {fixed:.1f}, and the "
+        f"best arm of each turn {best:.1f}."
+    )
+
+
+@kit.panel(
+    "How soon do UCB and Thompson sampling find the new best arm?",
+    change=kit.Choice("change", list(CHANGES)),
+    before=kit.Ladder("rounds before it", [100, 200, 500, 1000, 2000, 5000], 1000),
+    alpha=kit.Ladder("UCB's α", [0.1, 0.25, 0.5, 1.0, 2.5], ALPHA),
+    seed=kit.Seed(),
+)
+def missed_change(change: str, before: int, alpha: float, seed: int) -> kit.Picture:
+    arms, T, figure = one_change(change, before), before + AFTER, kit.Figure()
+    means = figure.plot("round t", "mean reward", "The arms", x_range=(0, T), y_range=(0, 1))
+    for k, name in enumerate(NAMES):
+        rounds = np.array([1, before, before + 1, T])
+        means.line(rounds, arms.means[rounds - 1, k], name, kit.arm_style(k))
+    title = "Runs that pull the best arm"
+    plot = figure.plot(
+        "round t", "share of runs", title, x_range=(0, T), y_range=(0, 1.03), width=1.5
+    )
+    _mark_changes(plot, arms)
+    count, shares = 40, []
+    learners = [Thompson(), UCB(alpha)]
+    for runs in kit.in_parallel(lambda each: kit.simulated(each, arms, T, count, seed), learners):
+        name = runs.learner.name
+        plot.line(runs.rounds, runs.best_arm_share, name, kit.learner_style(name), width=2)
+        shares.append(runs.best_arm_share[runs.rounds > before].mean())
+    return figure, (
+        f"The change comes after round {before:,}. In the {AFTER:,} rounds that follow, UCB pulls "
+        f"the new best arm about {shares[1]:.0%} of the time, and Thompson sampling about "
+        f"{shares[0]:.0%}. Each has {count} runs."
+    )
+
+
+WINDOWS, WINDOW_ROUNDS, RUNS = [5, 10, 20, 50, 100, 200, 500, 1000, 2000], 2000, 20
+
+
+@lru_cache(maxsize=8)
+def _sweep(S: int, seed: int) -> list[float]:
+    """The regret of each window. The panel fills this in after its first picture."""
+    return []
+
+
+def _draw_regret(plot: kit.Plot, learner: Learner, arms: Bernoulli, runs: int, seed: int) -> str:
+    result = kit.simulated(learner, arms, arms.T, runs, seed)
+    plot.spread(result.rounds, result.curves, learner.name, kit.learner_style(learner.name))
+    return kit.mean_and_error(result.pseudo_regret, 0)
+
+
+@kit.panel(
+    "How much should the learner remember?",
+    window=kit.Ladder("window τ", WINDOWS, 100),
+    S=SWITCHES,
+    seed=kit.Seed(),
+)
+def window_length(window: int, S: int, seed: int) -> Iterator[kit.Picture]:
+    T, arms, figure = WINDOW_ROUNDS, taking_turns(WINDOW_ROUNDS, S), kit.Figure()
+    plot = figure.plot("round t", "dynamic regret", x_range=(0, T), y_range=(0, 500), width=1.4)
+    _mark_changes(plot, arms)
+    ucb, mine = (
+        _draw_regret(plot, each, arms, RUNS, seed)
+        for each in (UCB(ALPHA), SlidingWindowUCB(window, ALPHA))
+    )
+    sweep = figure.plot("window τ", "final regret", x_range=(4, 2500), y_range=(0, 500), log_x=True)
+    sweep.mark_x(window)
+    words = (
+        f"With {kit.counted(S, 'change')} in {T:,} rounds and τ = {window:,}, the dynamic regret "
+        f"is {mine}. UCB's is {ucb}. These are means of {RUNS} runs ± one standard error; "
+        f"{kit.SPREAD}."
+    )
+    if not (regrets := _sweep(S, seed)):
+        yield figure, words
+        regrets += kit.in_parallel(
+            lambda n: kit.final_regrets(SlidingWindowUCB(n, ALPHA), arms, T, RUNS, seed).mean(),
+            WINDOWS,
+        )
+    sweep.line(WINDOWS, regrets, style=kit.learner_style(SlidingWindowUCB.name))
+    yield figure, f"{words} Of the slider's windows, {WINDOWS[np.argmin(regrets)]:,} does best."
+
+
+@kit.panel(
+    "What does one more line do to EXP3's weights?",
+    share=kit.Ladder("share β", [0.0, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3], 0.001),
+    S=kit.Slider("changes S", 0, 9, 1),
+    T=kit.Horizon(1000, low=100, high=10**4),
+    eta=kit.Rate(lambda v: best_rate(v["T"], K, v["S"]), low=0.001, high=1.0),
+    seed=kit.Seed(),
+)
+def shared_weights(share: float, S: int, T: int, eta: float, seed: int) -> kit.Picture:
+    arms, shown, figure, floor = taking_turns(T, S), kit.thin(T, 250), kit.Figure(), 1e-8
+    learners, runs = [EXP3(eta), FixedShare(eta, share)], kit.affordable_runs(T, 100, pulls=5e4)
+    ends: Any = {"x_range": (0, T), "y_range": (floor, 3), "log_y": True}
+    weights = figure.plot("round t", "weight of the best arm", "One run", **ends)
+    for learner in learners:
+        played = kit.traced(learner, arms, T, seed).weights[shown, arms.means[shown].argmax(axis=1)]
+        name = learner.name
+        weights.line(shown + 1, np.maximum(played, floor), name, kit.learner_style(name), width=2)
+    if share / K > floor:
+        weights.mark_y(share / K, "β / K")
+    plot = figure.plot(
+        "round t", "dynamic regret", f"{runs} runs", x_range=(0, T), y_range=(0, 0.3 * T)
+    )
+    exp3, shared = (_draw_regret(plot, learner, arms, runs, seed) for learner in learners)
+    for each in (weights, plot):
+        _mark_changes(each, arms)
+    bound = fixed_share_bound(T, K, S, eta, share)
+    promise = f"Its bound is {bound:,.0f}" if bound < np.inf else "With β = 0 it has no bound here"
+    return figure, (
+        f"With the same η, the dynamic regret is {exp3} for EXP3 and {shared} for fixed share (± "
+        f"one standard error). {promise}; {kit.SPREAD}."
+    )
