@@ -63,7 +63,7 @@ class Arm(tuple[Array, Array]):
         raise ValueError("arm holds one arm for each run. To compare it, use arm.number.")
 
 
-_each_run = lru_cache(maxsize=16)(np.arange)
+_each_run, _triangle = lru_cache(maxsize=16)(np.arange), lru_cache(maxsize=16)(np.tri)
 
 
 def sample(weights: Array, u: Array) -> Choice:
@@ -74,12 +74,8 @@ def sample(weights: Array, u: Array) -> Choice:
     >>> sample(np.array([[1.0, 1.0], [3.0, 3.0]]), u=np.array([0.2, 0.3])).arm
     array([0, 1])
     """
-    _check_shape(weights, u)
     arm, sums = draw(weights, u)
-    probability = weights[arm, _each_run(len(arm))] / sums
-    if np.count_nonzero(probability > 0) < len(u) or np.count_nonzero(weights < 0):
-        raise ValueError(BAD_WEIGHTS)
-    return Choice(arm, probability, weights, True)
+    return Choice(arm, weights[arm, _each_run(len(u))] / sums, weights, True)
 
 
 def argmax(index: Array, u: Array) -> Choice:
@@ -90,19 +86,8 @@ def argmax(index: Array, u: Array) -> Choice:
     >>> argmax(np.array([[1.0, 5.0], [3.0, 5.0]]), u=np.array([0.2, 0.3])).arm
     array([1, 0])
     """
-    _check_shape(index, u)
     arm, ties = draw(index == index.max(axis=0), u)
-    if np.count_nonzero(ties) < len(u):
-        raise ValueError(BAD_INDEX)
     return Choice(arm, 1 / ties, index, False)
-
-
-def _check_shape(scores: Array, u: Array) -> None:
-    if scores.shape[1:] != u.shape:
-        raise ValueError(
-            f"An index or weights must have the shape (K, runs), with {len(u):,} runs here, and "
-            f"not {scores.shape}. Give the arrays that shape in reset."
-        )
 
 
 def untried_first(index: Array, count: Array) -> Array:
@@ -149,7 +134,12 @@ def exp(x: Reals) -> Array:
     >>> exp(np.array([0.0, -np.log(2)]))
     array([1. , 0.5])
     """
-    return np.exp(x + 0j).real  # the complex exp calls the C library, as numba does
+    return np.exp(x) if _REAL_EXP_AGREES else np.exp(x + 0j).real
+
+
+# numba calls the C library, and so does NumPy's slow complex exp. Its real one may not.
+_PROBE = np.linspace(-30, 0, 5000)
+_REAL_EXP_AGREES = np.array_equal(np.exp(_PROBE), np.exp(_PROBE + 0j).real)
 
 
 def beta(rng: np.random.Generator, a: Array, b: Array) -> Array:
@@ -170,6 +160,8 @@ def draw(weights: Array, u: Reals) -> tuple[Array, Array]:
     """The arm in whose part of the cumulative weights u falls, and the weights' sum."""
     if weights.ndim < 2 or weights.shape[-1] < 100:
         cumulative = weights.cumsum(axis=0)
+    elif weights.dtype == bool and len(weights) <= 32:  # counts are exact in any order
+        cumulative = _triangle(len(weights)) @ weights.astype(float)
     else:  # the same additions, twice as fast on long rows
         cumulative = weights.astype(float)
         for before, row in pairwise(cumulative):

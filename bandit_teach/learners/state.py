@@ -10,7 +10,7 @@ from typing import Any
 from .._support.arrays import Array
 from .._support.checks import show
 from .._support.rules import explain
-from ..primitives import Arm, Choice
+from ..primitives import BAD_INDEX, BAD_WEIGHTS, Arm, Choice
 
 OFFERED = {
     "reset": ("K", "T", "runs", "rng"),
@@ -28,40 +28,48 @@ def new_state(learner: Any, K: int, T: int | None, runs: int, rng: Any = None) -
         if field.type is not int and type(getattr(state, field.name)) is int:  # compile only once
             setattr(state, field.name, float(getattr(state, field.name)))
     state.reset(**{name: offered[name] for name in arguments(kind, "reset")})
-    state.shape_of_scores = K, runs
+    state.shape_of_scores, state.is_checked = (K, runs), not is_built_in(kind)
+    state.places_asked = {m: [*map(OFFERED[m].index, arguments(kind, m))] for m in OFFERED}
     return state
 
 
 def choose(state: Any, t: int, u: Array, rng: Any) -> Choice:
     """Call the learner's `choose` with those of these arguments that it asks for."""
-    choice = _call(state, "choose", {"t": t, "u": u, "rng": rng})
-    if not isinstance(choice, Choice):
-        raise ValueError(
-            f"In round {t}, {state.name}.choose returned {show(choice)}. It must return "
-            "argmax(index, u) or sample(weights, u), which you import from bandit_teach.primitives."
-        )
-    if choice.scores.shape != state.shape_of_scores:
-        raise ValueError(
-            f"In round {t}, {state.name}.choose used an array of shape {choice.scores.shape}. "
-            f"It must be arms × runs, which is {state.shape_of_scores} here."
-        )
+    choice = _call(state, "choose", t, (t, u, rng))
+    if state.is_checked:
+        _check(choice, f"In round {t}, {state.name}.choose", state.shape_of_scores)
     return choice
 
 
 def learn(state: Any, t: int, arm: Arm, feedback: Array, probability: Array) -> None:
     """The same for `learn`. The feedback is already a loss or a reward, whichever it asks for."""
-    offered = {"t": t, "arm": arm, "reward": feedback, "loss": feedback, "probability": probability}
-    _call(state, "learn", offered)
+    _call(state, "learn", t, (t, arm, feedback, feedback, probability))
 
 
-def _call(state: Any, method: str, offered: dict[str, Any]) -> Any:
-    values = [offered[name] for name in arguments(type(state), method)]
+def _call(state: Any, method: str, t: int, offered: tuple[Any, ...]) -> Any:
     try:
-        return getattr(state, method)(*values)
+        return getattr(state, method)(*map(offered.__getitem__, state.places_asked[method]))
     except Exception as error:
-        if not is_built_in(type(state).__bases__[0]):
-            explain(error, f"{state.name}.{method}", offered["t"])
+        if state.is_checked:
+            explain(error, f"{state.name}.{method}", t)
         raise
+
+
+def _check(choice: Any, who: str, shape: tuple[int, int]) -> None:
+    if not isinstance(choice, Choice):
+        raise ValueError(
+            f"{who} returned {show(choice)}. It must return argmax(index, u) or "
+            "sample(weights, u), which you import from bandit_teach.primitives."
+        )
+    if choice.scores.shape != shape:
+        raise ValueError(
+            f"{who} used an array of shape {choice.scores.shape}. An index or weights must have "
+            f"the shape (K, runs), which is {shape} here."
+        )
+    if not choice.is_sampled and choice.probability.max() > 1:  # no arm was the largest
+        raise ValueError(f"{who} failed: {BAD_INDEX}")
+    if choice.is_sampled and not (choice.scores.min() >= 0 and choice.probability.min() > 0):
+        raise ValueError(f"{who} failed: {BAD_WEIGHTS}")
 
 
 def is_built_in(kind: type) -> bool:

@@ -96,7 +96,8 @@ class Game:
     def _part(self, first: int, last: int, keep_sums: bool) -> Part:
         K, runs, T = self.K, last - first, self.world.T
         gaps = np.broadcast_to(self.world.gaps, (K, self.runs))[:, first:last].copy()
-        ring = min(T, self.rules.delay + self.rules.batch), runs
+        waits = self.rules.delay + self.rules.batch > 1 or self.world.longest_block == 1
+        ring = waits * min(T, self.rules.delay + self.rules.batch), runs  # an adversary reads it
         waiting = np.zeros(ring, np.int64), np.zeros(ring), np.zeros(ring)
         sums = np.zeros((K * keep_sums, runs))
         tally = Tally(np.zeros((K, runs)), gaps, np.zeros(runs), sums, *waiting)
@@ -127,8 +128,7 @@ class Game:
             with np.errstate(divide="ignore", invalid="ignore"):  # an untried arm's index
                 for block in blocks:
                     play_part(part, block, record)
-                    t = block.first_round + len(block.noise) - 1
-                    self.world.watch(t, part.tally.arms[t % len(part.tally.arms)])
+                    self.world.watch(block.first_round, part.tally.arms)
             return
         # The main thread draws the next block while the others play this one. It must not run
         # numba's code itself: it receives Ctrl-C, and numba can crash if it is interrupted.

@@ -31,7 +31,7 @@ class Tally(NamedTuple):
     gaps: Array  # 0 unless the arms are stochastic and their means are fixed
     paid: Array
     sums: Array  # of each arm's feedback, or of its estimates. Empty unless they were asked for.
-    # The feedback that is waiting: a ring, with a row for each round.
+    # The feedback that is waiting: a ring, with a row for each round. Empty if it is never late.
     arms: Array
     feedback: Array
     probabilities: Array
@@ -52,37 +52,43 @@ def play(
     learner: Any, block: Block, rules: Rules, tally: Tally, record: Record, row: int, rng: Any
 ) -> None:
     """Play a block. `row` is the record's next row."""
-    answered = rounds_answered(block.first_round - 1, rules.delay, rules.batch)
-    for i in range(len(block.uniforms)):
-        t = block.first_round + i
+    first_round, means, costs, noise, uniforms = block
+    is_coin, flip, delay, batch = rules
+    pulls, gaps, paid, sums, late_arms, late_feedback, late_probabilities = tally
+    answered, is_late = rounds_answered(first_round - 1, delay, batch), len(late_arms) > 0
+    for i in range(len(uniforms)):
+        t = first_round + i
 
-        choice = choose(learner, t, block.uniforms[i], rng)
-        arm = Arm(choice.arm)
-        observed = outcome(block.means[i][arm], block.noise[i], rules.is_coin)
+        choice = choose(learner, t, uniforms[i], rng)
+        arm, probability = Arm(choice.arm), choice.probability
+        observed = outcome(means[i][arm], noise[i], is_coin)
+        feedback = converted(observed, flip)
 
-        tally.pulls[arm] += 1
-        if len(block.costs):
-            store(tally.paid, tally.paid + block.costs[i][arm])
+        pulls[arm] += 1.0
+        if len(costs):
+            store(paid, paid + costs[i][arm])
+        if len(sums):
+            sums[arm] += feedback / probability if choice.is_sampled else feedback
         if t == record.rounds[row]:
-            store(record.cost[row], tally.paid + total(tally.gaps * tally.pulls))
+            store(record.cost[row], paid + total(gaps * pulls))
             store(record.arms[row], choice.arm)
             store(record.scores[row], choice.scores[:, 0])
             record.observed[row], record.are_weights[0] = observed[0], choice.is_sampled
             row += 1
 
-        slot = t % len(tally.arms)
-        store(tally.arms[slot], choice.arm)
-        store(tally.feedback[slot], converted(observed, rules.flip))
-        store(tally.probabilities[slot], choice.probability)
-        if len(tally.sums):
-            seen = tally.feedback[slot]
-            tally.sums[arm] += seen / choice.probability if choice.is_sampled else seen
-
-        while answered < rounds_answered(t, rules.delay, rules.batch):
+        if is_late:
+            slot = t % len(late_arms)
+            store(late_arms[slot], choice.arm)
+            store(late_feedback[slot], feedback)
+            store(late_probabilities[slot], probability)
+        due = rounds_answered(t, delay, batch) if is_late else t
+        while answered < due:
             answered += 1
-            slot = answered % len(tally.arms)
-            pulled = Arm(tally.arms[slot])
-            learn(learner, answered, pulled, tally.feedback[slot], tally.probabilities[slot])
+            if is_late:
+                slot = answered % len(late_arms)
+                arm, feedback = Arm(late_arms[slot]), late_feedback[slot]
+                probability = late_probabilities[slot]
+            learn(learner, answered, arm, feedback, probability)
 
 
 def outcome(mean: Array, noise: Array, is_coin: bool) -> Array:

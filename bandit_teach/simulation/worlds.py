@@ -31,7 +31,7 @@ class World:
         return np.zeros(shape)
 
     def watch(self, t: int, arms: Array) -> None:
-        """See the arms that were pulled in round t, the last of a block."""
+        """See the arms pulled in a block that began with round t, in the loop's ring."""
 
     def least_cost(self, rounds: Array) -> Array:
         """Rounds × problems: the cost that regret is measured from."""
@@ -109,7 +109,7 @@ class Adaptive(World):
         return losses[None], losses[None]
 
     def watch(self, t: int, arms: Array) -> None:
-        self.history[:, t - 1] = arms
+        self.history[:, t - 1] = arms[t % len(arms)]
 
     def least_cost(self, rounds: Array) -> Array:
         return self.least[rounds - 1]

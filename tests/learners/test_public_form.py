@@ -126,7 +126,7 @@ def flat_reset(self, K):
         ({"choose": lambda self, t, u: argmax(self.total + np.sqrt(99.0 - t), u)}, "NaN"),
         ({"choose": lambda self, u: sample(self.total, u)}, "positive, finite sum"),
         ({"choose": lambda self, u: sample(2 - self.count**3, u)}, "at least 0"),
-        ({"choose": lambda self, u: argmax(self.total[:2], u)}, r"arms × runs, which is \(3, "),
+        ({"choose": lambda self, u: argmax(self.total[:2], u)}, r"\(K, runs\), which is \(3, "),
         ({"choose": lambda self, u: argmax(self.total / (1 + self.count.sum()), u)}, "mixes"),
         ({"choose": lambda self, u: argmax(self.total + np.random.rand(), u)}, "rng"),  # noqa: NPY002
         ({"choose": lambda self, u: argmax(math.sqrt(self.total), u)}, "np.sqrt"),

@@ -49,7 +49,9 @@ POTENTIAL = Chain(
     facts={
         "chord": Fact(
             "X <= 2 * log(1 + X)",
-"X / 2 <= log(1 + X)", when=["X >= 0", "X <= 1"], also=["log", "logarithm", "concave"]
+            "X / 2 <= log(1 + X)",
+            when=["X >= 0", "X <= 1"],
+            also=["log", "logarithm", "concave"],
         ),
         "determinant": Fact("D = prod_t(1 + u)", also=["det", "volume", "telescope", "product"]),
         "short": Fact("u <= 1", also=["bounded", "at most 1"]),
