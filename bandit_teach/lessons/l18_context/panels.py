@@ -198,9 +198,11 @@ def lin_ucb_steps(radius: float, t: int, seed: int) -> kit.Picture:
             width=5 if k == arm else 2,
         )
         plot.note(1.17 * x, 1.17 * y, str(k + 1))
-    plot.points(*centre[:, None], "estimate", kit.INK, size=9)
-    plot.points(*THETA[:, None], "truth", kit.INK._replace(symbol="x"), size=11)
-    plot.points(*optimistic[:, None], "optimistic θ", kit.BAD._replace(symbol="star"), size=15)
+    plot.points(centre[:1], centre[1:], "estimate", kit.INK, size=9)
+    plot.points(THETA[:1], THETA[1:], "truth", kit.INK._replace(symbol="x"), size=11)
+    plot.points(
+        optimistic[:1], optimistic[1:], "optimistic θ", kit.BAD._replace(symbol="star"), size=15
+    )
 
     bars, names = figure.plot("arm", "reward", y_range=(-2.3, 2.3)), run.environment.names
     bars.bars(
@@ -226,7 +228,7 @@ def lin_ucb_steps(radius: float, t: int, seed: int) -> kit.Picture:
 
 
 def _verdict(holds: Array | bool) -> str:
-    fails = np.size(holds) - np.count_nonzero(holds)
+    fails = int(np.size(holds) - np.count_nonzero(holds))
     return (
         "✓ holds"
         if not fails
