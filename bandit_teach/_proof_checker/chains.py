@@ -10,10 +10,10 @@ import numpy as np
 from .citations import cited
 from .claims import Claim
 from .counterexamples import counterexample
-from .evidence import Evidence
 from .expressions import Expression, Statement, names, parts
 from .games import true, typical
-from .lines import Step, steps
+from .known_signs import KnownSigns
+from .lines import ProofStep, steps
 from .precision import unmeasurable
 from .reading import FUNCTIONS, SPELLINGS, read
 from .reasons import Search
@@ -50,9 +50,9 @@ class Proof:
         self.chain = [step for step in self.steps if step.relation != "let"]
         with np.errstate(all="ignore"):  # a side with no value is reported as such
             try:
-                self.evidence = Evidence(setting)
+                self.signs = KnownSigns(setting)
                 stated = claim.substituted(self.lets)
-                self.evidence.assume_defined(stated.difference)
+                self.signs.assume_defined(stated.difference)
                 rules = [rule.statement for rules in setting.rules.values() for rule in rules]
                 self.own = [
                     stated.difference,
@@ -60,7 +60,7 @@ class Proof:
                 ]
                 self.own += [x for r in rules for x in parts(r.difference) if isinstance(x, float)]
                 self._read()
-                self.claim = Claim(stated.substituted(self.chosen), setting, self.evidence)
+                self.claim = Claim(stated.substituted(self.chosen), setting, self.signs)
                 self._judge()
                 self.passed, self.verdict = self._conclude()
             finally:
@@ -94,7 +94,7 @@ class Proof:
                 raise ValueError(f"{name} must be above 0. That fails {example}.")
             if not true(Statement(value, "=", fixed), self.setting.real()):
                 raise ValueError(f"{name} must be one number, whatever the arm, round or run.")
-            if not self.evidence.holds(positive):
+            if not self.signs.holds(positive):
                 raise ValueError(f"{name} must be above 0. {_EVIDENT}")
             self.chosen = {old: expanded(x, {name: value}) for old, x in self.chosen.items()}
             self.lets = {old: expanded(x, {name: value}) for old, x in self.lets.items()}
@@ -111,7 +111,7 @@ class Proof:
         left, relation, right = self.claim.statement
         if self.chain and self.chain[0].relation:  # the claim's first side goes without saying
             backwards = {self.chain[0].relation[0], relation[0]} == {"<", ">"}
-            self.chain.insert(0, Step("", "", value=right if backwards else left))
+            self.chain.insert(0, ProofStep("", "", value=right if backwards else left))
         undecided = any(step.blank and step.name in self.choose for step in self.steps)
         pending = []
         for above, step in itertools.pairwise(self.chain):
@@ -126,22 +126,22 @@ class Proof:
             elif not self.claim.same(above.value, step.value):
                 step.sound, step.remark = False, "Begin this line with =, <= or >=."
         for step in self.chain:
-            if step.value is not None and not self.evidence.unmet(step.value):
-                self.evidence.notice(step.value)
+            if step.value is not None and not self.signs.unmet(step.value):
+                self.signs.notice(step.value)
         self._judge_in_any_order(pending)
 
-    def _judge_in_any_order(self, pending: list[tuple[Step, Statement]]) -> None:
+    def _judge_in_any_order(self, pending: list[tuple[ProofStep, Statement]]) -> None:
         """A step needs lines that evidently have a value, which a later step may show."""
         while pending:
             for step, statement in pending:
                 step.sound, step.remark = self._step(statement, step.reason)
-                step.doubt = self.evidence.unmet(statement.difference)
+                step.doubt = self.signs.unmet(statement.difference)
             pending = [(step, statement) for step, statement in pending if step.doubt]
-            if all(self.evidence.unmet(statement.difference) for _, statement in pending):
+            if all(self.signs.unmet(statement.difference) for _, statement in pending):
                 break
         # The chain now fails. Grant the doubts, to see whether it has a plainer mistake.
         for step, statement in pending:
-            self.evidence.assume_defined(statement.difference)
+            self.signs.assume_defined(statement.difference)
             step.sound, step.remark = self._step(statement, step.reason)
         if not any(step.sound is False or step.blank for step in self.steps):
             for step, _ in pending:
@@ -177,7 +177,7 @@ class Proof:
         return True, f"It does not need {' or '.join(spare)}." * bool(spare)
 
     def _search(self, facts: Collection[str]) -> Search:
-        return Search(self.setting, facts, self.evidence)
+        return Search(self.setting, facts, self.signs)
 
     def _typed(self, thing: Expression | Statement) -> str:
         if isinstance(thing, Statement):

@@ -3,19 +3,19 @@
 import itertools
 from collections.abc import Iterator
 
-from .evidence import Evidence
 from .expressions import OPPOSITE, Expression, Statement, names, parts, substitute
 from .games import typical
+from .known_signs import KnownSigns
 from .settings import Setting
 
 
 class Claim:
-    def __init__(self, statement: Statement, setting: Setting, evidence: Evidence) -> None:
-        self.statement, self.setting, self.evidence = statement, setting, evidence
+    def __init__(self, statement: Statement, setting: Setting, signs: KnownSigns) -> None:
+        self.statement, self.setting, self.signs = statement, setting, signs
         self.sample = typical(setting.loose()).only(slice(-12, None))
 
     def same(self, one: Expression, other: Expression) -> bool:
-        return self.evidence.algebra.equal(one, other, self.setting.loose())
+        return self.signs.algebra.equal(one, other, self.setting.loose())
 
     def between(self, first: Expression, last: Expression) -> str:
         """The relation that the claim puts between these two, in any of its usual forms."""
@@ -33,7 +33,7 @@ class Claim:
     ) -> Iterator[tuple[Expression, Expression]]:
         yield first, last
         for function in "log", "sqrt":  # the claim may have been exponentiated, or squared
-            if not any(self.evidence.unmet((function, end)) for end in (first, last)):
+            if not any(self.signs.unmet((function, end)) for end in (first, last)):
                 yield (function, first), (function, last)
 
     def is_restated(self, step: Statement) -> bool:

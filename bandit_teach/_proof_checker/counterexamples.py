@@ -52,7 +52,8 @@ def _game(
     text = "with " + ", ".join(words) if words else "in every game"
     if shape[RUN] > 1:
         arms = games("drawn")[0, place[RUN]].argmax(axis=1) + 1
-        draws = [f"{'arm' if has_arms else 'value number'} {arm}" for arm in arms]
+        kind = "arm" if has_arms and setting.indices[0] == "k" else "outcome"
+        draws = [f"{kind} {arm}" for arm in arms]
         text += f", on the run that draws {', then '.join(draws)}"
     for axis, letter in zip((ARM, ROUND), setting.indices, strict=False):
         text += f", at {letter} = {place[axis] + 1}" * (shape[axis] > 1 and letter not in shown)

@@ -12,7 +12,7 @@ import numpy as np
 
 from .._support.arrays import Array
 from .._support.checks import number, show
-from .expressions import Expression, Statement, names, parts
+from .expressions import Expression, Statement, names, parts, substitute
 
 GAME, RUN, ROUND, ARM = range(4)
 TOLERANCE = 1e-9
@@ -109,6 +109,7 @@ class Games:
         self.shape = max(map(len, values.values())), K**T if draws else 1, T, K
         self.known: dict[Expression, Array] = dict(values.items())
         self.prints: dict[Expression, float] = {}
+        self.profiles: dict[Expression, tuple[bytes, float]] = {}
         self.ties: Sequence[Statement] = ()  # what they were made to satisfy
 
     @classmethod
@@ -172,6 +173,16 @@ class Games:
             self.prints[expression] = round(float(values.sum(where=np.isfinite(values))), 5)
         return self.prints[expression]
 
+    def profile(self, expression: Expression) -> tuple[bytes, float]:
+        """A key that multiples of one expression share (empty for a constant), and its scale."""
+        if expression not in self.profiles:
+            values = np.broadcast_to(np.nan_to_num(self(expression)), self.shape)
+            scale = float(values.flat[np.abs(values).argmax()])
+            is_constant = np.ptp(values) <= 1e-12 * (1 + abs(scale))
+            key = b"" if is_constant else (np.round(values / scale, 6) + 0.0).tobytes()
+            self.profiles[expression] = key, scale
+        return self.profiles[expression]
+
     @cached_property
     def _mixture(self) -> Array:
         return np.random.default_rng(0).random(self.shape)
@@ -209,7 +220,10 @@ class Games:
         target = self(tie.right) + {"<": -0.01, ">": 0.01}.get(tie.relation, 0)
         if tie.left == name and tie.relation == "=":
             return {name: target}
-        solved = target if tie.left == name else self(name) * target / self(tie.left)
+        rest = np.nan_to_num(self(substitute(tie.left, {name: 0.0})), posinf=0, neginf=0)
+        solved = (
+            target if tie.left == name else self(name) * (target - rest) / (self(tie.left) - rest)
+        )
         return {name: np.where(self.satisfy(tie), self(name), solved)}
 
 

@@ -16,7 +16,7 @@ _ESCAPES = dict(zip("\a\b\f\v\t\r\n", "abfvtrn", strict=True))
 
 
 @dataclass
-class Step:
+class ProofStep:
     """One line of a chain, and what the checker has found out about it."""
 
     relation: str  # "" where a chain begins, and "let" for a name of the reader's own
@@ -34,26 +34,28 @@ class Step:
         return "..." in self.text or "…" in self.text
 
 
-def steps(text: str) -> list[Step]:
+def steps(text: str) -> list[ProofStep]:
     rows = _rows(text)
-    found: list[Step] = []
+    found: list[ProofStep] = []
     for row in rows[: 5 * MOST_LINES]:
         row, _, reason = row[:5000].partition("#")
         if let := re.match(r"[$&\s]*(?:[Ll]et|\\text\{[Ll]et ?\})\s+(\S+?)\s*:?=(.*)", row):
-            found.append(Step("let", let[2].strip(), name=let[1]))
+            found.append(ProofStep("let", let[2].strip(), name=let[1]))
             continue
         signs = relations(row)
         cuts = [0, *(end for sign in signs for end in sign.span()), len(row)]
         opening, *texts = (row[a:b].strip() for a, b in zip(cuts[::2], cuts[1::2], strict=True))
-        touched = [Step(relation(sign[0]), text) for sign, text in zip(signs, texts, strict=True)]
+        touched = [
+            ProofStep(relation(sign[0]), text) for sign, text in zip(signs, texts, strict=True)
+        ]
         opening = "" if is_empty(opening) else opening
         if opening and found and _goes_on(found[-1], opening, bool(reason and not signs)):
             found[-1].text = f"{found[-1].text} {opening}".strip()
             found += touched
             touched = touched or found[-1:]
         else:
-            touched = touched or ([Step("", opening)] if opening else [])
-            found += [Step("", opening)] * bool(opening and signs) + touched
+            touched = touched or ([ProofStep("", opening)] if opening else [])
+            found += [ProofStep("", opening)] * bool(opening and signs) + touched
         for step in touched:
             step.reason = f"{step.reason} {reason}".strip()
     if max(len(found), len(rows) / 5) > MOST_LINES:
@@ -74,7 +76,7 @@ def _rows(text: str) -> list[str]:
     return [row for row in rows if not is_empty(row.partition("#")[0])]
 
 
-def _goes_on(step: Step, row: str, is_step: bool) -> bool:
+def _goes_on(step: ProofStep, row: str, is_step: bool) -> bool:
     """Whether a row is the rest of a long line."""
     if step.relation == "let" or (is_step and not step.relation):
         return False

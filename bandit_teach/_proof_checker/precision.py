@@ -1,6 +1,7 @@
 """Refuse lines in which rounding could hide a difference, as it does in KL + 1e20 = 1e20."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -23,10 +24,12 @@ def unmeasurable(line: Expression, own: Sequence[Expression], games: Games) -> s
             return (
                 f"{part:.15g} has more than {FIGURES} figures. Write the exact value, as a formula."
             )
-        if not _is_zero(part, games):
-            size = _size(part, games)
-            size = np.where(np.isfinite(size), size, 1)  # having no value is reported elsewhere
-            ordinary &= ~(size > SPAN * sizes.max(axis=0)) & ~(size < sizes.min(axis=0) / SPAN)
+        size = _size(part, games)
+        size = np.where(np.isfinite(size), size, 1)  # having no value is reported elsewhere
+        tiny = size < sizes.min(axis=0) / SPAN
+        if tiny.any():
+            tiny &= ~_is_zero(part, games).all((RUN, ROUND, ARM))
+        ordinary &= ~tiny & (size <= SPAN * sizes.max(axis=0))
     if ordinary.mean() > 0.05:
         return ""
     return (
@@ -39,11 +42,11 @@ def _size(part: Expression, games: Games) -> Array:
     return np.broadcast_to(np.abs(games(part)).max((RUN, ROUND, ARM)), games.shape[:1])
 
 
-def _is_zero(part: Expression, games: Games) -> bool:
-    """Whether it is 0 because terms cancel, and not because small numbers are multiplied."""
+def _is_zero(part: Expression, games: Games) -> Array:
+    """Where it is truly 0, and not merely a product of small numbers."""
     if not isinstance(part, tuple):
-        return part == 0
-    shrinks = part[0] in ("*", "/", "**", "exp", "prod_k", "prod_t")
-    return not (_size(part, games) > 1e-9).any() and (
-        not shrinks or any(_is_zero(operand, games) for operand in part[1:])
-    )
+        return games(part) == 0
+    is_small = np.abs(games(part)) < 1e-12
+    if part[0] in ("*", "/", "**", "exp"):
+        return is_small & reduce(np.logical_or, (_is_zero(x, games) for x in part[1:]))
+    return is_small

@@ -325,7 +325,7 @@ class Parser:
         """A sum runs over all the arms or all the rounds, so no other limits can be written."""
         first = "2" if self.looks.get("t") == "t" else "1"  # an exercise's own t begins at 2
         index = self.take(
-            rf"_([A-Za-z])|([ₖₜᵢⱼ])|_\{{\s*([A-Za-z])\s*(?:=\s*{first}\s*)?\}}(?:\^(?:[KTs]|\{{[KTs]\}}))?",
+            rf"_([A-Za-z])|([ₖₜᵢⱼ])|_\{{\s*([A-Za-z])\s*(?:=\s*{first}\s*)?\}}(?:\^(?:[KTst]|\{{[KTst]\}}))?",
             adjacent=True,
         )
         letter = "".join(filter(None, index.groups())).translate(_SMALL) if index else self.indices

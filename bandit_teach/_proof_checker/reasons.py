@@ -16,7 +16,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .evidence import Evidence
 from .expressions import (
     OPPOSITE,
     Expression,
@@ -31,6 +30,7 @@ from .expressions import (
     terms,
 )
 from .games import ARM, ROUND, RUN, true, true_where_defined, typical
+from .known_signs import KnownSigns
 from .settings import Rule, Setting
 
 MOST_LINES = 14  # forms of the two lines that are rewritten, before the search gives up
@@ -59,15 +59,16 @@ class Search:
     a side condition and what it came to, or None twice if the line moved in no evident direction.
     """
 
-    def __init__(self, setting: Setting, facts: Collection[str], evidence: Evidence) -> None:
+    def __init__(self, setting: Setting, facts: Collection[str], signs: KnownSigns) -> None:
         self.real, self.holding = setting.real(), setting.loose(facts)
         self.tight, self.unlimited = setting.tight(facts), setting.unlimited(facts)
         self.rules = [rule for name in facts for rule in setting.rules[name]]
-        self.ties, self.evidence = setting.ties_of(facts), evidence
+        self.ties, self.signs = setting.ties_of(facts), signs
         self.given: list[Expression] = []
         self.obstacle: tuple[str, Statement] | tuple[None, None] | None = None
 
         self.sample = typical(self.tight).only(slice(-12, None))
+        self.loose_sample = typical(self.unlimited).only(slice(-12, None))
         self.uses: dict[float, list[Use]] = defaultdict(list)
         self.offered: set[float] = set()
 
@@ -84,7 +85,8 @@ class Search:
         queue, trials = list(enumerate(lines)), itertools.count()
         self._offer([*lines, *map(self._spread, lines), *map(self._factored, lines)])
         for side, line in itertools.islice(queue, most_lines):  # the queue grows meanwhile
-            for form, path, use in self._rewrites(line):
+            near_misses = self._scaled_rewrites(line, reached[1 - side])
+            for form, path, use in itertools.chain(self._rewrites(line), near_misses):
                 old, new = put(form, path, use.old), put(form, path, use.new)
                 if (key := self.sample.fingerprint(new)) in reached[side]:
                     continue
@@ -113,7 +115,7 @@ class Search:
 
     def _substituted(self, line: Expression) -> Expression:
         """The line, with each cited definition or limit put in where its left side stands."""
-        loose = typical(self.unlimited).only(slice(-12, None))
+        loose = self.loose_sample
         for left, _, right in self.ties:
             for form in (line, self._spread(line)):
                 found = [
@@ -134,29 +136,29 @@ class Search:
     def _applies(self, use: Use, step: Statement, path: Path, meant: bool) -> bool:
         """Whether the rule's conditions are evident, and it evidently moves the line as wanted."""
         for text, condition in use.rule.conditions.items():
-            if not self.evidence.holds(condition := condition.substituted(use.values)):
+            if not self.signs.holds(condition := condition.substituted(use.values)):
                 self.obstacle = self.obstacle or ((text, condition) if meant else None)
                 return False
         relation = {1: "<=", 0: "=", -1: ">="}[use.way]
-        if self.evidence.unmet(step.left) or not true(
+        if self.signs.unmet(step.left) or not true(
             Statement(use.old, relation, use.new), self.real
         ):
             return False
-        way = self.evidence.direction(step.left, step.right, path, use.way)
+        way = self.signs.direction(step.left, step.right, path, use.way)
         if use.way and not way:
             self.obstacle = self.obstacle or ((None, None) if meant else None)
             return False
-        return way in (0, WAYS[step.relation]) and not self.evidence.unmet(step.right)
+        return way in (0, WAYS[step.relation]) and not self.signs.unmet(step.right)
 
     def _closes(self, step: Statement) -> bool:
         """Whether the definitions and limits give the step, with no rule."""
         left, _, right = step
-        if self.evidence.algebra.equal(left, right, self.holding):
+        if self.signs.algebra.equal(left, right, self.holding):
             return True
         limited = [names(tie.left)[0] for tie in self.ties if tie.relation != "="]
         return (
             bool(limited)
-            and self.evidence.algebra.equal(left, right, self.tight)
+            and self.signs.algebra.equal(left, right, self.tight)
             and true_where_defined(step, self.holding)
             # An inequality that holds without the limits has some other cause, which is not cited.
             and not true_where_defined(step, self.unlimited)
@@ -175,7 +177,7 @@ class Search:
 
         def is_monotone(whole: Expression) -> bool:
             paths = [path for part, path in places(whole) if part == name]
-            return {self.evidence.slope(whole, whole, path) for path in paths} in ({1}, {-1})
+            return {self.signs.slope(whole, whole, path) for path in paths} in ({1}, {-1})
 
         return name not in names(gap) or any(
             _degree(gap, part, name) <= 2 and is_monotone(part) for part in parts(gap)
@@ -184,14 +186,15 @@ class Search:
     def _offer(self, lines: list[Expression]) -> None:
         """Try the parts of these lines as the rules' X and Y, and note what each side comes to."""
         fingerprint = self.sample.fingerprint
+        identity = self.loose_sample.fingerprint  # l and 1 differ, though l is 1 at its limit
         seen = [part for line in lines for part in parts(line)]
         seen += [("max", *x[1:]) for x in seen if isinstance(x, tuple) and x[0] == "min"]
-        found = {fingerprint(part): part for part in seen}
+        found = {identity(part): part for part in seen}
         fresh = [part for key, part in found.items() if key not in self.offered]
         self.offered |= found.keys()
         products = [terms for terms in map(factors, fresh) if len(terms) > 2]
         less_one = [product(f[:i] + f[i + 1 :]) for f in products for i in range(len(f))]
-        distinct = {fingerprint(x): x for x in [*less_one, *fresh]}.values()
+        distinct = {identity(x): x for x in [*less_one, *fresh]}.values()
         singles = [(x,) for part in distinct for x in (part, ("negative", part))]
         operands = [p[1:] for p in fresh if isinstance(p, tuple) and len(p) == 3]
         pairs = [*operands, *itertools.permutations(filter(names, fresh), 2)][:MOST_PAIRS]
@@ -212,6 +215,26 @@ class Search:
                 if names(part):  # not a number
                     uses = self.uses.get(self.sample.fingerprint(part), [])
                     yield from ((form, path, use) for use in uses)
+
+    def _scaled_rewrites(
+        self, line: Expression, goals: Collection[float]
+    ) -> Iterator[tuple[Expression, Path, Use]]:
+        """Uses that reach a goal, on some factors of a product that are a multiple of one side."""
+        profile = self.sample.profile
+        by_profile = defaultdict(list)
+        for uses in [*self.uses.values()][:MOST_PAIRS]:
+            by_profile[profile(uses[0].old)[0]] += uses
+        by_profile[b""] = []
+        for part, path in places(line):
+            each = factors(part)
+            for picks in itertools.product([False, True], repeat=len(each) * (len(each) < 6)):
+                chosen = product([*itertools.compress(each, picks)])
+                rest = [factor for factor, pick in zip(each, picks, strict=False) if not pick]
+                for use in by_profile[profile(chosen)[0]]:
+                    ratio = float(f"{profile(chosen)[1] / profile(use.old)[1]:.13g}")
+                    form, place = put(line, path, product([*rest, ratio, use.old])), (*path, 2)
+                    if self.sample.fingerprint(put(form, place, use.new)) in goals:
+                        yield form, place, use
 
     def _factored(self, line: Expression) -> Expression:
         """The line with E and a product over rounds swapped. That needs independent rounds."""

@@ -162,7 +162,7 @@ class Setting:
         """Let go of the values of one reader's expressions."""
         for sizes in self._games.values():
             for games in sizes:
-                games.known, games.prints = dict(games.values.items()), {}
+                games.known = dict(games.values.items())
 
 
 def expanded(expression: Expression, notation: Mapping[str, Expression]) -> Expression:

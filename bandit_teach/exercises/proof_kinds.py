@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
 from textwrap import dedent
@@ -14,26 +14,38 @@ from .._proof_checker.lines import steps
 from .._proof_checker.settings import Fact, Setting
 from .._support.checks import show
 from .kinds import Exercise
+from .proof_mathml import with_mathml
 from .proof_replies import Row, chain_rows, laid_out, task
 from .reply import Reply, prose, verbatim
 
 __all__ = ["Chain", "Fact", "Line", "Order", "Symbol"]
 
 
+class _Argument(Exercise):
+    """What the two kinds share: they show their task when unanswered, and are full of formulas."""
+
+    def check(self, answer: Any) -> Reply:
+        """Judge an answer, given as text. With `...` for an answer, show the task."""
+        return super().check("" if answer is ... or answer is None else answer)
+
+    def _say(self, reply: Reply) -> Reply:
+        return super()._say(replace(reply, html=with_mathml(reply.html)))
+
+
 @dataclass(kw_only=True, repr=False)
-class Chain(Exercise):
+class Chain(_Argument):
     """Prove a claim by a chain of equalities and inequalities, with a reason for each.
 
-    Every step must be true in many small games, and be what its reason gives. The reason
-    `algebra` is always allowed. `check(...)` shows the claim, the symbols and the facts.
+    Every step must be true in many small games, and be what its reason gives. Algebra needs no
+    reason. `check(...)` shows the claim, the symbols and the facts.
 
     Parameters
     ----------
     claim : str
         Two expressions with =, <=, >=, < or > between them.
     symbols : dict of Symbol
-        By name. K and T, the numbers of arms and rounds, are there already if anything varies
-        with the arm or the round.
+        By name. K and T, the numbers of arms and rounds, and the round t are there already if
+        anything varies with the arm or the round.
     solution : str
         One chain that passes.
     facts : dict of Fact, optional
@@ -43,7 +55,7 @@ class Chain(Exercise):
     tex : dict of str, optional
         How those names are typeset.
     given : list of str, optional
-        Statements that hold in the games but are no reason, so that examples are true to life.
+        Statements that hold in the games, so that examples are realistic. They cannot be cited.
     draws : str, optional
         The weights from which an arm is drawn in each round. `E` and `P` sum over these draws,
         and the symbol `drawn` is 1 for the arm drawn and 0 for the rest.
@@ -94,10 +106,6 @@ class Chain(Exercise):
             self.symbols, self.facts, self.notation, self.given, self.draws, self.index, self.tex
         )
 
-    def check(self, answer: Any) -> Reply:
-        """Judge a chain, given as text. With `...` for an answer, show what is to be proved."""
-        return super().check("" if answer is ... or answer is None else answer)
-
     def judge(self, answer: Any) -> Reply:
         if not isinstance(answer, str):
             return Reply(f"Write the chain as text, in triple quotes, not {show(answer)}.", False)
@@ -143,7 +151,7 @@ class Line:
 
 
 @dataclass(kw_only=True, repr=False)
-class Order(Exercise):
+class Order(_Argument):
     """Put the lines of an argument in order, and leave out the false ones.
 
     Any order passes in which each line comes after those that it needs. `check(...)` shows the
@@ -182,10 +190,6 @@ class Order(Exercise):
             reason = reply.text if _letters(self.solution) else "It has no letters."
             raise ValueError(f"The solution {show(self.solution)} does not pass. {reason}")
 
-    def check(self, answer: Any) -> Reply:
-        """Judge an order, such as "C A D". With `...` for an answer, show the lines."""
-        return super().check("" if answer is ... or answer is None else answer)
-
     def judge(self, answer: Any) -> Reply:
         letters = _letters(answer)
         if letters is None or not {*letters} <= {*self.lines}:
@@ -216,7 +220,9 @@ class Order(Exercise):
         if letter in before:
             return "You have used this line already."
         lines = "a line" if missing == 1 else f"{missing} lines"
-        return f"True, but too soon: it rests on {lines} not yet given." if missing else ""
+        return (
+            f"True, but too soon: it needs {lines} that you have not yet given." if missing else ""
+        )
 
     def _row(self, letter: str, sound: bool | None = None, remark: str = "") -> Row:
         text = self.lines[letter].text

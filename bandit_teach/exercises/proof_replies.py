@@ -48,8 +48,11 @@ def chain_rows(proof: Proof) -> list[Row]:
             html = _formula(rf"{sign}\; {tex(step.typed, looks, proof.setting.indices)}")
         html += f'<span style="margin-left:2em">{_code(step.reason)}</span>' * bool(step.reason)
         words, *pointer = step.remark.split("\n", 1)
-        remark = _plain(words) + "".join(
-            f'<pre style="margin:0">{escape(p)}</pre>' for p in pointer
+        words, gives, line = words.partition(" gives: ")
+        remark = (
+            _plain(words + gives)
+            + _code(line) * bool(line)
+            + "".join(f'<pre style="margin:0">{escape(p)}</pre>' for p in pointer)
         )
         text = f"{lead:2} {step.text}{reason}"
         rows.append(Row(str(number), step.sound, text, html, step.remark, remark))
@@ -77,8 +80,8 @@ def task(
             entries["Symbols"].append((name, meaning, html))
     for name, short_for in notation.items():
         plain, html = f"short for {short_for}", typeset(f"{name} = {short_for}")
-        if short_for == "T":
-            plain = html = "the number of terms in sum_t"
+        if short_for in ("K", "T"):
+            plain = html = f"the number of terms in sum_{setting.indices[short_for == 'T']}"
         entries["Symbols"].append((name, plain, html))
     for name, fact in sorted(setting.facts.items()):  # not in the order of the proof
         says = html = ""
@@ -92,7 +95,7 @@ def task(
                 for write in (str, typeset)
             )
         entries["Reasons"].append((name, (says + fact.note).strip(), html + escape(fact.note)))
-    algebra = "Any rearranging that needs none of the facts."
+    algebra = "Any rearranging that needs none of the facts. You may leave this reason out."
     if any(symbol.weights and symbol.meaning for symbol in setting.symbols.values()):
         algebra += " It knows that weights sum to 1."
     algebra += " It knows that E is linear." * bool(setting.draws)
@@ -130,7 +133,8 @@ def _mark(sound: bool | None) -> str:
 
 def _code(text: str) -> str:
     """Nothing inside a code element is typeset, so the reader's text stays text."""
-    return f'<code style="background:none">{escape(text)}</code>'
+    style = "background:none;word-break:normal;overflow-wrap:normal"  # names stay whole
+    return f'<code style="{style}">{escape(text)}</code>'
 
 
 def _plain(text: str) -> str:

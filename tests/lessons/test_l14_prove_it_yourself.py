@@ -167,7 +167,7 @@ def test_one_negative_weight_or_half_width_is_refused():
 
 def test_the_ucb_debugger_at_its_extremes():
     # With no width an accident is certain in every round but the first.
-    assert debugging.excuses(np.zeros((4, 4)), 1.0)[1].tolist() == [0, 1, 2, 3]
+    assert debugging.allowed_pulls(np.zeros((4, 4)), 1.0)[1].tolist() == [0, 1, 2, 3]
     # So large a gap drowns the noise: arm 2 is pulled if 5/N₂ − 1 > 5/N₁.
     pulls = debugging.worse_pulls(debugging.half_widths("5e6 / N", 9), 1e6, 1)
     assert pulls[0].tolist() == [0, 1, 1, 2, 2, 2, 3, 3, 3]
@@ -175,7 +175,7 @@ def test_the_ucb_debugger_at_its_extremes():
 
 def test_the_ucb_debugger_agrees_with_the_theorem_and_with_ucb():
     widths = debugging.half_widths("sqrt(2 * 4 * log(t) / N)", 400)
-    granted, accidents = debugging.excuses(widths, 1.0)
+    granted, accidents = debugging.allowed_pulls(widths, 1.0)
     assert granted[-1] == threshold(400, 1.0, 4)
     assert accidents[-1] == pytest.approx(sum(2 * (t - 1) * t**-4.0 for t in range(2, 401)))
     ours = debugging.worse_pulls(widths, 1.0, 500)[:, -1]

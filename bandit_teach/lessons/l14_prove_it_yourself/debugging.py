@@ -46,16 +46,16 @@ class Variant:
     def __init__(self, estimate: str, weights: str, eta: float, T: int, K: int) -> None:
         self.eta, self.K, self.constants = eta, K, {"eta": eta, "T": T, "K": K}
         self._estimate = formula("estimate", estimate, ["l", "w", "drawn", "t", *self.constants])
-        self._scores = formula("weight", weights, ["Lhat", "t", *self.constants])
+        self._unscaled = formula("weight", weights, ["Lhat", "t", *self.constants])
 
     def weights(self, totals: Array, t: int) -> Array:
-        scores = self._scores(Lhat=totals, t=t, **self.constants)
-        if scores.min() < 0 or scores.sum(axis=1).min() == 0:
+        weights = self._unscaled(Lhat=totals, t=t, **self.constants)
+        if weights.min() < 0 or weights.sum(axis=1).min() == 0:
             raise ValueError("The weights must be at least 0, and not all of them 0.")
-        return scores / scores.sum(axis=1, keepdims=True)
+        return weights / weights.sum(axis=1, keepdims=True)
 
     def estimates(self, weights: Array, arms: Array, seen: Array, t: int) -> Array:
-        """Only the loss that was seen is passed on, so that no formula can peep at the others."""
+        """Only the loss that was seen is passed on, so that no formula can use the others."""
         w = np.maximum(weights, 1e-100)  # an arm that cannot be drawn gets 0/w, and not 0/0
         return self._estimate(
             l=seen[:, None], w=w, drawn=np.eye(self.K)[arms], t=t, **self.constants
@@ -121,9 +121,9 @@ def regrets(variant: Variant, tables: Array, seed: int = 0) -> Array:
     return paid.cumsum(axis=1) - tables.cumsum(axis=1).min(axis=2)
 
 
-def half_widths(text: str, T: int) -> Array:
-    """The reader's half-width in each round t and at each count N, both from 1 to T."""
-    each = np.arange(1.0, T + 1)
+def half_widths(text: str, T: int, rounds: int | None = None) -> Array:
+    """The reader's half-width in each round t and at each count N, both from 1 to `rounds` or T."""
+    each = np.arange(1.0, (rounds or T) + 1)
     counts = np.minimum(each, each[:, None])  # no count is above the round
     widths = formula("half-width", text, ["N", "t", "T"])(N=counts, t=each[:, None], T=T)
     if widths.min() < 0:
@@ -131,8 +131,8 @@ def half_widths(text: str, T: int) -> Array:
     return widths
 
 
-def excuses(widths: Array, gap: float) -> tuple[Array, Array]:
-    """By each round: the pulls that case (c) can excuse, and the proof's bound on the accidents."""
+def allowed_pulls(widths: Array, gap: float) -> tuple[Array, Array]:
+    """By each round: the proof's bounds on the pulls under case (c), and under (a) or (b)."""
     counts = np.arange(1, len(widths) + 1)
     possible = counts < counts[:, None]
     too_wide = np.logical_or.accumulate(possible & (2 * widths > gap))

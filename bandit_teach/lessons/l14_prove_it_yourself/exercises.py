@@ -1,10 +1,13 @@
-"""Lesson 14: prove it yourself. The exercises are in `exp3_proofs` and `ucb_proofs`."""
+"""Lesson 14: prove it yourself. The exercises are in the three modules of proofs."""
 
 from ...exercises.kinds import Exercise
+from . import commit_proofs as commit
 from . import exp3_proofs as exp3
 from . import ucb_proofs as ucb
 
 EXERCISES: dict[str, Exercise] = {
+    "prove_commit": commit.BOUND,
+    "prove_commit_rate": commit.RATE,
     "order_parabola": exp3.PARABOLA,
     "prove_mix_loss": exp3.MIX_LOSS,
     "prove_telescope": exp3.TELESCOPE,
@@ -17,6 +20,8 @@ EXERCISES: dict[str, Exercise] = {
     "order_chernoff": ucb.CHERNOFF_OUTLINE,
     "prove_chernoff": ucb.CHERNOFF,
     "prove_three_cases": ucb.THREE_CASES,
+    "prove_counting": ucb.COUNT,
+    "prove_union": ucb.UNION,
     "order_counting": ucb.COUNTING,
     "prove_pulls": ucb.PULLS,
     "find_the_flaw": ucb.FLAW,

@@ -205,7 +205,7 @@ ESTIMATES = Chain(
     """,
     hints=[
         "The estimates are right only on average, so E must get next to lhat.",
-        "It passes the minimum at the price of an inequality, and the sum for nothing.",
+        "Moving E past the minimum gives an inequality. Moving it past the sum gives an equality.",
     ],
     why="Given the earlier draws, the estimate has mean $w \\cdot \\ell / w = \\ell$. By the tower "
     "rule that is its mean overall.",
@@ -332,10 +332,10 @@ TUNING = Chain(
     =  sqrt(2 * T * K * log(K))     # algebra
     """,
     hints=[
-        "Your last proof threw away a square. When is that square 0?",
+        "Your last proof dropped a square. When is that square 0?",
         "Solve $\\ln K / \\eta = \\eta TK / 2$ for $\\eta$.",
     ],
-    why="The square is 0 just when the two terms are equal.",
+    why="The square is 0 exactly when the two terms are equal.",
 )
 
 HEDGE = Chain(

@@ -12,7 +12,16 @@ from ..._support.arrays import Array
 from ..._support.checks import show
 from ...learners import exp3_rate
 from ...panels import kit
-from .debugging import Links, Variant, at_most, excuses, half_widths, links, regrets, worse_pulls
+from .debugging import (
+    Links,
+    Variant,
+    allowed_pulls,
+    at_most,
+    half_widths,
+    links,
+    regrets,
+    worse_pulls,
+)
 
 ESTIMATES = {
     "EXP3's own": "drawn * l / w",
@@ -35,7 +44,7 @@ HALF_WIDTHS = {
 
 # Small enough to list every run, and with both a steady stretch and a change of leader.
 SMALL_TABLE, SMALL_RATE = np.array([[0.4, 0.8]] * 4 + [[1.0, 0.0]] * 4), 0.5
-RUNS = 50
+RUNS, UCB_ROUNDS = 50, 1500
 
 
 @dataclass
@@ -80,7 +89,7 @@ def _link_rows(exact: Links) -> list[list[str]]:
         return [f"{left:z.4g} {'≤' if holds else '>'} {right:z.4g}", "✓" if holds else "✗"]
 
     def on_every_run(chance: float) -> list[str]:
-        return [f"fails with chance {chance:.2g}", "✗"] if chance else ["on every run", "✓"]
+        return [f"fails with probability {chance:.2g}", "✗"] if chance else ["on every run", "✓"]
 
     unbiased = np.allclose(exact.totals, true, rtol=1e-9)
     totals = [", ".join(f"{total:z.4g}" for total in side) for side in (exact.totals, true)]
@@ -118,7 +127,7 @@ def exp3_debugger(estimate: str, weights: str, T: int) -> Iterator[kit.Picture]:
     variant = Variant(estimate, weights, exp3_rate(T, K), T, K)
     games = np.repeat([*tables.values()], RUNS, axis=0)
 
-    for played in (100, T):  # the verdicts need not wait for the long games
+    for played in (10, T):  # the verdicts need not wait for the long games
         curves = regrets(variant, games[:, :played]).reshape(-1, RUNS, played)
         figure, shown = kit.Figure(250), kit.thin(played, 200)
         for title, runs in zip(tables, curves, strict=True):
@@ -130,7 +139,7 @@ def exp3_debugger(estimate: str, weights: str, T: int) -> Iterator[kit.Picture]:
         figure.table(["step", "it says", f"in a game of {small_T} rounds", ""], rows)
         finals = kit.listed([kit.mean_and_error(runs[:, -1]) for runs in curves])
         words = (
-            f"Summed over every run of the small game, "
+            "Summed over every run of the small game, "
             f"{kit.listed(broken) if broken else 'nothing'} "
             f"{'break' if len(broken) > 1 else 'breaks'}. In {RUNS} runs of {played:,} rounds the "
             f"mean regrets are {finals}, where EXP3's bound is {bound:.0f}; {kit.SPREAD}."
@@ -143,44 +152,49 @@ def exp3_debugger(estimate: str, weights: str, T: int) -> Iterator[kit.Picture]:
     half_width=Formula("half-width", HALF_WIDTHS),
     gap=kit.Ladder("gap Δ", [0.5, 1.0, 1.5, 2.0], 1.0),
 )
-def ucb_debugger(half_width: str, gap: float) -> kit.Picture:
-    T, runs = 1500, 1000
-    widths = half_widths(half_width, T)
-    (granted, accidents), pulls = excuses(widths, gap), worse_pulls(widths, gap, runs)
-    shown = np.unique(np.geomspace(2, T, 120).round().astype(int)) - 1
+def ucb_debugger(half_width: str, gap: float) -> Iterator[kit.Picture]:
+    yield _ucb_picture(
+        half_width, gap, played=60, runs=100
+    )  # a first look, while the rest is played
+    yield _ucb_picture(half_width, gap, played=UCB_ROUNDS, runs=1000)
 
-    figure = kit.Figure(290)
+
+def _ucb_picture(half_width: str, gap: float, played: int, runs: int) -> kit.Picture:
+    T = UCB_ROUNDS
+    widths = half_widths(half_width, T, played)
+    (case_c, cases_ab), pulls = allowed_pulls(widths, gap), worse_pulls(widths, gap, runs)
+    shown = np.unique(np.geomspace(2, played, 120).round().astype(int)) - 1
+
+    figure, ends = kit.Figure(290), np.array([2, T])
     axes: dict[str, Any] = {
         "x_range": (2, T),
         "y_range": (0.5, 1.5 * T),
         "log_x": True,
         "log_y": True,
     }
-    proof = figure.plot("round", "worse pulls", "What the proof allows", **axes)
-    proof.line(shown + 1, shown + 1, "every round", kit.FAINT, width=1.5)
-    proof.line(shown + 1, granted[shown], "case (c)", kit.PLAIN)
-    proof.line(shown + 1, np.maximum(accidents[shown], 1e-3), "accidents", kit.BAD)
-    truth = figure.plot("round", "worse pulls", "What happens", **axes)
-    truth.line(shown + 1, shown + 1, "every round", kit.FAINT, width=1.5)
+    proof = figure.plot("round", "pulls of the worse arm", "What the proof allows", **axes)
+    proof.line(ends, ends, "every round", kit.FAINT, width=1.5)
+    proof.line(shown + 1, case_c[shown], "case (c)", kit.PLAIN)
+    proof.line(shown + 1, np.maximum(cases_ab[shown], 1e-3), "cases (a) and (b)", kit.BAD)
+    truth = figure.plot("round", "pulls of the worse arm", "What happens", **axes)
+    truth.line(ends, ends, "every round", kit.FAINT, width=1.5)
     truth.line(shown + 1, pulls[:, shown].mean(axis=0), "mean", kit.learner_style("UCB"))
     truth.line(shown + 1, pulls[:, shown].max(axis=0), "worst run", kit.BOUND, width=1.5)
 
     # Doubling the rounds adds little to a logarithm, and less each time to a convergent sum.
-    half, rows = T // 2, []
-    earlier, later = np.diff(accidents[[T // 4 - 1, half - 1, T - 1]])
+    half, rows = played // 2, []
+    earlier, later = np.diff(cases_ab[[played // 4 - 1, half - 1, played - 1]])
+    slow, converges = case_c[-1] <= 1.25 * case_c[half - 1] + 1, later <= 0.99 * earlier
     for says, total, holds in [
-        ("case (c) runs out", granted, granted[-1] <= 1.25 * granted[half - 1] + 1),
-        (
-            "the accidents add up to a constant",
-            accidents,
-            later <= 0.99 * earlier or accidents[-1] < 2,
-        ),
+        ("the pulls under (c) grow slowly", case_c, slow),
+        ("those under (a) and (b) stay bounded", cases_ab, converges or cases_ab[-1] < 2),
     ]:
-        rows.append([says, f"{total[half - 1]:,.1f}", f"{total[-1]:,.1f}", "✓" if holds else "✗"])
-    figure.table(["the proof needs that", f"by round {half:,}", f"by round {T:,}", ""], rows)
+        verdict = "…" if played < T else "✓" if holds else "✗"
+        rows.append([says, f"{total[half - 1]:,.1f}", f"{total[-1]:,.1f}", verdict])
+    figure.table(["the proof needs that", f"by round {half:,}", f"by round {played:,}", ""], rows)
     stuck = np.sum(pulls[:, -1] > half)
     return figure, (
-        f"The proof allows {min(T, granted[-1] + accidents[-1]):,.0f} pulls of the worse arm in "
-        f"{T:,} rounds. In {runs:,} runs it gets {kit.mean_and_error(pulls[:, -1])} on average, "
-        f"and in {stuck:,} of them more than the best arm does."
+        f"The proof allows {min(played, case_c[-1] + cases_ab[-1]):,.0f} pulls of the worse arm in "
+        f"{played:,} rounds. In {runs:,} runs that arm gets {kit.mean_and_error(pulls[:, -1])} "
+        f"pulls on average, and in {stuck:,} of the runs it gets more than the best arm."
     )

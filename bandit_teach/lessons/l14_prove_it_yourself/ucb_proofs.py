@@ -36,7 +36,7 @@ def _rewards(low: float, high: float, tail: str, exponent: str) -> dict[str, Any
                 "X = sum_k(drawn * values)",
                 "p = chances",
                 shown=False,
-                note="The rewards are independent and alike, so E(prod_t(…)) = prod_t(E(…)).",
+                note="The rewards are independent draws, so E(prod_t(…)) = prod_t(E(…)).",
                 also=["iid", "indep"],
             ),
             tail: Fact(
@@ -208,8 +208,8 @@ COUNTING = Order(
             flaw="Chernoff's bound is for a count that is fixed in advance, and $N_*$ depends on "
             "the rewards. Take Gaussian rewards, $t = 1000$, $\\alpha = 2.5$, and a rule "
             "that stops "
-            "pulling the arm as soon as it looks too bad. It gives the accident a chance at every "
-            "count, and in all about four times $t^{-\\alpha}$.",
+            "pulling the arm as soon as it looks too bad. Then (a) can occur at any count, and "
+            "its probability is about four times $t^{-\\alpha}$.",
         ),
         "D": Line(
             "If (a) or (b) holds in round $t$, then for some $s \\le t$ the mean of that arm's "
@@ -242,11 +242,101 @@ COUNTING = Order(
     },
     solution="G B F H D J A E",
     hints=[
-        "There are two strands. One turns pulls into accidents, and one bounds an "
-        "accident's chance.",
-        "Each strand has a tempting short cut that is false. Ask what is random, and what counts.",
+        "The argument has two parts. One bounds the pulls by cases (a) and (b), and one bounds "
+        "their probabilities.",
+        "Each part has one false line. Is the count random? Is a round the same as a pull?",
     ],
     why="Count on each run first, and take expectations afterwards.",
+)
+
+
+def _indicator(meaning: str, tex: str = "") -> Symbol:
+    return Symbol(f"1 if {meaning}, else 0", per="round", whole=True, tex=tex)
+
+
+COUNT = Chain(
+    claim="sum_t(pulled) <= u + sum_t(a + b)",
+    symbols={
+        "pulled": Symbol(
+            "1 if round t pulls arm i, else 0",
+            high=3,
+            per="round",
+            whole=True,
+            tex=r"\mathbf{1}\{I_t = i\}",
+        ),
+        "few": _indicator("arm i's count before round t is below u", r"\mathbf{1}\{N_i \lt u\}"),
+        "a": _indicator("case (a) holds in round t"),
+        "b": _indicator("case (b) holds in round t"),
+        "c": _indicator("case (c) holds in round t"),
+        "u": Symbol("the threshold, a whole number", 0, 10, whole=True),
+    },
+    given=["pulled <= 1"],
+    facts={
+        "lemma": Fact(
+            "pulled <= a + b + c", note="A pull needs one of the three cases.", also="three cases"
+        ),
+        "threshold": Fact(
+            "c <= few", note="Case (c) needs a count below u.", also=["choice of u", "not c"]
+        ),
+        "early": Fact(
+            "u >= sum_t(pulled * few)",
+            note="At most u pulls are made at a count below u.",
+            also="at most u",
+        ),
+        "drop": Fact(
+            "X * (1 - few) <= X",
+            when="X >= 0",
+            note="An indicator is at most 1.",
+            also=["indicator", "at most 1"],
+        ),
+    },
+    solution="""
+       sum_t(pulled)
+    =  sum_t(pulled * few) + sum_t(pulled * (1 - few))     # algebra
+    <= u + sum_t(pulled * (1 - few))                       # early
+    <= u + sum_t((a + b + c) * (1 - few))                  # lemma
+    <= u + sum_t((a + b) * (1 - few))                      # threshold
+    <= u + sum_t(a + b)                                    # drop
+    """,
+    hints=[
+        "Split the pulls into two sums before you use the lemma: 1 = few + (1 - few).",
+        "Use the lemma only in the sum with 1 - few. There c goes, because few * (1 - few) = 0.",
+    ],
+    why="Case (c) can hold in every round, so the sum of c is too large to use. Only the pulls at "
+    "a small count are few.",
+)
+
+UNION = Chain(
+    claim="E(a) <= t * q",
+    symbols={
+        "a": Symbol("1 if case (a) holds in this round, else 0", per="run", whole=True),
+        "low": Symbol(
+            "1 if the mean of the best arm's first s rewards is too low, else 0",
+            per="arm run",
+            whole=True,
+        ),
+        "chances": Symbol("", weights=True),
+    },
+    index="s",
+    draws="chances",
+    notation={"t": "K", "q": "max_s(E(low))"},
+    facts={
+        "stack": Fact("a <= max_s(low)", note="Case (a) needs some count s that is too low."),
+        "union": Fact("max_s(X) <= sum_s(X)", when="X >= 0", note="This gives the union bound."),
+        "largest": Fact("sum_s(X) <= t * max_s(X)", also=["t terms", "t counts", "maximum"]),
+    },
+    solution="""
+       E(a)
+    <= E(max_s(low))      # stack
+    <= E(sum_s(low))      # union
+    =  sum_s(E(low))      # algebra
+    <= t * q              # largest
+    """,
+    hints=[
+        "Chernoff's bound is about E(low) at one fixed s, so E must get next to low.",
+        "E cannot move past a maximum, but it can move past a sum.",
+    ],
+    why="We do not know the count, so we allow for all of them. That costs a factor $t$.",
 )
 
 
@@ -255,11 +345,11 @@ def _pulls(least_alpha: float, tail: str, bound: str) -> dict[str, Any]:
     return {
         "symbols": {
             "N": Symbol("arm i's expected pulls", 0, 1e5, tex=r"\mathbb{E}[N_i(T)]"),
-            "u": Symbol("the pulls that we grant it", 1, 1e5),
+            "u": Symbol("the threshold", 1, 1e5),
             "t": Symbol("the round; sum_t runs over t = 2, …, T", 2, 5, per="round", tex="t"),
-            "a": Symbol("the chance of (a) in round t", 0, 5, per="round"),
-            "b": Symbol("the chance of (b) in round t", 0, 5, per="round"),
-            "q": Symbol("the largest chance of either at one fixed count", 0, 1, per="round"),
+            "a": Symbol("the probability of (a) in round t", 0, 5, per="round"),
+            "b": Symbol("the probability of (b) in round t", 0, 5, per="round"),
+            "q": Symbol("the largest probability of either at one fixed count", 0, 1, per="round"),
             "s": Symbol("that count", 1, 3, per="round", whole=True, tex="s"),
             "alpha": Symbol(f"UCB's parameter, above {least_alpha}", least_alpha + 0.01, 4),
             "Delta": GAP,
@@ -297,7 +387,7 @@ PULLS = Chain(
         "Put the half-width h into Chernoff's bound. The count s cancels.",
         "That leaves q <= t**(-alpha), and the line above has a factor t as well.",
     ],
-    why="The 1 from rounding and the accidents' $2/(\\alpha - 2)$ make $\\alpha/(\\alpha - 2)$.",
+    why="The 1 from rounding and the sum's $2/(\\alpha - 2)$ make $\\alpha/(\\alpha - 2)$.",
 )
 
 BOUNDED_PULLS = Chain(
@@ -322,7 +412,7 @@ FLAW = Number(
     solution=6,
     mistakes={
         "Line 1 is sound: it is the greedy rule.": 1,
-        "Line 2 is sound. Were both estimates nearer than Δ/2, the best arm's would be higher.": 2,
+        "Line 2 is sound. If both errors were below Δ/2, arm 1's estimate would be higher.": 2,
         "Line 3 is sound: the count s is fixed, and (Δ/2)²/2 = Δ²/8.": 3,
         "Line 4 is sound. The sum is below the integral from 0, and expectations add.": 4,
         "Line 5 is sound. Each pull of arm 2 raises its count, so no count is used twice.": 5,
@@ -332,8 +422,8 @@ FLAW = Number(
         "Think of the run on which greedy fails: the best arm's first reward is unlucky.",
         "On that run, what happens to each arm's count when arm 2 is pulled?",
     ],
-    why="Pulling arm 2 does not change arm 1's count. So one bad count of arm 1 can excuse every "
-    "pull that follows. UCB escapes because its $\\ln t$ raises an index that is left alone.",
+    why="Pulling arm 2 does not change arm 1's count. So one bad count of arm 1 can cause every "
+    "later pull. UCB avoids this, because $\\ln t$ raises the index of an arm that is not pulled.",
 )
 
 SPLIT = Order(
@@ -367,7 +457,7 @@ SPLIT = Order(
         "The theorem is useful only for the large gap. A small gap is cheap however often "
         "it is pulled.",
     ],
-    why="An arm is either rarely pulled or nearly harmless.",
+    why="An arm with a large gap is rarely pulled, and an arm with a small gap costs little.",
 )
 
 NO_GAPS = Chain(

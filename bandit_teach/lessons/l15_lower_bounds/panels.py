@@ -90,7 +90,7 @@ def which_world(seed: int, moves: tuple[Any, ...]) -> kit.Picture:
         seen.note(k, 1.08, f"{wins[k]:.0f} of {pulls[k]}")
     odds = figure.plot(
         "round t",
-        "chance of world Q",
+        "probability of world Q",
         "What it tells you",
         x_range=(0, ROUNDS),
         y_range=(-0.03, 1.03),
@@ -108,9 +108,9 @@ def which_world(seed: int, moves: tuple[Any, ...]) -> kit.Picture:
     costs, ratio = (NU[1] - KNOWN) * pulls, math.exp(for_p[-1] * (1 if world else -1))
     likely = "just as likely" if not for_p[-1] else f"{float(f'{ratio:.2g}'):,g} times as likely"
     return figure, (
-        f"This was world {here}, where arm {world + 1} is best, and your play gave up "
+        f"This was world {here}, where arm {world + 1} is best, and your play lost "
         f"{costs[1 - world]:.0f} in expected reward. In world {there}, all that you saw would have "
-        f"been {likely}, and the same play would have given up {costs[world]:.0f}."
+        f"been {likely}, and the same play would have lost {costs[world]:.0f}."
     )
 
 
@@ -127,7 +127,7 @@ _OWN = "your learner"
 
 
 @dataclass
-class Learners(kit.Choice):
+class LearnerMenu(kit.Choice):
     """A menu that gives (name, learner). Code may set a learner of its own."""
 
     def __init__(self, learners: Mapping[str, Learner]) -> None:
@@ -156,7 +156,7 @@ def _summed_over(every: Histories) -> str:
 
 @kit.panel(
     "How much does a whole game tell you?",
-    learner=Learners(LEARNERS),
+    learner=LearnerMenu(LEARNERS),
     T=kit.Slider("rounds T", 1, LONGEST_EXACT, 6),
     nu1=kit.Slider("ν₁ (μ₁ = 0.6)", 0.1, 0.9, NU[0], step=0.05),
     nu2=kit.Slider("ν₂ (μ₂ = 0.5)", 0.1, 0.9, NU[1], step=0.05),
@@ -196,7 +196,7 @@ def information_in_pulls(
 
 @kit.panel(
     "How well can any test tell the two worlds apart?",
-    learner=Learners(LEARNERS),
+    learner=LearnerMenu(LEARNERS),
     T=kit.Slider("rounds T", 1, LONGEST_EXACT, 6),
     gap=GAP,
 )
@@ -251,7 +251,7 @@ def _frontier(T: int, gap: float) -> Array:
 
 @kit.panel(
     "Can a learner do well in both worlds?",
-    learner=Learners(LEARNERS),
+    learner=LearnerMenu(LEARNERS),
     T=kit.Ladder("rounds T", [2, 4, 6, LONGEST_EXACT, 20, 50, 100, 200, 500], LONGEST_EXACT),
     gap=GAP,
 )
@@ -278,9 +278,9 @@ def two_regrets(learner: tuple[str, Learner], T: int, gap: float) -> kit.Picture
     if T <= LONGEST_EXACT:
         how = _summed_over(_histories(learner[1], T))
     return figure, (
-        f"{how}, {learner[0]} has pseudo-regret {ours[0]:.2f} in P and {ours[1]:.2f} in Q. For no "
-        f"learner do the two add up to less than {least:.2f}, "
-        "even if it is told what the two worlds are."
+        f"{how}, {learner[0]} has pseudo-regret {ours[0]:.2f} in P and {ours[1]:.2f} in Q. The sum "
+        f"of the two is at least {least:.2f} for every learner, "
+        "even one that is told what the two worlds are."
     )
 
 
@@ -349,7 +349,7 @@ _DEPTH = 700  # hardly any run that is going to give up on arm 2 needs more pull
 
 
 @lru_cache(maxsize=16)
-def _sceptic(c: float) -> tuple[Array, Array]:
+def _pulls_if_giving_up(c: float) -> tuple[Array, Array]:
     needed = c * np.log(_HORIZONS)[:, None]
 
     def gives_up(n: int, *_: Array) -> Array:
@@ -363,7 +363,7 @@ def _sceptic(c: float) -> tuple[Array, Array]:
     c=kit.Slider("caution c", 0.1, 1.5, 1.0, step=0.1),
 )
 def giving_up(c: float) -> kit.Picture:
-    (in_p, in_q), ends = _sceptic(c), (_HORIZONS[0], _HORIZONS[-1])
+    (in_p, in_q), ends = _pulls_if_giving_up(c), (_HORIZONS[0], _HORIZONS[-1])
     needed, regret = np.log(_HORIZONS) / bernoulli_kl(MU[1], NU[1]), (NU[1] - KNOWN) * in_q
 
     figure = kit.Figure()

@@ -8,8 +8,6 @@ the chain has already shown.
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from .algebra import Algebra
 from .expressions import Expression, Path, Statement, parts
 from .games import typical
@@ -17,14 +15,13 @@ from .settings import Setting
 from .signs import RELATIONS, Range, Signs
 
 
-class Evidence(Signs):
+class KnownSigns(Signs):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting.symbols)
         self.real, self.algebra = setting.real(), Algebra(setting.symbols)
         self.sample = typical(self.real).only(slice(-12, None))
-        self.shown: dict[bytes, dict[Expression, Range]] = {}  # by their `_shape`
+        self.shown: dict[bytes, dict[Expression, Range]] = {}  # by their `Games.profile`
         self.granted: list[tuple[Expression, str]] = []  # what the claim itself needs
-        self.shapes: dict[Expression, tuple[bytes, float]] = {}
         for left, relation, right in [*setting.given, *setting.ties_of(setting.facts)] * 2:
             gap = RELATIONS[relation]
             self.learn(left, self.range(right).plus(gap))
@@ -36,11 +33,11 @@ class Evidence(Signs):
         found = super()._range(expression)
         if found.low == found.high:
             return found
-        shape, size = self._shape(expression)
-        if not shape and self._equal(expression, round(size, 10)):
+        profile, size = self.sample.profile(expression)
+        if not profile and self._equal(expression, round(size, 10)):
             return Range(round(size, 10), round(size, 10))
-        for other, known in self.shown.get(shape, {}).items():  # is it a multiple of that?
-            ratio = float(f"{size / self._shape(other)[1]:.13g}")
+        for other, known in self.shown.get(profile, {}).items():  # is it a multiple of that?
+            ratio = float(f"{size / self.sample.profile(other)[1]:.13g}")
             better = found & known.times(Range(ratio, ratio))
             if better != found and self._equal(expression, ("*", ratio, other)):
                 found = better
@@ -58,7 +55,7 @@ class Evidence(Signs):
             if need == "nonzero" and not (
                 self.range(operand).nonzero or self._granted(operand, need)
             ):
-                return Statement(operand, "<" if self._shape(operand)[1] < 0 else ">", 0.0)
+                return Statement(operand, "<" if self.sample.profile(operand)[1] < 0 else ">", 0.0)
             if need == "positive" and self.range(operand).low <= 0:
                 return Statement(operand, ">", 0.0)
             if need == "root" and self.range(operand).low < 0:
@@ -90,12 +87,12 @@ class Evidence(Signs):
         return way
 
     def learn(self, expression: Expression, known: Range) -> None:
-        if shape := self._shape(expression)[0]:
-            alike = self.shown.setdefault(shape, {})
+        if profile := self.sample.profile(expression)[0]:
+            alike = self.shown.setdefault(profile, {})
             before = alike.get(expression, Range())
             if before & known != before:
                 alike[expression] = before & known
-                same = {x for x in self.found if self.shapes.get(x, [b""])[0] == shape}
+                same = {x for x in self.found if self.sample.profile(x)[0] == profile}
                 if any(self.found[x] != self._range(x) for x in same):
                     self.found = {}
 
@@ -127,13 +124,3 @@ class Evidence(Signs):
 
     def _equal(self, one: Expression, other: Expression) -> bool:
         return self.algebra.equal(one, other, self.real)
-
-    def _shape(self, expression: Expression) -> tuple[bytes, float]:
-        """A key that multiples of one expression share (empty for a constant), and the factor."""
-        if expression not in self.shapes:
-            values = np.broadcast_to(np.nan_to_num(self.sample(expression)), self.sample.shape)
-            size = float(values.flat[np.abs(values).argmax()])
-            constant = np.ptp(values) <= 1e-12 * (1 + abs(size))
-            key = b"" if constant else (np.round(values / size, 6) + 0.0).tobytes()
-            self.shapes[expression] = key, size
-        return self.shapes[expression]
