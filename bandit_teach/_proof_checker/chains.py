@@ -134,7 +134,7 @@ class Proof:
         """A step needs lines that evidently have a value, which a later step may show."""
         while pending:
             for step, statement in pending:
-                step.sound, step.remark = self._step(statement, step.reason)
+                step.sound, step.remark = self._step(statement, step)
                 step.doubt = self.signs.unmet(statement.difference)
             pending = [(step, statement) for step, statement in pending if step.doubt]
             if all(self.signs.unmet(statement.difference) for _, statement in pending):
@@ -142,15 +142,16 @@ class Proof:
         # The chain now fails. Grant the doubts, to see whether it has a plainer mistake.
         for step, statement in pending:
             self.signs.assume_defined(statement.difference)
-            step.sound, step.remark = self._step(statement, step.reason)
+            step.sound, step.remark = self._step(statement, step)
         if not any(step.sound is False or step.blank for step in self.steps):
             for step, _ in pending:
                 assert step.doubt
                 step.sound = False
                 step.remark = f"This step needs {self._typed(step.doubt)}. {_EVIDENT}"
 
-    def _step(self, step: Statement, reason: str) -> tuple[bool | None, str]:
-        facts = cited(reason, self.setting)
+    def _step(self, step: Statement, written: ProofStep) -> tuple[bool | None, str]:
+        reason = written.reason
+        facts = self._cited(reason)
         search = self._search(facts[:MOST_FACTS])
         if example := counterexample(step, self.setting):
             search.gives(step, most_lines=2)  # only to find a broken side condition
@@ -168,13 +169,25 @@ class Proof:
             needed = fewer if self._search(fewer).gives(step) else needed
         uses_rule = any(self.setting.rules[name] for name in needed)
         if (uses_rule and not self.at_once and self.claim.is_restated(step)) or (
-            len(needed) > 1 and self.claim.between(step.left, step.right)
+            len(needed) > 1 and self._is_whole_claim(written)
         ):
             return False, "True, but this is the whole claim in one step. Show the lines between."
         if not follows:
             return False, self._not_given(step, facts, search)
         spare = [name for name in facts if name not in needed]
         return True, f"It does not need {' or '.join(spare)}." * bool(spare)
+
+    def _cited(self, reason: str) -> list[str]:
+        return cited(
+            reason, self.setting, self.lets, lambda facts, x: self._search(facts).gives(x, 2)
+        )
+
+    def _is_whole_claim(self, step: ProofStep) -> bool:
+        """Whether the step is the claim, even before the reader's choice is put in."""
+        lets = {name: value for name, value in self.lets.items() if name not in self.chosen}
+        above = self.chain[self.chain.index(step) - 1]
+        lines = [x.value if x.typed is None else expanded(x.typed, lets) for x in (above, step)]
+        return bool(self.claim.between(*lines))  # type: ignore[arg-type]
 
     def _search(self, facts: Collection[str]) -> Search:
         return Search(self.setting, facts, self.signs)
@@ -294,6 +307,6 @@ class Proof:
         if wanted in ("<", ">"):
             strict = {name for name in self.setting.facts if self.setting.is_strict(name)}
             reasons = [step.reason for step in self.chain if step.relation == wanted]
-            if not any(not strict or strict & {*cited(x, self.setting)} for x in reasons):
+            if not any(not strict or strict & {*self._cited(x)} for x in reasons):
                 return f"the claim is strict: a step needs {wanted}, from a fact that is strict."
         return ""

@@ -2,29 +2,39 @@
 
 import itertools
 import re
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 import numpy as np
 
 from .._support.arrays import Array
-from .expressions import Statement, names
+from .expressions import Expression, Statement, names
 from .games import Games, typical
 from .reading import read_statement, relations
-from .settings import PLACEHOLDERS, Setting
+from .settings import PLACEHOLDERS, Setting, expanded
 
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:edness|ness|ity|ence|ent|ing|ion|ed|es|s|e)$")
 
 
-def cited(reason: str, setting: Setting) -> list[str]:
-    """A fact is cited by its name, by one of its other names, or by writing it out."""
-    words = _stems(reason)
+def cited(
+    reason: str,
+    setting: Setting,
+    lets: Mapping[str, Expression],
+    gives: Callable[[list[str], Statement], bool],
+) -> list[str]:
+    """A fact is cited by its name, by one of its other names, or by a formula that it gives.
+
+    `gives` says whether a statement follows from some facts.
+    """
+    words = _stems(reason.replace("¬", "not "))
+    words += "".join(f", case {letter} " for letter in re.findall(r"\(([a-z])\)", reason))
     # "links 2 and 3" and "links 2 to 4" name each link.
     for match in re.finditer(r"([a-z]+) ((?:\d+ (?:and |to )?)+)", words):
         listed = re.sub(
             r"(\d) to (\d)", lambda m: " ".join(map(str, range(int(m[1]), int(m[2]) + 1))), match[2]
         )
         words += "".join(f", {match[1]} {number} " for number in re.findall(r"\d+", listed))
-    formulas = _formulas(reason, setting)
+    formulas = _formulas(reason, setting, lets)
     found = []
     for name, fact in setting.facts.items():
         spellings = [name, *fact.also]
@@ -35,7 +45,13 @@ def cited(reason: str, setting: Setting) -> list[str]:
             _says(formula, statement, setting) for formula in formulas for statement in statements
         ):
             found.append(name)
-    return found
+    if found:
+        return found
+    # A formula may also be a fact's consequence, as l**2 <= 1 is, or one case of a rule.
+    for formula in formulas:
+        if {*formula.names()} <= {*setting.names} and not gives([], formula):
+            found += [name for name in setting.facts if gives([name], formula)][:1]
+    return list(dict.fromkeys(found))
 
 
 def _stems(text: str) -> str:
@@ -50,21 +66,21 @@ def _mentions(words: str, name: str) -> bool:
     return bool(spaced and re.search(rf"(?<!\w){spaced} ", words))
 
 
-def _formulas(reason: str, setting: Setting) -> list[Statement]:
+def _formulas(reason: str, setting: Setting, lets: Mapping[str, Expression]) -> list[Statement]:
     """The statements in a reason such as "since ln(1 + z) <= z". An unknown letter becomes X."""
-    found = []
+    found, known = [], [*setting.names, *lets]
     for clause in re.split(r"[;:]|,(?![^()]*\))|\b(?:and|for|if|with|when)\b", reason[:200]):
-        letters = [x for x in re.findall(r"\b[a-df-zXYZ]\b", clause) if x not in setting.names]
+        letters = [x for x in re.findall(r"\b[a-df-zXYZ]\b", clause) if x not in known]
         letters = list(dict.fromkeys(letters))
         for start in [match.start() for match in re.finditer(r"\S+", clause)][:6] * bool(
             relations(clause)
         ):
             with suppress(ValueError):
                 text = clause[start:].rstrip(". ")
-                said = read_statement(
-                    text, [*setting.names, *letters], setting.indices, setting.looks
+                said = read_statement(text, [*known, *letters], setting.indices, setting.looks)
+                found.append(
+                    Statement(expanded(said.left, lets), said.relation, expanded(said.right, lets))
                 )
-                found.append(said.substituted(setting.notation))
                 break
     return found
 

@@ -21,7 +21,7 @@ class Claim:
         """The relation that the claim puts between these two, in any of its usual forms."""
         left, relation, right = self.statement
         positive = [name for name, s in self.setting.symbols.items() if s.low > 0 and not s.per]
-        scales: list[Expression] = [1.0, 2.0, *positive]
+        scales: list[Expression] = [1.0, 2.0, 0.5, *positive, *(("/", 1.0, x) for x in positive)]
         for (one, other), scale in itertools.product(self._forms(first, last), scales):
             for a, sign, b in (left, relation, right), (right, OPPOSITE[relation], left):
                 if self.same(("+", one, ("*", scale, b)), ("+", other, ("*", scale, a))):

@@ -15,7 +15,7 @@ _ESCAPED = (
 _ESCAPES = dict(zip("\a\b\f\v\t\r\n", "abfvtrn", strict=True))
 
 
-@dataclass
+@dataclass(eq=False)
 class ProofStep:
     """One line of a chain, and what the checker has found out about it."""
 

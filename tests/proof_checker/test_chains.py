@@ -12,10 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bandit_teach import exercises
-from bandit_teach._proof_checker.expressions import factors, product
+from bandit_teach._proof_checker.expressions import factors, product, substitute
 from bandit_teach._proof_checker.games import Games
+from bandit_teach._proof_checker.lines import steps
 from bandit_teach._proof_checker.reading import read
-from bandit_teach._proof_checker.typesetting import tex
+from bandit_teach._proof_checker.typesetting import tex, typed
 from bandit_teach.exercises import Chain, Fact, Symbol
 from bandit_teach.lessons.l14_prove_it_yourself import exercises as lesson14
 from bandit_teach.lessons.l15_lower_bounds import exercises as lesson15
@@ -52,9 +53,11 @@ SOUND = {
         f"-eta m; <= {MIDDLE} # exp(-x) <= 1 - x + x^2/2;"
         "<= \frac{\\eta^2}{2} v - eta w@lhat # because log(y) <= y - 1",  # \f is a form feed
         f"let m = {GOAL}; {START}; <= log(1 + m) # Taylor's theorem; <= m # tangent line",
+        "m; >= (1 - sum_k(w exp(-eta lhat))) / eta # log x <= x - 1; >= w@lhat - eta/2 v # link 1",
         f"np.log(np.sum(w * np.exp(-eta * lhat))); <= {MIDDLE} # parabola; <= {GOAL} # logarithm",
     ],
     "prove_overhead": [
+        "E(v); = sum_k(l^2) # definition of lhat; <= K # since l^2 <= 1",
         f"{OVERHEAD}; = sum_k(l**2) # estimate; <= K # bounded",
         f"{OVERHEAD}; = sum_k(l^2) # estimate; <= sum_k(l) # bounded; <= sum_k(1) # bounded",
         f"{OVERHEAD}; = E[sum_k(l * lhat)] # estimate; <= E[sum_k(lhat)] # bounded;"
@@ -115,6 +118,7 @@ SOUND = {
         "<= exp(-s * eps^2 / 2) # sub-Gaussian",
     ],
     "prove_three_cases": [
+        "best; > mustar # (a); >= mu + 2h # Delta >= 2h; >= muhat + h # ¬b",
         "muhat + h; <= mu + 2h # not (b); <= mu + Delta # not c; < best # not_a",
         r"\mathrm{UCB}_* > \mu^* # (a) fails; = \mu_i + \Delta_i;"
         r"\ge \mu_i + 2\sqrt{2\alpha\ln t / N_i}"
@@ -151,9 +155,19 @@ SOUND = {
         "N; <= u + sum_t(2 / t^(4*alpha - 1)) # counting, union, hoeffding;"
         "<= u + 1/(2 alpha - 1) # integral; <= 8 alpha ln T/Δ² + 2α/(2α - 1) # rounding"
     ],
+    "prove_commit": [
+        "R; <= m Delta + T Delta exp(-m Delta^2) # cost, Hoeffding;"
+        "<= m + T/sqrt(2em) # peak, bounded"
+    ],
+    "prove_coins": [
+        "-log(1 - 16 Delta^2) / 2; <= 8 Delta^2 / (1 - 16 Delta^2) # logarithm;"
+        "<= 16 Delta^2 # reciprocal"
+    ],
     "prove_no_gaps": [
+        "let delta = sqrt(CK/T); sum_k(N Delta); <= delta T + CK/delta + c sum_k(Delta)"
+        "# split, sum_k(N) = T; = 2 sqrt(CKT) + c sum_k(Delta)",
         "sum_k(N * Delta); <= delta * sum_k(N) + K*C/delta + c * sum_k(Delta) # split;"
-        "= T delta + K*C/delta + c * sum_k(Delta) # rounds; let delta = sqrt(8 alpha K log(T) / T)"
+        "= T delta + K*C/delta + c * sum_k(Delta) # rounds; let delta = sqrt(8 alpha K log(T) / T)",
     ],
     "prove_divergence_positive": [
         "-KL; = sum_h(p * log(q/p)) # algebra; <= sum_h(q - p) # logarithm; = 0 # algebra"
@@ -180,7 +194,7 @@ def test_a_sound_route_passes(name, chain):
     assert reply.passed, reply.text
 
 
-@pytest.mark.parametrize("name", [name for name in CHAINS if name != "prove_tuning"])
+@pytest.mark.parametrize("name", [name for name in CHAINS if EXERCISES[name].facts])
 def test_no_reason_excuses_a_leap_to_the_goal(name):
     exercise = EXERCISES[name]
     for reason in ["algebra", *exercise.facts, ", ".join(exercise.facts)]:
@@ -329,6 +343,35 @@ def test_every_line_is_judged_though_others_are_wrong_or_blank():
     )
     marks = re.findall(r"^ \d (.)", check("prove_mix_loss", chain).text, re.MULTILINE)
     assert marks == [" ", "✗", "✓", " ", " "]
+
+
+@pytest.mark.parametrize("name", CHAINS)
+def test_what_the_checker_prints_can_be_pasted_back(name):
+    exercise = EXERCISES[name]
+    setting, lines = exercise._setting, steps(exercise.solution)
+    symbols = [*setting.names, *(line.name for line in lines)]
+    values = {name: np.ones((1, 1, 1, 1)) for name in symbols}
+    for line in lines:
+        expression = read(line.text, symbols, setting.indices)
+        printed = tex(expression, setting.looks, setting.indices)
+        games = setting.loose()[1]
+        games = Games(values | games.values, games.T, games.K, games.draws)
+        for text in printed, typed(expression, {}, setting.indices):
+            again = read(text, symbols, setting.indices, setting.looks)
+            with np.errstate(all="ignore"):
+                sides = (games(substitute(x, setting.notation)) for x in (again, expression))
+                assert np.allclose(*sides, equal_nan=True), text
+
+
+def test_the_order_of_the_facts_gives_nothing_away():
+    listed = re.findall(r"^  (\w+):", check("prove_pulls", "").text.split("Reasons:")[1], re.M)
+    assert listed == ["chernoff", "counting", "integral", "rounding", "union", "algebra"]
+
+
+@pytest.mark.parametrize("name", ["prove_overhead", "order_exp3"])
+def test_every_formula_has_mathml_for_front_ends_without_mathjax(name):
+    for reply in exercises.check(name, ...), exercises.solution(name):
+        assert reply.html.count("<math ") == reply.html.count("$") / 2 > 0
 
 
 def test_the_readers_text_is_never_run_and_stays_text(tmp_path):

@@ -162,17 +162,17 @@ THREE_CASES = Chain(
         "not_a": Fact(
             "best > mustar",
             note="The best arm does not look too bad.",
-            also=["a fails", "a is false", "a does not"],
+            also=["case a", "a fails", "a is false", "a does not"],
         ),
         "not_b": Fact(
             "muhat <= mu + h",
             note="Arm i's lower bound is not above its mean.",
-            also=["b fails", "b is false", "b does not"],
+            also=["case b", "b fails", "b is false", "b does not"],
         ),
         "not_c": Fact(
             "N >= 8 * alpha * log(t) / Delta**2",
             note="Arm i has had enough pulls.",
-            also=["c fails", "c is false", "c does not"],
+            also=["case c", "c fails", "c is false", "c does not"],
         ),
     },
     solution="""
