@@ -73,7 +73,7 @@ def publish(site: Path, output: Path) -> None:
                 raise ValueError(f"{output / name} is yours, and the site needs its name. Move it.")
     # The list is written first, so that it is complete even if the copying is interrupted.
     mark.write_text("\n".join([HEADING, *sorted({*old, *new}), ""]), encoding="utf-8")
-    shutil.copytree(site, output, dirs_exist_ok=True)
+    shutil.copytree(site, output, copy_function=shutil.copy, dirs_exist_ok=True)
     outdated = old - set(new)
     for file in list(output.rglob("*")):
         if file.relative_to(output).as_posix() in outdated:
