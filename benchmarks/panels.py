@@ -74,7 +74,6 @@ def run_all(page: Page, name: str) -> tuple[Locator, float]:
     page.evaluate("""async () => {
       await jupyterapp.serviceManager.sessions.shutdownAll();
       for (const widget of [...jupyterapp.shell.widgets("main")]) widget.dispose();
-      window.banditTeach?.stylesheet?.remove();
       delete window.banditTeach;
     }""")
     lab.run_command(page, "docmanager:open", path=name)

@@ -31,11 +31,6 @@ function receivePlotly(message, buffers) {
   delete page.loaded;
 }
 
-function addStyleOnce(css) {
-  page.stylesheet ??= document.head.appendChild(document.createElement("style"));
-  if (page.stylesheet.textContent !== css) page.stylesheet.textContent = css;
-}
-
 function element(parent, tag, className = "", text = "") {
   const child = parent.appendChild(document.createElement(tag));
   child.className = className;

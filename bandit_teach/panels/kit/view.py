@@ -1,6 +1,5 @@
 """The widget that draws. It sends plotly.js (5 MB) once for a page, not once for each figure."""
 
-import json
 import re
 from importlib.resources import files
 from typing import Any
@@ -22,8 +21,8 @@ SCRIPT = re.sub(r"(?m)^import .*$", "", "\n".join(map(_read, _FILES)))
 
 
 class _Canvas(anywidget.AnyWidget):
-    # anywidget rewrites a `_css` for every panel, which makes the browser restyle the whole page.
-    _esm = f"{SCRIPT}\naddStyleOnce({json.dumps(_read('view.css'))});"
+    _esm = SCRIPT
+    _css = _read("view.css")
 
     source = traitlets.Unicode().tag(sync=True)  # the id of its View
 
