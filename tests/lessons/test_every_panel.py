@@ -20,8 +20,8 @@ NAMES = [name for name in panels.__all__ if name not in ("compare", "kit")]
 REFUSALS = {
     "play_learner": "Trust at least one expert",
 }
-# A result may be rounded. This one is a score made of one word's weight.
-RESULTS_EQUAL_TO_A_CONTROL = {("filter_steps", "rate")}
+# A result may be rounded. In the first rounds, these results are the control's value times 1.
+RESULTS_EQUAL_TO_A_CONTROL = {("filter_steps", "rate"), ("lin_ucb_steps", "radius")}
 
 
 def having(kind):
@@ -213,24 +213,32 @@ def awkward_values(control, rng):
             value = round((first + second) * (share + 0.02 * rng.random()), 8)
             yield value, [value, round(first + second - value, 8), *others]
     else:
-        stops = [stop for _, stop in getattr(control.slider, "options", ())]
-        for place in (0.2, 0.5, 0.8) if stops and not control.is_whole() else ():
+        stops = [stop for _, stop in control.slider.options]
+        for place in (0.2, 0.5, 0.8):
             low, high = stops[int(place * (len(stops) - 1)) :][:2]
             value = float(f"{rng.uniform(low, high):.8g}")
             yield value, value
 
 
-@pytest.mark.xfail(reason="some lessons still round")
-@pytest.mark.parametrize("name", having(Sliding | kit.Numbers))
+def fractional(name):
+    """The arguments of a panel that take numbers other than whole ones."""
+    return [
+        key
+        for key, control in getattr(panels, name).controls.items()
+        if isinstance(control, kit.Numbers)
+        or (isinstance(control, Sliding) and not control.is_whole())
+    ]
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if fractional(name)])
 def test_no_sentence_or_label_rounds_a_typed_value(name):
     """A result may lie near one typed value by chance, but not near three in the same place."""
     opened, rounded = getattr(panels, name), []
     start = {key: each.start for key, each in opened.controls.items()} | short(opened)
     panel = opened(**start)
-    for key, control in panel._controls.items():
-        if not isinstance(control, Sliding | kit.Numbers):
-            continue
-        if isinstance(control, Sliding) and not control.is_whole():  # in any branch of the code
+    for key in fractional(name):
+        control = panel._controls[key]
+        if isinstance(control, Sliding):  # in any branch of the code
             rounded += re.findall(rf"\{{{key}:[^}}]+\}}", inspect.getsource(opened))
         trials, suspects = [], set()
         for value, setting in list(awkward_values(control, random.Random(key))):
