@@ -1,5 +1,6 @@
 """npm and uv, which fetch the site's parts from wherever the user has pointed them."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,9 @@ PINS = WEB / "pins"  # the exact version of every part
 
 
 def run(command: list[str | Path], folder: Path) -> str:
-    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+    # Bytecode for this Python would be useless in the browser's.
+    env = {name: value for name, value in os.environ.items() if name != "UV_COMPILE_BYTECODE"}
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8")
     if done.returncode:
         words = " ".join(map(str, command))
         raise ValueError(f"This step failed: {words}\n{done.stdout}{done.stderr}")
