@@ -115,18 +115,18 @@ def _table(table: Any, is_named: bool) -> tuple[Array, Array, list[str], str]:
             "two arguments. "
             'To count a log, use frame.groupby("variant")["converted"].agg(["sum", "count"]).'
         )
-    has_trials = _count(best.kinds, _TRIALS) > 0
-    if not has_trials:
+    if not _count(best.kinds, _TRIALS):
         _refuse_outcomes(table, best, readings, names_column)
     if columns and not is_named and hasattr(table, "iloc") and table.columns.dtype.kind == "O":
         check_header(columns)
-    # Beside known successes, a count with an unknown name could be the failures.
-    fitting = [reading.axis for reading in readings if reading.fits()]
-    is_plain = not best.kinds and best is readings[0] and not _known(best.arms)
-    is_settled = _known(best.kinds) > _known(best.arms) and has_trials
-    is_settled |= _known(best.kinds) == 2 or (is_plain and fitting == [best.axis])
-    arm, kinds = (("column", "rows"), ("row", "columns"))[best.axis]
     order = best.kinds if (best.pair()[0] == best.counts[0]).all() else best.kinds[::-1]
+    # The word must be the trials': beside known successes, the other count could be the failures.
+    names_trials = [_count([kind], _TRIALS) for kind in order] == [0, 1]
+    fitting = [reading.axis for reading in readings if reading.fits()]
+    is_plain = not best.kinds and best is readings[0] and fitting == [best.axis]
+    is_settled = _known(order) == 2 or ((names_trials or is_plain) and not _known(best.arms))
+    arm, kinds = (("column", "rows"), ("row", "columns"))[best.axis]
+
     doubt = f"a {arm} per arm, and the {kinds} {order or ''}".rstrip()
     return *best.pair(), best.arms, "" if is_settled else doubt
 

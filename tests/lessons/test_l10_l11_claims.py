@@ -66,7 +66,7 @@ def test_the_budget_game_scores_the_arm_named():
 
 @pytest.mark.parametrize("seed", range(2))
 def test_the_best_earner_is_the_worst_namer(seed):
-    regrets, errors = lesson11._scores(bt.Bernoulli([0.7, 0.4, 0.4]), 200, 10_000, seed)
+    regrets, errors = lesson11._scores(bt.Bernoulli([0.7, 0.4, 0.4]), 200, 5000, seed)
     assert regrets.argmin() == errors.argmax()
     assert regrets[:3].min() > regrets[3:].max()  # the three specialists earn least
 
@@ -135,4 +135,4 @@ def test_a_slow_panel_drafts_a_new_setting_and_not_one_that_it_remembers():
     panel._view.observe(lambda change: said.append(change.new["sentence"]), "picture")
     panel.set(seed=77)
     panel.set(T=300)
-    assert [re.search(r"from (\S+) runs", each)[1] for each in said] == ["25", "1,000", "1,000"]
+    assert [re.search(r"from (\S+) runs", each)[1] for each in said] == ["24", "600", "600"]

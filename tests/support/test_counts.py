@@ -77,6 +77,7 @@ def test_integer_ids_are_matched_by_label():
         (csv("A,B\n10,30\n100,200\n"), "a column per arm"),
         (csv("x,A,B\nKlicks,10,30\nBesucher,100,200\n", index_col=0), "column per arm.*'Klicks'"),
         (csv("x,Klicks,Besucher\nA,10,100\nB,30,200\n"), "a row per arm.*'Klicks'"),
+        (csv("x,visitors,errors\nA,10,100\nB,30,200\n"), "a row per arm.*'visitors', 'errors'"),
         (csv("x,Besucher,clicks\nA,100,10\nB,200,30\n"), "a row per arm.*'clicks', 'Besucher'"),
     ],
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from statistics import NormalDist
 from typing import Any
 
@@ -29,7 +29,7 @@ from ...panels.kit.runs import in_parallel, lowest
 from ..common.controls import STUDIES
 
 PHASED = {m.name: m for m in (RoundRobin(), SuccessiveRejects(), SequentialHalving())}
-DRAFT = 40  # a first picture has this many times fewer runs
+DRAFT = 25  # a first picture has this many times fewer runs
 DELTAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 
 
@@ -201,7 +201,7 @@ def _errors_by_budget(arms: Stochastic, budgets: tuple[int, ...], runs: int, see
     seed=kit.Seed(),
 )
 def error_by_budget(T: int, K: int, gap: float, seed: int) -> Iterator[kit.Picture]:
-    arms, runs = kit.one_better(K, gap), 10_000 // K
+    arms, runs = kit.one_better(K, gap), 6000 // K
     yield from kit.draft_if_new(
         _errors_by_budget, lambda: _budget_picture(arms, T, runs // DRAFT, seed)
     )
@@ -240,8 +240,11 @@ _BY_REGRET = [*PHASED.values(), Thompson(), *map(UCB, _UCB_SYMBOLS)]
 
 
 @lru_cache(maxsize=16)
-def _scores(arms: Stochastic, T: int, runs: int, seed: int) -> tuple[Array, Array]:
-    results = in_parallel(lambda method: explore(method, arms, T, runs, seed), _BY_REGRET)
+def _scores(
+    arms: Stochastic, T: int, runs: int, seed: int, count: int = len(_BY_REGRET)
+) -> tuple[Array, Array]:
+    """The mean pseudo-regret and the number of errors of the first `count` methods."""
+    results = in_parallel(lambda method: explore(method, arms, T, runs, seed), _BY_REGRET[:count])
     return np.array([r.pseudo_regret.mean() for r in results]), np.array([*map(_errors, results)])
 
 
@@ -252,14 +255,18 @@ def _scores(arms: Stochastic, T: int, runs: int, seed: int) -> tuple[Array, Arra
     seed=kit.Seed(),
 )
 def regret_against_error(T: int, means: Stochastic, seed: int) -> Iterator[kit.Picture]:
-    runs = min(10_000, 6_000_000 // (T * means.K))
+    runs = min(5000, 6_000_000 // (T * means.K))
     floor = 0.4 / runs  # the draft has the same axis
-    yield from kit.draft_if_new(_scores, lambda: _both_scores(means, T, runs // DRAFT, seed, floor))
-    yield _both_scores(means, T, runs, seed, floor)
+    count = len(PHASED) + 1000 // T  # even with few runs, a learner takes time in proportion to T
+    draft = partial(_both_scores, means, T, runs // DRAFT, seed, floor, count)
+    yield from kit.draft_if_new(_scores, draft)
+    yield _both_scores(means, T, runs, seed, floor, len(_BY_REGRET))
 
 
-def _both_scores(means: Stochastic, T: int, runs: int, seed: int, floor: float) -> kit.Picture:
-    regrets, errors = _scores(means, T, runs, seed)
+def _both_scores(
+    means: Stochastic, T: int, runs: int, seed: int, floor: float, count: int
+) -> kit.Picture:
+    regrets, errors = _scores(means, T, runs, seed, count)
     places = np.maximum(regrets, 1e-3)  # the axis is logarithmic
 
     figure = kit.Figure()
@@ -273,12 +280,14 @@ def _both_scores(means: Stochastic, T: int, runs: int, seed: int, floor: float) 
     )
     _in_percent(plot.y)
     names = [*map(_name, _BY_REGRET)]
-    for method, name, place, wrong in zip(_BY_REGRET, names, places, errors, strict=True):
+    for method, name, place, wrong in zip(_BY_REGRET, names, places, errors, strict=False):
         style = kit.learner_style(method.name)
         if isinstance(method, UCB):
             style = style._replace(symbol=_UCB_SYMBOLS[method.alpha])
         plot.points([None], [None], name, style, 12)  # its entry in the legend
         _draw_rate(plot, place, wrong, runs, style, "y")
+    if count < len(names):
+        return figure, "These are the quickest methods. The others are being played."
     if not means.gaps.any():
         return figure, "The arms are equal, so no method has any regret, and every answer is right."
     earning = f"Least regret: {_best_methods(names, regrets)}, with {regrets.min():,.1f}"

@@ -19,8 +19,8 @@ from .example_logs import DAYS, NAMES, RATES, SHOP, SPLITS, Logs, daily_rates, d
 LEARNERS = {"greedy": EpsilonGreedy(0), "UCB1": UCB(1), "EXP3": EXP3(), "Thompson": Thompson()}
 ETA = kit.Ladder("rate η", [0.001, 0.002, 0.003, 0.005, 0.007, 0.01, 0.02, 0.05, 0.1, 0.2], 0.01)
 KEENNESS = 0.6
-_ROWS_SHOWN, _ARMS_LISTED = 40, 50
-_LIVE_T, _LIVE_RUNS = 2000, 100
+_ROWS_SHOWN, _ARMS_LISTED, _FIRST_ROUNDS = 40, 50, 100
+_LIVE_T, _LIVE_RUNS, _WINDOW = 2000, 100, 25
 _REWARD = "reward per round ± one standard error"
 
 
@@ -121,7 +121,8 @@ def _rates_of_arms(log: Log) -> tuple[list[list[str]], str]:
 )
 def replay_games(log: str | Log, T: int, seed: int) -> Iterator[kit.Picture]:
     most = min(40, 20_000 // T)  # games, so that a long log still draws soon
-    yield from kit.draft_if_new(_games, lambda: _earnings(log, T, 2, seed))
+    draft, _ = _earnings(log, min(T, _FIRST_ROUNDS), 1, seed)
+    yield draft, "This is one short game for each learner. The full games are being played."
     yield _earnings(log, T, most, seed)
 
 
@@ -326,24 +327,26 @@ def _regrets(name: str, means: Stochastic, seed: int, delay: int, batch: int) ->
     means=kit.Means(start=Bernoulli(RATES, NAMES)),
     seed=kit.Seed(),
 )
-def late_feedback(delay: int, batch: int, means: Stochastic, seed: int) -> kit.Picture:
-    names, window = ["UCB1", "EXP3", "Thompson"], 25
+def late_feedback(delay: int, batch: int, means: Stochastic, seed: int) -> Iterator[kit.Picture]:
+    figure, names = kit.Figure(300), ["UCB1", "EXP3", "Thompson"]
+    cost = figure.plot("learner", "mean pseudo-regret")
+    cost.name_ticks(names)
+    runs = {name: figure.plot("round t", "arm", f"One run of {name}") for name in names[::2]}
+    for name, plot in runs.items():
+        arms = kit.traced(LEARNERS[name], means, _LIVE_T, seed, delay, batch).arms
+        shares = (arms.reshape(-1, _WINDOW, 1) == np.arange(means.K)).mean(axis=1)
+        plot.heatmap(shares, means.names, _WINDOW * (np.arange(len(shares)) + 0.5))
+        if name == names[0]:
+            yield figure, "This is one run of UCB1. The other runs are being played."
+
     prompt = np.array([_regrets(name, means, seed, 0, 1) for name in names])
     late = np.array([_regrets(name, means, seed, delay, batch) for name in names])
-
-    figure = kit.Figure(300)
-    top = kit.ceiling(max(1.1 * late.mean(axis=1).max(), 0.7 * _LIVE_T * means.gaps.mean(), 1))
-    cost = figure.plot("learner", "mean pseudo-regret", y_range=(0, top))
+    top = max(1.1 * late.mean(axis=1).max(), 0.7 * _LIVE_T * means.gaps.mean(), 1)
+    cost.y["range"] = [0, kit.ceiling(top)]
     styles = [_style(name) for name in names]
     for title, regrets, offset in [("at once", prompt, -0.4), ("late", late, 0)]:
         place: Any = {"hollow": regrets is prompt, "offset": offset, "width": 0.4}
         cost.bars(names, regrets.mean(axis=1), styles, title, ".0f", **place)
-    for name in "UCB1", "Thompson":
-        arms = kit.traced(LEARNERS[name], means, _LIVE_T, seed, delay, batch).arms
-        shares = (arms.reshape(-1, window, 1) == np.arange(means.K)).mean(axis=1)
-        middles = window * (np.arange(len(shares)) + 0.5)
-        figure.plot("round t", "arm", f"One run of {name}").heatmap(shares, means.names, middles)
-
     extra = [
         f"{kit.mean_and_error(more)} for {name}"
         for name, more in zip(names, late - prompt, strict=True)
@@ -351,7 +354,5 @@ def late_feedback(delay: int, batch: int, means: Stochastic, seed: int) -> kit.P
     verdict = f"the extra regret is {kit.listed(extra)} ({_LIVE_RUNS} runs, ± one standard error)"
     if (delay, batch) == (0, 1):
         verdict = "every reward arrives at once, so the two bars agree"
-    return figure, (
-        f"Over {_LIVE_T:,} rounds, {verdict}. In the two runs, a stronger colour means a larger "
-        "share of the pulls."
-    )
+    shading = "In the two runs, a stronger colour means a larger share of the pulls."
+    yield figure, f"Over {_LIVE_T:,} rounds, {verdict}. {shading}"
