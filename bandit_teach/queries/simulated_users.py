@@ -60,7 +60,7 @@ def offers(
         others, seen = _others_and_features(pool, current)
         similarities = seen[others, SIMILARITY]
         picks = candidates[when] if kind == "random" else max_utility(similarities, k, epsilon)
-        picks, filled = others[picks], (*when, slice(picks.shape[-1]))
+        picks, filled = others[picks], (when[0], when[1], slice(picks.shape[-1]))
         candidates[when] = -1
         if picks.size:
             features[when] = seen[picks[..., :1]]
