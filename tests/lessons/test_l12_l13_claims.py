@@ -90,7 +90,7 @@ def test_sentences_at_ties_zeros_and_counts_of_one():
     two = [["fox o", "fox e"]]
     assert "1 suggestion among this log's 1 other query." in panels.too_many_arms(log=two).sentence
     assert "With 1 candidate," in panels.candidate_set(log=two).sentence
-    assert "from 1 preferred query," in panels.greedy_or_best(log=two).sentence
+    assert "from 1 similar query," in panels.greedy_or_best(log=two).sentence
     assert "No two of these 2" in panels.moving_target(log=[["a", "b"]]).sentence
     assert "nothing is proposed" in panels.expert_proposals(log=[["a", "b"]]).sentence
     assert "admits 1 newcomer at" in panels.growing_steps(log=two, t=1).sentence

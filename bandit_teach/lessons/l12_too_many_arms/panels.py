@@ -129,18 +129,18 @@ def candidate_set(pool: Pool, embed: object, query: str, epsilon: float, k: int)
 
     pi, utility = shares[high].sum(), log_utility(scores, chosen)
     if not shares[high].any() or not shares[~high].any():
-        verdict = "All the similar queries are on one side of ε, so nothing is split."
+        verdict = "All the similar queries are on one side of ε, so nothing is split. "
     else:
         side = "neither" if math.isclose(pi, 0.5) else "the low" if pi < 0.5 else "the high"
         verdict = (
             f"The high side, {kit.counted(high.sum(), 'query', 'queries')}, has the share π = "
-            f"{pi:.2f}, so the split favours {side} side."
+            f"{pi:.2f}, so the split favours {side} side. "
         )
     fewer = " No other query has any similarity." * (len(chosen) < k)
     return figure, (
-        f"{verdict} With {kit.counted(len(chosen), 'candidate')}, the mean similarity is "
-        f"{s[chosen].mean():.2f}, the total preference {scores[chosen].sum():.3f} and the utility "
-        f"{utility:z.2f}.{fewer}{unknown_words(pool, query) * (embed is None)}"
+        f"{verdict * bool(epsilon)}With {kit.counted(len(chosen), 'candidate')}, the mean "
+        f"similarity is {s[chosen].mean():.2f}, the total preference {scores[chosen].sum():.3f} "
+        f"and the utility {utility:z.2f}.{fewer}{unknown_words(pool, query) * (embed is None)}"
     )
 
 
@@ -185,7 +185,7 @@ def greedy_or_best(pool: Pool, query: str, objective: str, k: int) -> kit.Pictur
     columns = [[short(names[item], 36) for item in chosen] for chosen in sets.values()]
     figure.table(list(sets), list(zip(*columns, strict=True)))
     sentence = (
-        f"Choosing {k} from {kit.counted(n, 'preferred query', 'preferred queries')}, top k "
+        f"Choosing {k} from {kit.counted(n, 'similar query', 'similar queries')}, top k "
         f"reaches {top:z.3f}, greedy {found:z.3f} and the best set {best:z.3f}."
     )
     if is_log:
@@ -293,8 +293,8 @@ def candidates_or_choice(
     possible = [offered.rewards.max(axis=-1).mean() for offered in sets]
     return figure, (
         f"A useful query is among the max-utility candidates in {possible[0]:.0%} of rounds, and "
-        f"among the random ones in {possible[1]:.0%}. {RUNS} runs, ± one standard error; "
-        f"{kit.SPREAD}."
+        f"among the random ones in {possible[1]:.0%}. The table gives the mean of {RUNS} runs ± "
+        f"one standard error, and {kit.SPREAD}."
     )
 
 

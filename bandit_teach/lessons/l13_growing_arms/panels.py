@@ -232,8 +232,9 @@ def _regret_picture(
     similar = np.mean([np.isin(nearest(pool, current), own).any() for current in own])
 
     figure, rounds, scale = kit.Figure(300), kit.thin(played, 100) + 1, math.sqrt(K / T)
-    left = figure.plot("round t", "regret so far ÷ t", y_range=(-0.1, max(1.0, 1.15 * scale)))
-    right = figure.plot("round t", "recent reward", y_range=(0, 1.1))
+    ends = (-0.1, max(1.0, 1.15 * scale))
+    left = figure.plot("round t", "regret so far ÷ t", x_range=(0, T), y_range=ends)
+    right = figure.plot("round t", "recent reward", x_range=(0, T), y_range=(0, 1.1))
     for name, style, regret, earned in reversed(results):  # the dashed line goes on top
         left.spread(rounds, regret[:, rounds - 1] / rounds, name, kit.learner_style(style))
         tenths = np.array([part.mean(axis=0) for part in np.array_split(earned, 10)]).T
@@ -247,7 +248,7 @@ def _regret_picture(
     return figure, (
         f"With |C| = {K}, regret per round is {ours}, against {told} for EXP3 and √(|C|/T) = "
         f"{scale:.3f}. Mean reward is {results[0][3].mean():.2f}; the most similar query earns "
-        f"{similar:.2f}. {RUNS} runs; {kit.SPREAD}."
+        f"{similar:.2f}. There are {RUNS} runs, and {kit.SPREAD}."
     )
 
 
@@ -346,6 +347,6 @@ def _newcomer_picture(T: int, start: int, played: int, mean: float, seed: int) -
     return figure, (
         f"The old arm has mean {OLD_MEAN}. From round {start + 1:,} on, the printed rule has "
         f"regret {kit.mean_and_error(finals[1], 0)} and the repaired one "
-        f"{kit.mean_and_error(finals[0], 0)}, against a bound of {bound:,.0f}. {RUNS} runs; "
-        f"{kit.SPREAD}."
+        f"{kit.mean_and_error(finals[0], 0)}, against a bound of {bound:,.0f}. There are "
+        f"{RUNS} runs, and {kit.SPREAD}."
     )
