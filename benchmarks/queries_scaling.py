@@ -12,7 +12,7 @@ import numpy as np
 
 from bandit_teach import queries
 
-K, QUERY = 10, "w1 w20 w300 w4000"
+K, QUERY = 10, "w1 w20 w300"
 
 
 def made_up_log(size: int) -> list[list[str]]:

@@ -351,5 +351,5 @@ def closed_loop(
         return figure, f"{sentence} Nothing else resembles {quoted(at)}. Start again."
     return figure, (
         f"{sentence} It now suggests {quoted(offer)}. An accepted suggestion becomes your query. "
-        f"None is shown twice.{unknown_words(pool, at) * (embed is None)}"
+        f"No query is shown twice.{unknown_words(pool, at) * (embed is None)}"
     )

@@ -65,13 +65,11 @@ def replay_steps(learner: str, log: str, row: int, seed: int) -> kit.Picture:
     chosen_name, shown_name = NAMES[wanted[-1]], NAMES[whole.arms[row - 1]]
     outcome = "the row is skipped, and the learner keeps waiting"
     if is_used[-1]:
-        outcome = (
-            f"the learner sees: the email was {'' if whole.rewards[row - 1] else 'not '}opened"
-        )
+        outcome = f"the row is used: the email was {'' if whole.rewards[row - 1] else 'not '}opened"
     return figure, (
         f"The learner has chosen {chosen_name}. Row {row} shows {shown_name}, "
-        f"so {outcome}. It has played {kit.counted(int(is_used.sum()), 'round')} in "
-        f"{kit.counted(row, 'row')}."
+        f"so {outcome}. The learner has played {kit.counted(int(is_used.sum()), 'round')} "
+        f"in {kit.counted(row, 'row')}."
     )
 
 
