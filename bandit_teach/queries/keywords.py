@@ -58,10 +58,10 @@ class KeywordIndex:
         return max(shared.values(), default=0) > len(words) / 2
 
 
-def _index(texts: Sequence[set[str]]) -> dict[str, list[int]]:
+def _index(texts: Sequence[set[str]]) -> dict[str, Array]:
     """For each word, the places of the texts that have it."""
     places: dict[str, list[int]] = {}
     for place, words in enumerate(texts):
         for word in words:
             places.setdefault(word, []).append(place)
-    return places
+    return {word: np.array(found) for word, found in places.items()}
