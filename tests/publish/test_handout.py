@@ -37,6 +37,7 @@ def words(path):
             "Suppose that you move **η** to 3. Now it is tight.",
         ),
         ("Set **T** to 9, and press ▶. It ends.", "Suppose that you set **T** to 9. It ends."),
+        ("Look. After that, set **T** to 9.", "Look."),
         ("Prove it, and run the cell.", "Prove it."),
         ("Replace each `...` and run the cell. Good luck.", "Good luck."),
         *((same, same) for same in ("Choose a **prior**.", "Click rates are low.", "Set $x = 1$.")),

@@ -8,7 +8,7 @@ import re
 
 from ..cells import BLOCK
 
-_LEAD = r"(?:(?:and|or|but|so|then|now|first|next|also|finally|you can),? )*"
+_LEAD = r"(?:(?:and|or|but|so|then|now|first|next|last|also|finally|you can),? )*"
 _SET = (
     "drag|slide|tick|untick|raise|lower|increase|reduce|move|set|put|make|leave|choose|pick|select"
     "|switch|change|type|try|compare"
@@ -59,7 +59,7 @@ def _paragraph(text: str, labels: str) -> str:
             instructed, before = True, command["before"]
             if before and re.match(r"(?:To|If|For|When) ", before):
                 continue  # no sentence would be left without the instruction
-            if before and not _ON_SCREEN.search(before):
+            if before and len(before.split()) > 3 and not _ON_SCREEN.search(before):
                 kept, pending = f"{kept}{pending}{before}. ", ""
             condition, is_whole = _as_condition(command["verb"].lower(), command["rest"])
             pending += condition  # it is printed only if something follows from it
