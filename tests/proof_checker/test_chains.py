@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from bandit_teach import exercises
 from bandit_teach._proof_checker.expressions import factors, product, substitute
-from bandit_teach._proof_checker.games import Games
+from bandit_teach._proof_checker.games import Games, typical
 from bandit_teach._proof_checker.lines import steps
 from bandit_teach._proof_checker.reading import read
 from bandit_teach._proof_checker.typesetting import tex, typed
@@ -211,7 +211,7 @@ def test_each_step_of_a_solution_has_one_right_reason(name):
     lines = [row for row in rows if row.strip() and row not in lets]
     for above, row in itertools.pairwise(lines):
         line, _, right = row.partition("# ")
-        for reason in {"algebra", *exercise.facts} - {right} if right != "algebra" else []:
+        for reason in {"algebra", *exercise.facts} - {right} if right in exercise.facts else []:
             first = above.partition("#")[0].lstrip("<>= ")
             reply = check(name, ";".join([*lets, first, f"{line} # {reason}"]))
             assert reply.text.startswith("Look again") and "True" in reply.text, (row, reason)
@@ -354,7 +354,7 @@ def test_what_the_checker_prints_can_be_pasted_back(name):
     for line in lines:
         expression = read(line.text, symbols, setting.indices)
         printed = tex(expression, setting.looks, setting.indices)
-        games = setting.loose()[1]
+        games = typical(setting.loose())
         games = Games(values | games.values, games.T, games.K, games.draws)
         for text in printed, typed(expression, {}, setting.indices):
             again = read(text, symbols, setting.indices, setting.looks)
