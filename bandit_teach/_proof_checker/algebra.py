@@ -85,18 +85,24 @@ def _alike(one: Any, other: Any, games: Games, signs: Signs) -> bool:
         return bool(one[0][3:] == other[0][3:])
     positive = [x for x in dict.fromkeys(parts(("-", one, other))) if signs.range(x).low > 0]
     factors = _factors(one, other)
-    logs = [games(("log", x)) for x in positive if isinstance(x, str) or x in factors]
+    bases = [games(x) for x in positive if isinstance(x, str) or x in factors]
     for a, b in itertools.product(_contrasts(one, games, signs), _contrasts(other, games, signs)):
-        columns = np.broadcast_arrays(np.log(np.abs(a / b)), np.ones(1), *logs)
         clear = np.minimum(np.abs(a), np.abs(b)) > 1e-4  # elsewhere the ratio is mostly rounding
-        rows = np.stack(columns, -1)[np.broadcast_to(clear, columns[0].shape)]
-        rows = rows[np.isfinite(rows).all(axis=1)]
-        rows = rows[:: 1 + len(rows) // 300]
-        if len(rows) > 3 * len(columns):  # is the ratio a product of powers of those factors?
-            powers = np.linalg.lstsq(rows[:, 1:], rows[:, 0])[0]
-            if np.allclose(rows[:, 1:] @ powers, rows[:, 0], rtol=0, atol=1e-6):
-                return True
+        if powers(np.where(clear, a / b, np.nan), bases):
+            return True
     return False
+
+
+def powers(values: Array, bases: list[Array]) -> list[float]:
+    """If |values| is a constant times powers of the bases: the constant's log, then the powers."""
+    columns = np.broadcast_arrays(np.log(np.abs(values)), np.ones(1), *map(np.log, bases))
+    rows = np.stack(columns, -1).reshape(-1, len(columns))
+    rows = rows[np.isfinite(rows).all(axis=1)]
+    rows = rows[:: 1 + len(rows) // 300]
+    if len(rows) <= 3 * len(columns):
+        return []
+    fit = np.linalg.lstsq(rows[:, 1:], rows[:, 0])[0]
+    return fit.tolist() if np.allclose(rows[:, 1:] @ fit, rows[:, 0], rtol=0, atol=1e-6) else []
 
 
 def _factors(*choices: Any) -> set[Expression]:

@@ -14,7 +14,7 @@ from .expressions import Expression, Statement, names, parts
 from .games import true, typical
 from .known_signs import KnownSigns
 from .lines import ProofStep, steps
-from .precision import unmeasurable
+from .precision import is_exact, unmeasurable
 from .reading import FUNCTIONS, SPELLINGS, read
 from .reasons import Search
 from .settings import Setting, expanded
@@ -159,7 +159,9 @@ class Proof:
             return False, f"False {example}.{advice}"
         if len(facts) > MOST_FACTS:
             return False, f"True, but a step may cite at most {MOST_FACTS} facts. Divide it."
-        follows = search.gives(step)
+        # A limit that is not needed can hide what a rule does, so also try without each fact.
+        fewer_facts = itertools.combinations(facts, len(facts) - 1) if len(facts) > 1 else []
+        follows = search.gives(step) or any(self._search(x).gives(step, 4) for x in fewer_facts)
         if not follows and not facts and "algebra" not in reason.lower():
             return None if "..." in reason else False, self._no_reason(reason)
 
@@ -301,6 +303,8 @@ class Proof:
             return "the chain has not reached the claim's other side." + "".join(
                 f" Choose {n}, with a line let {n} = …" for n in self.choose if n not in self.lets
             )
+        if wanted == "=" and self.chosen and not is_exact(claim.statement, self.setting.real()):
+            return f"your {' and '.join(self.chosen)} is only close. Write its exact value."
         signs = {step.relation for step in self.chain} - {"", "="}
         if not signs <= ({wanted[0], wanted[0] + "="} if wanted != "=" else set()):
             return f"each must point the claim's way: {wanted}."

@@ -13,6 +13,7 @@ from .games import Games, typical
 from .reading import read_statement, relations
 from .settings import PLACEHOLDERS, Setting, expanded
 
+_BETWEEN_CLAUSES = re.compile(r"[;:]|,(?![^()]*\))|\b(?:and|for|if|on|with|when|where|so)\b")
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:edness|ness|ity|ence|ent|ing|ion|ed|es|s|e)$")
 
 
@@ -27,6 +28,7 @@ def cited(
     `gives` says whether a statement follows from some facts.
     """
     words = _stems(reason.replace("¬", "not "))
+    words = re.sub(r"weight (?:sum|add)\w* (?:up )?to (?:1|one)", "", words)  # which is algebra
     words += "".join(f", case {letter} " for letter in re.findall(r"\(([a-z])\)", reason))
     # "links 2 and 3" and "links 2 to 4" name each link.
     for match in re.finditer(r"([a-z]+) ((?:\d+ (?:and |to )?)+)", words):
@@ -69,7 +71,7 @@ def _mentions(words: str, name: str) -> bool:
 def _formulas(reason: str, setting: Setting, lets: Mapping[str, Expression]) -> list[Statement]:
     """The statements in a reason such as "since ln(1 + z) <= z". An unknown letter becomes X."""
     found, known = [], [*setting.names, *lets]
-    for clause in re.split(r"[;:]|,(?![^()]*\))|\b(?:and|for|if|with|when)\b", reason[:200]):
+    for clause in _BETWEEN_CLAUSES.split(reason[:200]):
         letters = [x for x in re.findall(r"\b[a-df-zXYZ]\b", clause) if x not in known]
         letters = list(dict.fromkeys(letters))
         for start in [match.start() for match in re.finditer(r"\S+", clause)][:6] * bool(

@@ -8,8 +8,10 @@ the chain has already shown.
 from collections.abc import Iterator
 from typing import Any
 
-from .algebra import Algebra
-from .expressions import Expression, Path, Statement, parts
+import numpy as np
+
+from .algebra import Algebra, powers
+from .expressions import Expression, Path, Statement, names, parts, product
 from .games import typical
 from .settings import Setting
 from .signs import RELATIONS, Range, Signs
@@ -41,7 +43,22 @@ class KnownSigns(Signs):
             better = found & known.times(Range(ratio, ratio))
             if better != found and self._equal(expression, ("*", ratio, other)):
                 found = better
-        return found
+        is_sum = isinstance(expression, tuple) and expression[0] in ("+", "-")
+        return found & self._factored(expression) if is_sum and not found.sign else found
+
+    def _factored(self, whole: Expression) -> Range:
+        """The sign of a sum that is a product of its own positive parts, as 1 − a/(a + b) is."""
+        games = self.algebra.sample(typical(self.real))
+        values = games(whole)
+        if (values > 0).all() or (values < 0).all():
+            inside = [x for x in dict.fromkeys(parts(whole)) if x != whole and names(x)]
+            bases = [x for x in inside if self.range(x).low > 0]
+            if fit := powers(values, [games(x) for x in bases]):
+                scale = float(np.sign(values.flat[0]) * np.exp(fit[0]))
+                raised = [("**", x, power) for x, power in zip(bases, fit[1:], strict=True)]
+                if self._equal(whole, product([scale, *raised])):
+                    return RELATIONS[">" if scale > 0 else "<"]
+        return Range()
 
     def holds(self, condition: Statement) -> bool:
         if condition.relation == "=":

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from .._support.arrays import Array
-from .expressions import Expression, parts
+from .expressions import Expression, Statement, parts
 from .games import ARM, ROUND, RUN, Games
 
 SPAN = 1e4  # how much larger or smaller than the exercise's own quantities a part may be
@@ -36,6 +36,12 @@ def unmeasurable(line: Expression, own: Sequence[Expression], games: Games) -> s
         "Part of this line is so much larger or smaller than the terms of the claim that rounding "
         "could hide a mistake, so it cannot be checked."
     )
+
+
+def is_exact(equality: Statement, sizes: list[Games]) -> bool:
+    """A test to the last digits. Near a minimum, a small error in a choice hardly shows."""
+    errors = ((games(equality.difference), games(equality.left)) for games in sizes)
+    return all(np.median(np.abs(gap) / (1 + np.abs(side))) < 1e-14 for gap, side in errors)
 
 
 def _size(part: Expression, games: Games) -> Array:

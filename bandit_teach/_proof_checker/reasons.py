@@ -8,7 +8,6 @@ not by their spelling, so that any arrangement will do.
 """
 
 import itertools
-import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import reduce
@@ -27,10 +26,10 @@ from .expressions import (
     places,
     product,
     put,
-    terms,
 )
 from .games import ARM, ROUND, RUN, true, true_where_defined, typical
 from .known_signs import KnownSigns
+from .limits import follows_evidently
 from .settings import Rule, Setting
 
 MOST_LINES = 14  # forms of the two lines that are rewritten, before the search gives up
@@ -155,32 +154,14 @@ class Search:
         left, _, right = step
         if self.signs.algebra.equal(left, right, self.holding):
             return True
-        limited = [names(tie.left)[0] for tie in self.ties if tie.relation != "="]
+        limits = [tie for tie in self.ties if tie.relation != "="]
         return (
-            bool(limited)
+            bool(limits)
             and self.signs.algebra.equal(left, right, self.tight)
             and true_where_defined(step, self.holding)
             # An inequality that holds without the limits has some other cause, which is not cited.
             and not true_where_defined(step, self.unlimited)
-            and all(self._simply_depends(step, name) for name in limited)
-        )
-
-    def _simply_depends(self, step: Statement, name: str) -> bool:
-        """Whether the gap between the lines is evidently monotone in a symbol, or quadratic."""
-        left, right = terms(step.left), terms(step.right)
-        for term in [*left]:
-            if term in right:
-                left.remove(term)
-                right.remove(term)
-        sides = [reduce(lambda a, b: ("+", a, b), side, 0.0) for side in (left, right)]  # type: ignore[arg-type,return-value]
-        gap = ("-", *sides)
-
-        def is_monotone(whole: Expression) -> bool:
-            paths = [path for part, path in places(whole) if part == name]
-            return {self.signs.slope(whole, whole, path) for path in paths} in ({1}, {-1})
-
-        return name not in names(gap) or any(
-            _degree(gap, part, name) <= 2 and is_monotone(part) for part in parts(gap)
+            and follows_evidently(step, limits, self.signs, self.loose_sample)
         )
 
     def _offer(self, lines: list[Expression]) -> None:
@@ -221,7 +202,7 @@ class Search:
     ) -> Iterator[tuple[Expression, Path, Use]]:
         """Uses that reach a goal, on some factors of a product that are a multiple of one side."""
         profile = self.sample.profile
-        by_profile = defaultdict(list)
+        by_profile: dict[bytes, list[Use]] = defaultdict(list)
         for uses in [*self.uses.values()][:MOST_PAIRS]:
             by_profile[profile(uses[0].old)[0]] += uses
         by_profile[b""] = []
@@ -267,19 +248,3 @@ class Search:
             case (operation, *operands):
                 return (operation, *map(self._spread, operands))
         return expression
-
-
-def _degree(whole: Expression, part: Expression, name: str) -> float:
-    """The degree of a polynomial in `part`. It is infinite if `name` also stands elsewhere."""
-    if whole == part or name not in names(whole):
-        return whole == part
-    match whole:
-        case ("*", a, b):
-            return _degree(a, part, name) + _degree(b, part, name)
-        case ("/", a, b) if name not in names(b):
-            return _degree(a, part, name)
-        case ("**", a, 2.0):
-            return 2 * _degree(a, part, name)
-        case ("+" | "-" | "negative" | "sum_k" | "sum_t" | "earlier" | "E", *operands):
-            return max(_degree(operand, part, name) for operand in operands)
-    return math.inf

@@ -62,6 +62,8 @@ def tex(
                 return rf"\frac{{{held(a)}}}{{{held(b)}}}", POWER
             case ("**", a, b):
                 return f"{held(a, ATOM)}^{{{tex(b, looks, indices, True)}}}", POWER
+            case ("exp", 1.0):
+                return "e", ATOM
             case ("exp", a):
                 return f"e^{{{tex(a, looks, indices, True)}}}", POWER
             case ("sqrt", a):
@@ -103,6 +105,8 @@ def typed(expression: Expression, notation: Mapping[str, Expression], indices: s
                 return f"{part:.12g}", ATOM if part >= 0 else SIGNED
             case ("negative", ("negative", a)) | ("*", 1.0, a):
                 return write(a)
+            case ("exp", 1.0):
+                return "e", ATOM
             case ("**", 1.0, _):
                 return write(1.0)
             case ("+", a, ("negative", b)):

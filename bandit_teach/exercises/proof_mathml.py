@@ -4,17 +4,18 @@ import re
 from functools import cache
 from html import escape, unescape
 
-from latex2mathml import exceptions
 from latex2mathml.converter import convert
 
 # Each formula is given twice. Its TeX is shown once MathJax has typeset it, and its MathML until
 # then. Where this style is removed, as in an untrusted notebook, the TeX alone is shown.
 _TYPESET = ":has(mjx-container,.MathJax,.katex)"
+# A browser draws a root sign only with a font made for mathematics.
+_FONTS = "Cambria Math,STIX Two Math,Latin Modern Math,DejaVu Math TeX Gyre,Noto Sans Math,math"
 _STYLE = (
     f"<style>.bt-tex:not({_TYPESET}){{position:fixed;visibility:hidden}}"
-    f".bt-tex:not({_TYPESET})+span{{display:inline!important}}</style>"
+    f".bt-tex:not({_TYPESET})+span{{display:inline!important}}"
+    f".bt-tex+span math{{font-family:{_FONTS}}}</style>"
 )
-_BAD_TEX = tuple(x for x in vars(exceptions).values() if isinstance(x, type))
 
 
 def with_mathml(html: str) -> str:
@@ -28,7 +29,7 @@ def with_mathml(html: str) -> str:
 def _twice(formula: str) -> str:
     try:
         mathml = convert(unescape(formula.strip("$")).replace("<", r"\lt "))
-    except (*_BAD_TEX, IndexError, StopIteration):  # an author's slip stays visible, as text
+    except Exception:  # its errors have no common class; an author's slip stays visible, as text
         return formula
     mathml = re.sub(r"&#x(\w+);", lambda match: escape(chr(int(match[1], 16))), mathml)
     return f'<span class="bt-tex">{formula}</span><span style="display:none">{mathml}</span>'

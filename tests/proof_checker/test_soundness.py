@@ -29,7 +29,12 @@ CHORD = Chain(  # it needs convexity, which is not among its facts
     symbols={"x": Symbol("a number", 0, 2)},
     facts={"small": Fact("x <= 1")},
 )
-OWN = {"potential": POTENTIAL, "chord": CHORD}
+FACTOR = dataclasses.replace(  # and this one needs exp(y) >= 1 + y
+    CHORD,
+    claim="x * (exp(y) - 1 - y) <= exp(y) - 1 - y",
+    symbols={**CHORD.symbols, "y": Symbol("a number", -2, 2)},
+)
+OWN = {"potential": POTENTIAL, "chord": CHORD, "factor": FACTOR}
 
 AM_GM = "let r = sqrt(2 TK ln K); let g = ln K/eta + eta TK/2; let z = g - r; g"
 TAIL = "let c = P(mean <= mu - eps); let r = exp(-s eps^2/2); let I = (mean <= mu - eps)"
@@ -41,6 +46,7 @@ NOT_PROOFS = {
         ("prove_divergence_positive", "exp(-KL - 9) * exp(-9) * exp(-9); = exp(-27)"),
         ("prove_tuning", "let eta = 1.4142136 sqrt(ln K/TK); ln K/eta + eta TK/2 = sqrt(2TK ln K)"),
         ("prove_best_rate", f"{AM_GM}; = r + sqrt(z^2 + 1e-30); >= r + 1e-15 # square; = r"),
+        ("prove_tuning", "let eta = 577/408 sqrt(ln K/TK); ln K/eta + eta TK/2 = sqrt(2TK ln K)"),
         ("potential", "7e22; = 7e22"),
     ],
     "the claim is its own side condition": [
@@ -77,7 +83,12 @@ NOT_PROOFS = {
         ("potential", "sum_t(u) <= 2 log(prod_t(1 + u)) + (T - 1)(T - 2)(T - 3) # chord;"
          "= 2 log(prod_t(1 + u))"),
     ],
-    "a limit carries more than itself": [("chord", "exp(x) <= 1 + (e - 1) x # small")],
+    "a limit carries more than itself": [
+        ("chord", "exp(x) <= 1 + (e - 1) x # small"),
+        ("factor", "x exp(y) - x - x y <= exp(y) - 1 - y # small"),
+        ("prove_overhead", "E(v) = sum_k(l^2) # estimate; <= sum_k(l + (1 - l) K/9) # bounded;"
+         "<= K # bounded"),
+    ],
     "the chain says nothing": [
         ("prove_tuning", "let eta = sqrt(2 ln K / TK); sqrt(2TK ln K) = sqrt(2TK ln K) + 0"),
         ("prove_tuning", "let eta = sqrt(2 ln K / TK); eta T = T eta"),
@@ -98,6 +109,19 @@ def check(name, chain):
 def test_a_trick_is_refused(name, chain):
     reply = check(name, chain)
     assert reply.passed is False and "no symbol" not in reply.text, reply.text
+
+
+def test_a_limit_that_only_supplies_a_side_condition_may_be_cited():
+    assert check("potential", "sum_t(u) <= sum_t(2 log(1 + u)) # chord and short")
+
+
+def test_a_sign_is_evident_once_a_sum_is_over_one_denominator():
+    exercise = Chain(
+        claim="x * (1 - y / (y + 2)) <= 2 / (y + 2)",
+        symbols={"x": Symbol("a number", 0, 2), "y": Symbol("above 0", 0.1, 9)},
+        facts={"small": Fact("x <= 1")},
+    )
+    assert exercise.check(f"{exercise.claim}  # small")
 
 
 def test_a_side_condition_may_rest_on_a_fact_but_not_on_the_games():

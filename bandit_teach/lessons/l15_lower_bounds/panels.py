@@ -1,7 +1,7 @@
 """Lesson 15: why nobody can do better."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -308,38 +308,42 @@ def _worse_world(learner: Learner, K: int, T: int, gaps: tuple[float, ...]) -> l
     K=kit.Slider("arms K", 2, 10, 2),
     T=kit.Horizon(500, low=50, high=5000),
 )
-def hardest_gap(learner: str, K: int, T: int) -> kit.Picture:
+def hardest_gap(learner: str, K: int, T: int) -> Iterator[kit.Picture]:
     chosen = math.sqrt((K - 1) / (32 * T))
     gaps = np.unique([*_GAPS[abs(np.log(_GAPS / chosen)) > 0.3], chosen])
     player = {"UCB": UCB(0.25), "Thompson": Thompson(), "EXP3": EXP3()}[learner]
-    samples = _worse_world(player, K, T, tuple(gaps))
+    name = "UCB (α = 0.25)" if learner == "UCB" else learner
 
     def bound(gap: Any) -> Array:
         return T * gap / 8 * np.exp(-16 * T * gap**2 / (K - 1))
 
-    figure, ends = kit.Figure(), (0.001, 0.3)
-    plot = figure.plot(
-        "gap Δ",
-        "the larger pseudo-regret",
-        x_range=ends,
-        y_range=(0.02, 1500),
-        log_x=True,
-        log_y=True,
-    )
-    plot.line(np.array(ends), T * np.array(ends), "TΔ", kit.FAINT, width=1.5)
-    x = np.geomspace(ends[0], math.sqrt(1 / 32), 120)  # as far as KL ≤ 16Δ² is proved
-    plot.line(x, np.maximum(bound(x), 1e-3), "the proof's bound", kit.BOUND)
-    name = "UCB (α = 0.25)" if learner == "UCB" else learner
-    means = np.mean(samples, axis=1)
-    plot.line(gaps, means, name, kit.learner_style(learner))
-    plot.points(gaps, means, style=kit.learner_style(learner), size=8)
-    plot.mark_x(chosen, "the proof's Δ", kit.PLAIN)
+    def drawn(played: Array, means: Array) -> kit.Figure:
+        figure, ends = kit.Figure(), (0.001, 0.3)
+        plot = figure.plot(
+            "gap Δ",
+            "the larger pseudo-regret",
+            x_range=ends,
+            y_range=(0.02, 1500),
+            log_x=True,
+            log_y=True,
+        )
+        plot.line(np.array(ends), T * np.array(ends), "TΔ", kit.FAINT, width=1.5)
+        x = np.geomspace(ends[0], math.sqrt(1 / 32), 120)  # as far as KL ≤ 16Δ² is proved
+        plot.line(x, np.maximum(bound(x), 1e-3), "the proof's bound", kit.BOUND)
+        plot.line(played, means, name, kit.learner_style(learner))
+        plot.points(played, means, style=kit.learner_style(learner), size=8)
+        plot.mark_x(chosen, "the proof's Δ", kit.PLAIN)
+        return figure
+
+    peak = f"The bound peaks at Δ = {chosen:.2g}, where it is {bound(chosen):.2f}."
+    yield drawn(gaps[:0], gaps[:0]), f"{peak} {name} is still playing."
+    samples = _worse_world(player, K, T, tuple(gaps))
     at_chosen = samples[gaps.tolist().index(chosen)]
-    return figure, (
-        f"The bound peaks at Δ = {chosen:.2g}, where it is {bound(chosen):.2f}. At that gap, "
-        f"{name} has pseudo-regret {kit.mean_and_error(at_chosen)} in its worse world "
-        f"({kit.counted(len(at_chosen), 'run')}, ± one standard error)."
+    words = (
+        f"{peak} At that gap, {name} has pseudo-regret {kit.mean_and_error(at_chosen)} in its "
+        f"worse world ({kit.counted(len(at_chosen), 'run')}, ± one standard error)."
     )
+    yield drawn(gaps, np.mean(samples, axis=1)), words
 
 
 # ---- Lai and Robbins
