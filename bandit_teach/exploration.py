@@ -286,7 +286,7 @@ def learner_answers(
     learner: Learner, arms: Stochastic, budgets: Sequence[int], runs: int, seed: int
 ) -> list[Exploration]:
     """What a learner would name if it were stopped at each of these rising budgets."""
-    rehearse(learner, arms, budgets[-1])
+    rehearse(learner, arms.K, budgets[-1])
     game, answers = Game(learner, [arms], budgets[-1], runs, seed, keep_sums=True), []
     for budget in budgets:
         plays_weights = game.play(np.array([budget])).are_weights[0]

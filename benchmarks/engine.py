@@ -11,29 +11,61 @@ from pathlib import Path
 
 from river import bandit, proba
 
-REPEATS = 9
+REPEATS = 5
 TEN, FIVE = [0.1 + 0.8 * k / 9 for k in range(10)], [0.5, 0.4, 0.3, 0.2, 0.1]
 PEERS = {
     "UCB": lambda: bandit.UCB(delta=2.5**0.5, seed=0),
     "EXP3": lambda: bandit.Exp3(gamma=0.05, seed=0),
     "Thompson": lambda: bandit.ThompsonSampling(proba.Beta(), seed=0),
 }
+NEWER = ["own UCB", "SlidingWindowUCB", "FixedShare", "EXP4", "LinUCB"]  # timed beside river's UCB
+PEERS |= dict.fromkeys(NEWER, PEERS["UCB"])
+PATHS = "compiled", "numpy"
 GAMES = [
-    *((name, path, TEN, 10**4, 200) for path in ("compiled", "numpy") for name in ("UCB", "EXP3")),
+    *((name, path, TEN, 10**4, 200) for path in PATHS for name in ("UCB", "EXP3")),
     *((name, "compiled", FIVE, 10**6, 20) for name in ("UCB", "EXP3")),
     *(
         (name, path, TEN, 2000, 200)
         for name in ("Thompson", "KLUCB", "TsallisINF")
-        for path in ("compiled", "numpy")
+        for path in PATHS
+    ),
+    *(
+        (name, path, TEN, 10**4 if name in NEWER[:3] else 2000, 200)
+        for name in NEWER
+        for path in PATHS
     ),
 ]
 # Each checkout answers from a process of its own, so that all can be timed in turn.
 WORKER = """
 import os, sys, time, tracemalloc
+import numpy as np
 import bandit_teach as bt
+
+class Mine(getattr(bt, "Learner", object)):
+    compiled = True
+    def reset(self, K, runs):
+        self.total, self.count = np.zeros((K, runs)), np.zeros((K, runs))
+    def choose(self, t, u):
+        index = self.total / self.count + np.sqrt(5 * np.log(t) / self.count)
+        return bt.primitives.argmax(bt.primitives.untried_first(index, self.count), u)
+    def learn(self, arm, reward):
+        self.total[arm] += reward
+        self.count[arm] += 1
+
+rng = np.random.default_rng(0)
+MAKERS = {
+    "own UCB": Mine,
+    "SlidingWindowUCB": lambda: bt.SlidingWindowUCB(1000),
+    "FixedShare": lambda: bt.FixedShare(0.04, 0.0002),
+    "EXP4": lambda: bt.EXP4(rng.dirichlet(np.ones(10), (2000, 10))),
+    "LinUCB": lambda: bt.LinUCB(rng.random((10, 3))),
+}
 for line in sys.stdin:
     name, os.environ["BANDIT_TEACH_PATH"], means, T, runs, memory = eval(line)
-    game = getattr(bt, name)(), bt.Bernoulli(means)
+    if name in MAKERS and not hasattr(bt, "Learner"):
+        print("inf", flush=True)
+        continue
+    game = (MAKERS.get(name) or getattr(bt, name))(), bt.Bernoulli(means)
     bt.simulate(*game, 10)
     memory and tracemalloc.start()
     started = time.perf_counter()

@@ -80,7 +80,7 @@ class LinUCB(LinearLearner):
     Parameters
     ----------
     alpha : float
-        α, the width of the intervals.
+        α, the radius of the confidence ellipse. Lessons 12 and 18 call it r.
 
     Examples
     --------

@@ -85,7 +85,7 @@ def simulate_at(
     pulls_arms, stochastic = not isinstance(learner, FullInformation), isinstance(first, Stochastic)
     distinct = runs if pulls_arms or stochastic else len(problems)  # or nothing is random
 
-    rehearse(learner, first, T)
+    rehearse(learner, first.K, T)
     game = Game(learner, problems, T, distinct, seed, delay, batch)
     record, world, copies = game.play(rounds), game.world, runs // distinct
     curves = (record.cost - world.least_cost(rounds)).T.repeat(copies, axis=0)
@@ -127,7 +127,7 @@ def trace(
     learner, T, seed = checked_game(learner, problem, T, seed)
     fits_in_memory(f"Tracing {T:,} rounds", T * problem.K)
     late = _checked_lateness(learner, T, 1, delay, batch)
-    rehearse(learner, problem, T)
+    rehearse(learner, problem.K, T)
     game, rounds = Game(learner, [problem], T, 1, seed, *late), np.arange(1, T + 1)
     record = game.play(rounds)
     curve = (record.cost - game.world.least_cost(rounds))[:, 0]

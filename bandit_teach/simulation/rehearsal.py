@@ -1,38 +1,48 @@
 """Play a reader's `Learner` for a few rounds in NumPy, to find mistakes that raise no error."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
-from ..environments import Environment
+from .._support.arrays import Array
 from ..learners import FullInformation, Learner, is_built_in, new_state
 from ..learners.state import choose, learn
 from ..primitives import Arm
 
 ROUNDS = 40
+_passed: WeakKeyDictionary[type, tuple[int, int]] = WeakKeyDictionary()  # its K, and the rounds
 
 
-def rehearse(learner: Learner, environment: Environment, T: int) -> None:
-    if is_built_in(type(learner)) or isinstance(learner, FullInformation):
-        return
-    K, name = environment.K, type(learner).__name__
-    rounds, runs = min(T, min(K, 100) + ROUNDS), 2 + (K == 2)  # unlike K, so that shapes differ
-    u, feedback = np.random.default_rng(0).random((2, rounds, runs))
+def rehearse(learner: Learner, K: int, T: int) -> None:
+    kind, rounds = type(learner), min(T, min(K, 100) + ROUNDS)
+    if (
+        not is_built_in(kind)
+        and not isinstance(learner, FullInformation)
+        and _passed.get(kind) != (K, rounds)
+    ):
+        _rehearse(learner, K, T, rounds)
+        _passed[kind] = K, rounds
+
+
+def _rehearse(learner: Learner, K: int, T: int, rounds: int) -> None:
+    u, feedback = np.random.default_rng(0).random((2, rounds, 2 + (K == 2)))  # runs must not be K
     together = _first_run(learner, K, T, u, feedback.round())
     if learner.uses_rng:  # its draws depend on how many runs there are
         return
     if not np.array_equal(together, _first_run(learner, K, T, u, feedback.round())):
         raise ValueError(
-            f"{name} played the same game twice and chose differently, so a seed would not repeat "
-            "its runs. Give choose a parameter rng, and draw from that in place of np.random. "
-            "Keep all that it remembers in self, and set that in reset."
+            f"{learner.name} played the same game twice and chose differently, so a seed would not "
+            "repeat its runs. Give choose a parameter rng, and draw from that in place of "
+            "np.random. Keep all that it remembers in self, and set that in reset."
         )
     if not np.allclose(together, _first_run(learner, K, T, u[:, :1], feedback[:, :1].round())):
         raise ValueError(
-            f"{name} mixes different runs: a run chose differently when it was played alone. Its "
+            f"{learner.name} mixes different runs: a run chose differently when played alone. Its "
             "arrays are arms × runs, so reduce them with axis=0, as in self.count.sum(axis=0)."
         )
 
 
-def _first_run(learner: Learner, K: int, T: int, u: np.ndarray, feedback: np.ndarray) -> np.ndarray:
+def _first_run(learner: Learner, K: int, T: int, u: Array, feedback: Array) -> Array:
     """Rounds × arms: the first run's index or weights."""
     rng, scores = np.random.default_rng(0), []
     state = new_state(learner, K, T, u.shape[1], np.random.default_rng(1))
