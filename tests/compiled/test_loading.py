@@ -66,7 +66,7 @@ def test_a_panel_loads_its_loop_as_it_opens(filled_cache):
     script = """
 import bandit_teach as bt
 from bandit_teach import _compiled, panels
-panels.compare([bt.UCB()], bt.Bernoulli([0.5, 0.4]), T=20, runs=2).figure
+panels.ucb_steps(T=20)
 print(len(_compiled._loaded))
 """
     assert run_python(script, path="", NUMBA_CACHE_DIR=filled_cache).stdout == "1\n"

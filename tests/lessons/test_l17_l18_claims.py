@@ -70,7 +70,7 @@ def test_the_share_helps_at_a_large_rate_and_less_at_a_small_one():
         return shared / exp3
 
     assert ratio(share=0) == 1 < ratio(share=0.3)
-    assert ratio() < 0.8 and ratio(eta=0.02) > 0.85
+    assert ratio() < 0.8 and ratio(eta=0.01) > 0.88
 
 
 def test_more_rules_cost_little_and_poor_rules_cost_much():
@@ -136,7 +136,7 @@ def test_the_exercises_by_other_routes():
     [
         (
             "prove_fixed_share",
-            "sum_t(m) = -ln(WT)/eta # weights \n <= min_s(Lhat - ln(prior)/eta) # largest",
+            "sum_t(m) = -ln(WT)/eta # update \n <= min_s(Lhat - ln(prior)/eta) # largest",
             "sum_t(m) <= min_s(Lhat + log(1 / prior) / eta) # largest",
         ),
         (

@@ -12,25 +12,27 @@ from ...learners import UCB, SlidingWindowUCB
 from ...simulation import simulate
 
 LINK_3 = Chain(
-    claim="sum_t(m) <= min_s(Lhat + log(1 / prior) / eta)",
+    claim="sum_t(m) <= min_s(Lhat + log(1 / pi) / eta)",
     index="s",
     symbols={
-        "prior": Symbol("the prior of each sequence s; these sum to 1", weights=True, tex=r"\pi^s"),
+        "pi": Symbol("the prior of each sequence s; these sum to 1", weights=True, tex=r"\pi^s"),
         "w": Symbol("the sequences' weights in each round", weights=True, per="round"),
         "lhat": Symbol("the estimate for the arm that s plays in round t", 0, 20, per="round arm"),
         "eta": Symbol("the rate, above 0", 0.001, 3),
     },
     notation={
         "m": "-log(sum_s(w * exp(-eta * lhat))) / eta",
+        "prior": "pi",
         "Lhat": "sum_t(lhat)",
         "Lbefore": "earlier(lhat)",
-        "Wbefore": "sum_s(prior * exp(-eta * Lbefore))",
-        "W": "sum_s(prior * exp(-eta * (Lbefore + lhat)))",
-        "W0": "sum_s(prior)",
-        "WT": "sum_s(prior * exp(-eta * Lhat))",
+        "Wbefore": "sum_s(pi * exp(-eta * Lbefore))",
+        "W": "sum_s(pi * exp(-eta * (Lbefore + lhat)))",
+        "W0": "sum_s(pi)",
+        "WT": "sum_s(pi * exp(-eta * Lhat))",
     },
     tex={
         "m": "m_t",
+        "prior": r"\pi^s",
         "Lhat": r"\hat L_T^s",
         "Lbefore": r"\hat L_{t-1}^s",
         "W": "W_t",
@@ -39,8 +41,9 @@ LINK_3 = Chain(
         "WT": "W_T",
     },
     facts={
-        "weights": Fact(
-            "w = prior * exp(-eta * Lbefore) / Wbefore", also=["telescope", "potential", "update"]
+        "update": Fact(
+            "w = pi * exp(-eta * Lbefore) / Wbefore",
+            also=["telescope", "potential", "weights"],
         ),
         "largest": Fact(
             "sum_s(X) >= max_s(X)",
@@ -50,10 +53,10 @@ LINK_3 = Chain(
     },
     solution="""
        sum_t(m)
-    =  sum_t(log(Wbefore) - log(W)) / eta                # weights
-    =  -log(sum_s(prior * exp(-eta * Lhat))) / eta       # algebra
-    <= -log(max_s(prior * exp(-eta * Lhat))) / eta       # largest
-    =  min_s(Lhat + log(1 / prior) / eta)                # algebra
+    =  sum_t(log(Wbefore) - log(W)) / eta                # update
+    =  -log(sum_s(pi * exp(-eta * Lhat))) / eta          # algebra
+    <= -log(max_s(pi * exp(-eta * Lhat))) / eta          # largest
+    =  min_s(Lhat + log(1 / pi) / eta)                   # algebra
     """,
     hints=[
         "Begin as for EXP3: m is (log(Wbefore) - log(W)) / eta, and the sum telescopes.",

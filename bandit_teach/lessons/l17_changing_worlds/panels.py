@@ -175,7 +175,9 @@ def shared_weights(share: float, S: int, T: int, eta: float, seed: int) -> kit.P
     for each in (weights, plot):
         _mark_changes(each, arms)
     bound = fixed_share_bound(T, K, S, eta, share)
-    promise = f"Its bound is {bound:,.0f}" if bound < np.inf else "With β = 0 it has no bound here"
+    promise = (
+        f"Fixed share's bound is {bound:,.0f}" if bound < np.inf else "With β = 0 there is no bound"
+    )
     return figure, (
         f"With the same η, the dynamic regret is {exp3} for EXP3 and {shared} for fixed share (± "
         f"one standard error). {promise}; {kit.SPREAD}."

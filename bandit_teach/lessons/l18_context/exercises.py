@@ -14,21 +14,25 @@ OVERHEAD = Chain(
     symbols={
         "q": Symbol("the experts' weights, which sum to 1", weights=True, tex="q^n"),
         "xi": Symbol(
-            "each expert's probability for the arm drawn", 0.01, 2, per="arm", tex=r"\xi^n"
+            "each expert's probability for the arm drawn", 0.01, 1, per="arm", tex=r"\xi^n"
         ),
         "l": Symbol("the loss of the arm drawn, at least 0", 0, 2, tex=r"\ell"),
     },
     notation={"p": "sum_n(q * xi)", "y": "xi * l / p"},
     tex={"y": "y^n"},
     facts={
-        "probability": Fact("xi <= 1", also=["advice", "probabilities"]),
+        "probability": Fact(
+            "X**2 <= X",
+            when=["X >= 0", "X <= 1"],
+            note="A probability is at least its own square.",
+            also=["square", "advice", "xi"],
+        ),
         "bounded": Fact("l <= 1", also=["loss"]),
-        "square": Fact("X**2 <= X", when=["X >= 0", "X <= 1"]),
     },
     solution="""
        sum_n(q * y**2)
     =  l**2 / p**2 * sum_n(q * xi**2)     # algebra
-    <= l**2 / p**2 * sum_n(q * xi)        # square
+    <= l**2 / p**2 * sum_n(q * xi)        # probability
     =  l**2 / p                           # algebra
     <= 1 / p                              # bounded
     """,
@@ -43,18 +47,20 @@ OVERHEAD = Chain(
 POTENTIAL = Chain(
     claim="sum_t(u) <= 2 * log(D)",
     symbols={
-        "u": Symbol("the squared width of the arm pulled", 0, 2, per="round", tex="u_t"),
+        "u": Symbol(
+            "the squared width of the arm pulled, from 0 to 1", 0, 1, per="round", tex="u_t"
+        ),
         "D": Symbol("det V after the last round, over det V at the start", 1, 1000),
     },
     facts={
         "chord": Fact(
             "X <= 2 * log(1 + X)",
             "X / 2 <= log(1 + X)",
+            "exp(X / 2) <= 1 + X",
             when=["X >= 0", "X <= 1"],
-            also=["log", "logarithm", "concave"],
+            also=["log", "ln", "logarithm", "concave"],
         ),
         "determinant": Fact("D = prod_t(1 + u)", also=["det", "volume", "telescope", "product"]),
-        "short": Fact("u <= 1", also=["bounded", "at most 1"]),
     },
     solution="""
        sum_t(u)
@@ -63,10 +69,10 @@ POTENTIAL = Chain(
     =  2 * log(D)                 # determinant
     """,
     hints=[
-        "Bound each round's u by a logarithm. The condition for that is the fact `short`.",
+        "Bound each round's u by a logarithm.",
         "A sum of logarithms is the logarithm of a product.",
     ],
-    why="A wide arm makes the determinant grow, and the determinant cannot grow much.",
+    why="A large width makes the determinant grow, and the determinant cannot grow much.",
 )
 
 

@@ -197,7 +197,7 @@ def lin_ucb_steps(radius: float, t: int, seed: int) -> kit.Picture:
             style=kit.arm_style(k)._replace(dash="solid"),
             width=5 if k == arm else 2,
         )
-        plot.note(1.17 * x, 1.17 * y, str(k + 1))
+        plot.note(1.1 * x - 0.17 * y, 1.1 * y + 0.17 * x, str(k + 1))  # beside the tip
     plot.points(centre[:1], centre[1:], "estimate", kit.INK, size=9)
     plot.points(THETA[:1], THETA[1:], "truth", kit.INK._replace(symbol="x"), size=11)
     plot.points(
