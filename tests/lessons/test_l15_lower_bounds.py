@@ -210,3 +210,15 @@ def test_the_answer_keys():
 def test_other_chains(name, chain, sound):
     reply = exercises.check(name, chain)
     assert reply.passed is sound, reply
+
+
+@pytest.mark.parametrize("c", [0.3, 0.5, 1.0])
+def test_giving_up_in_q_is_as_likely_as_the_lesson_says_from_both_sides(c):
+    T = 10**6
+
+    def gives_up(n, *_):
+        successes = np.arange(n + 1)
+        return successes * np.log(5 / 7) + (n - successes) * np.log(5 / 3) >= c * np.log(T)
+
+    probability = wrong_pulls(gives_up, 0.5, 0.7, T, 700)[1] / T
+    assert 0.6 * T**-c < probability < T**-c

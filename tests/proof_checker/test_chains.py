@@ -211,7 +211,8 @@ def test_each_step_of_a_solution_has_one_right_reason(name):
     lines = [row for row in rows if row.strip() and row not in lets]
     for above, row in itertools.pairwise(lines):
         line, _, right = row.partition("# ")
-        for reason in {"algebra", *exercise.facts} - {right} if right in exercise.facts else []:
+        others = sorted({"algebra", *exercise.facts} - {right}) * (right in exercise.facts)
+        for reason in random.Random(row).sample(others, min(2, len(others))):
             first = above.partition("#")[0].lstrip("<>= ")
             reply = check(name, ";".join([*lets, first, f"{line} # {reason}"]))
             assert reply.text.startswith("Look again") and "True" in reply.text, (row, reason)

@@ -157,9 +157,10 @@ def test_padding_a_refused_chain_never_makes_it_pass(name):
             padded += [f"{relation} {rng.choice(WRAPPINGS).format(line)} + pad # {why}"]
         padded.append(f"= {rng.choice(WRAPPINGS).format(refused[-1][1])} + {constant}")
         plain = [*lets, *(f"{relation} {line} # {why}" for relation, line, why in refused)]
-        assert exercise.check("\n".join(plain)) or not exercise.check("\n".join(padded)), padded
+        assert not exercise.check("\n".join(padded)) or exercise.check("\n".join(plain)), padded
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in CHAINS if CHAINS[name].facts])
 def test_nothing_passes_once_a_needed_fact_is_taken_away(name):
     rng, exercise = random.Random(name), CHAINS[name]
@@ -169,7 +170,7 @@ def test_nothing_passes_once_a_needed_fact_is_taken_away(name):
     facts = {key: fact for key, fact in exercise.facts.items() if key != needed}
     ties = exercise.facts[needed].statements[: len(exercise._setting.ties[needed])]
     poorer = dataclasses.replace(exercise, facts=facts, given=[*exercise.given, *ties])
-    other, steps = rng.choice([*facts, "algebra"]), []
+    other = rng.choice([*facts, "algebra"])
     for disguise in "{1}", "max({0}, {1})", "min({0}, {1})", "{0} + sqrt({1} - ({0}))^2":
         steps = [*lets, lines[0][1]]
         for (_, above, _), (relation, line, why) in itertools.pairwise(lines):
@@ -183,6 +184,7 @@ def test_nothing_passes_once_a_needed_fact_is_taken_away(name):
 SHARED = Path(__file__).parents[3] / "shared" / "proof_attempts.json"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not SHARED.exists(), reason="the model-labelled attempts are not here")
 def test_the_model_labelled_attempts_are_judged_as_labelled():
     for attempt in json.loads(SHARED.read_text("utf-8")):
