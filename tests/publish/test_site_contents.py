@@ -29,7 +29,7 @@ def fill(folder, files):
 
 def contents(folder):
     files = (file for file in folder.rglob("*") if file.is_file() and file.name != MARK)
-    return {file.relative_to(folder).as_posix(): file.read_text() for file in files}
+    return {file.relative_to(folder).as_posix(): file.read_text("utf-8") for file in files}
 
 
 def test_a_file_is_published_only_if_a_lesson_names_it(tmp_path):
@@ -108,7 +108,7 @@ def test_the_manual_builds_the_site_as_the_workflow_does():
 
 def test_every_part_has_one_version_and_no_host():
     def pins(name):
-        lines = (PINS / name).read_text().splitlines()
+        lines = (PINS / name).read_text("utf-8").splitlines()
         return dict(re.fullmatch(r"([\w-]+)==(\S+)( ;.*)?", line).groups()[:2] for line in lines)
 
     browser, lite = pins("browser.txt"), pins("lite.txt")
@@ -117,7 +117,7 @@ def test_every_part_has_one_version_and_no_host():
     for need in map(Requirement, requires("bandit-teach")):
         if not need.marker or need.marker.evaluate({"sys_platform": "emscripten", "extra": ""}):
             assert need.specifier.contains(browser[need.name], prereleases=True)
-    libraries = json.loads((PINS / "package-lock.json").read_text())["packages"]
+    libraries = json.loads((PINS / "package-lock.json").read_text("utf-8"))["packages"]
     for name, library in libraries.items():
         assert "resolved" not in library
         assert not name or library["integrity"]
