@@ -14,6 +14,7 @@ from .._support.checks import show
 from .._support.tables import read_row
 from ..environments import Bernoulli, LossTable
 from .functions import Overdue, call, failure, source
+from .proof_mathml import with_mathml
 from .reply import Reply, delivered, prose
 from .values import agree, floats, plain, rounds_to, written
 
@@ -94,7 +95,7 @@ class Exercise:
         return Reply(text, html=prose(text))
 
     def _say(self, reply: Reply) -> Reply:
-        return delivered(replace(reply, exercise=self.name))
+        return delivered(replace(reply, exercise=self.name, html=with_mathml(reply.html)))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} exercise: use .check(answer), .hint() or .worked()>"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
 from textwrap import dedent
@@ -14,7 +14,6 @@ from .._proof_checker.lines import steps
 from .._proof_checker.settings import Fact, Setting
 from .._support.checks import show
 from .kinds import Exercise
-from .proof_mathml import with_mathml
 from .proof_replies import Row, chain_rows, laid_out, task
 from .reply import Reply, prose, verbatim
 
@@ -27,9 +26,6 @@ class _Argument(Exercise):
     def check(self, answer: Any) -> Reply:
         """Judge an answer, given as text. With `...` for an answer, show the task."""
         return super().check("" if answer is ... or answer is None else answer)
-
-    def _say(self, reply: Reply) -> Reply:
-        return super()._say(replace(reply, html=with_mathml(reply.html)))
 
 
 @dataclass(kw_only=True, repr=False)

@@ -301,6 +301,10 @@ def test_a_notebook_shows_every_reply_of_a_cell_once_and_in_order():
         assert [text.split("\nThere are no more")[0].strip() for text in shown] == wanted
 
 
+def test_a_formula_in_any_hint_comes_with_mathml():
+    assert "<mfrac>" in Number(solution=0.5, hints=[r"It is $\frac{1}{2}$."]).hint()._repr_html_()
+
+
 def test_the_readers_text_stays_text():
     assert "<b>" not in exercises.check("estimate_variance", "<b>")._repr_html_()
 
