@@ -350,30 +350,7 @@ def test_an_answer_outlives_an_endless_loop_and_a_reload(site, page):
     page.goto(site + EXP3)
     shows(page, TUNING, "✓ Done")
     expect(page.locator(TUNING)).not_to_contain_text("Not attempted")
-
-    # JupyterLite shows no such verdict either. It leaves out that loop, and can end another.
-    open_lite(page, site + LITE)
-    tuning, update = (f"{NOTEBOOK}.cells.find((c) => c.id === '{x[1:]}')" for x in (TUNING, UPDATE))
-    assert page.evaluate(f"{tuning}.getOutputs()") == []
-    loop = "print('looping', flush=True)\nwhile True: pass"
-    page.evaluate(
-        f"""(source) => {{
-            {NOTEBOOK}.insertCell({NOTEBOOK}.cells.length, {{ cell_type: "code", source }});
-            for (const cell of {NOTEBOOK}.cells)  // to save time
-                if (/^panels/.test(cell.source)) cell.setSource("");
-            const wait = setTimeout;
-            window.setTimeout = (call, ms, ...rest) =>
-                wait(call, rest[0] === source ? 500 : ms, ...rest);
-        }}""",
-        loop,
-    )
-    page.get_by_role("button", name="Bring to life").click()
-    page.wait_for_function(f"{NOTEBOOK}.cells.at(-1).getOutputs().length")
-    assert "left out" in printed(page.evaluate(f"{update}.getOutputs()"))
-    assert "✓ Correct" in printed(page.evaluate(f"{tuning}.getOutputs()"))
-    page.get_by_role("button", name="Restart Python").click()
-    page.get_by_role("button", name="Bring to life").click()
-    page.wait_for_function(f"/left out/.test({NOTEBOOK}.cells.at(-1).getOutputs()[0]?.text)")
+    assert page.evaluate("Object.values(localStorage).some((v) => JSON.parse(v).stopped)")
 
 
 def test_two_tabs_keep_each_others_edits_and_the_download_has_both(site, page):
@@ -517,6 +494,38 @@ def test_jupyterlite_runs_and_keeps_edits_with_no_save(site, page):
     assert page.url == site + EXP3
     shows(page, TUNING, "✓ Done")
     shows(page, ".own", "mine = 1")
+
+
+def test_jupyterlite_leaves_out_a_stopped_loop_and_can_end_another(site, page):
+    page.goto(site + "bandit-teach-site.txt")
+    endless = "while True: pass"
+    work = {TUNING[1:]: {"source": RIGHT}, UPDATE[1:]: {"source": endless, "stopped": endless}}
+    keep(page, site, "04_exp3", work)
+    open_lite(page, site + LITE)
+    tuning, update = (f"{NOTEBOOK}.cells.find((c) => c.id === '{x[1:]}')" for x in (TUNING, UPDATE))
+    assert page.evaluate(f"{tuning}.getOutputs()") == []  # not the published verdict
+    loop = "print('looping', flush=True)\nwhile True: pass"
+    page.evaluate(
+        f"""(source) => {{
+            {NOTEBOOK}.insertCell({NOTEBOOK}.cells.length, {{ cell_type: "code", source }});
+            for (const cell of {NOTEBOOK}.cells)  // to save time
+                if (cell.cell_type === "code" && !/import |_tuning|while True/.test(cell.source))
+                    cell.setSource("");
+            const wait = setTimeout;
+            window.setTimeout = (call, ms, ...rest) =>
+                wait(call, rest[0] === source ? 500 : ms, ...rest);
+        }}""",
+        loop,
+    )
+    page.get_by_role("button", name="Bring to life").click()
+    page.wait_for_function(f"{NOTEBOOK}.cells.at(-1).getOutputs().length")
+    assert "left out" in printed(page.evaluate(f"{update}.getOutputs()"))
+    assert "✓ Correct" in printed(page.evaluate(f"{tuning}.getOutputs()"))
+    page.get_by_role("button", name="Restart Python").click()
+    page.get_by_role("button", name="Bring to life").wait_for()
+    lab.wait_for_kernel(page)
+    page.get_by_role("button", name="Bring to life").click()
+    page.wait_for_function(f"/left out/.test({NOTEBOOK}.cells.at(-1).getOutputs()[0]?.text)")
 
 
 def hold(owner, method, when):

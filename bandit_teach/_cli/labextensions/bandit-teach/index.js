@@ -95,10 +95,9 @@
         if (cell.outputArea.node.querySelector("img, .bt-panel")) {
           style.minHeight = `${cell.outputArea.node.offsetHeight}px`;
         }
-        const reply = await run(cell).finally(() => {
-          setTimeout(() => (style.minHeight = ""), 1500);
-        });
-        if (reply?.content.ename === "KeyboardInterrupt") break;
+        const reply = await run(cell).catch(() => null); // null if Python was restarted
+        setTimeout(() => (style.minHeight = ""), 1500);
+        if (reply === null || reply?.content.ename === "KeyboardInterrupt") break;
       }
     } finally {
       const timer = setInterval(() => {

@@ -11,7 +11,8 @@ addEventListener("bt-will-run", (event) => {
   const stopped = entries(lessonOf(event.detail.panel)).get(model.id)?.stopped;
   if (stopped !== model.sharedModel.getSource()) return;
   event.preventDefault();
-  const text = "This cell was left out, because you had to stop it. Check it for an endless loop.";
+  const text = `This cell was left out, because you had to stop it. Check it for an endless loop.
+Shift-Enter runs it. To end a loop, choose Kernel ▸ Restart Kernel.`;
   model.outputs.fromJSON([{ output_type: "stream", name: "stderr", text }]);
 });
 

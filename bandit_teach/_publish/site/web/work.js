@@ -10,7 +10,7 @@
 //   layout     the ids of all the lesson's cells at that time
 //   based      the checksum of the published text that was edited
 //   ran        the last source that ran to its end
-//   stopped    the last source that the reader had to stop
+//   stopped    the source that the reader had to stop, until the cell next runs to its end
 //   done       whether its exercise has been passed
 
 import FIRST_RELEASE from "./first_release.json"; // the checksums of 0.1.0's cells, which had none
@@ -59,9 +59,11 @@ export const forget = (lesson, id) =>
 
 /** Notes that an edit has run to its end, and whether it passed. An exercise stays done. */
 export function keepRun(lesson, id, code, outputs) {
-  if (entries(lesson).get(id)?.source !== code) return;
+  const entry = entries(lesson).get(id);
+  if (entry?.stopped) keepStop(lesson, id, null);
+  if (entry?.source !== code) return;
   const passed = outputs.some(({ data }) => text(data?.["text/plain"]).startsWith("✓"));
-  keep(lesson, id, { ran: code, stopped: null, ...(passed && { done: true }) });
+  keep(lesson, id, { ran: code, ...(passed && { done: true }) });
 }
 
 export const keepStop = (lesson, id, code) => keep(lesson, id, { stopped: code });
@@ -75,7 +77,8 @@ export function watch(changed) {
 /** `cells` with the reader's edits. A cell that they added, or whose original is gone, is put in. */
 export function withWork(lesson, cells, published = cells) {
   const merged = [...cells];
-  for (const [id, entry] of [...entries(lesson)].sort(([, a], [, b]) => a.index - b.index)) {
+  const byIndex = ([, a], [, b]) => (a.index ?? 0) - (b.index ?? 0);
+  for (const [id, entry] of [...entries(lesson)].sort(byIndex)) {
     const at = merged.findIndex((cell) => cell.id === id);
     const source = entry.source ?? published.find((cell) => cell.id === id)?.source;
     if (at >= 0 && source === undefined) merged.splice(at, 1);
