@@ -41,7 +41,7 @@ def unmeasurable(line: Expression, own: Sequence[Expression], games: Games) -> s
 def is_exact(equality: Statement, sizes: list[Games]) -> bool:
     """A test to the last digits. Near a minimum, a small error in a choice hardly shows."""
     errors = ((games(equality.difference), games(equality.left)) for games in sizes)
-    return all(np.median(np.abs(gap) / (1 + np.abs(side))) < 1e-14 for gap, side in errors)
+    return all(np.quantile(abs(gap) / (1 + abs(side)), 0.95) < 1e-14 for gap, side in errors)
 
 
 def _size(part: Expression, games: Games) -> Array:
