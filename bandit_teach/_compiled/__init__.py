@@ -1,7 +1,7 @@
 """The optional accelerator. It runs the same lines as NumPy, and the course works without it.
 
 A job is compiled if it is long enough to repay getting its loop ready: any job once the loop is
-loaded, 1,000 rounds if it is on disk, and 30,000 if it has yet to be compiled. A panel loads a loop
+loaded, 1,000 rounds if it is on disk, and 100,000 if it has yet to be compiled. A panel loads a loop
 that is on disk as it opens, so that no move of a slider has to wait for that.
 """
 
@@ -17,7 +17,7 @@ from typing import Any
 from ..learners import Own, is_built_in
 from .source import Source, source_of
 
-_WORTH_LOADING, _WORTH_COMPILING = 1_000, 30_000
+_WORTH_LOADING, _WORTH_COMPILING = 1_000, 100_000
 _CELLS_PER_ROUND = 4_000  # so many arms × runs cost NumPy about as much as one more round
 
 _loaded: dict[str, Callable[..., None] | None] = {}  # None for a reader's that will not compile

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
+from numba import njit, types
 from numba.extending import overload
 
 from .. import primitives
@@ -36,6 +36,13 @@ def _arm(number: Array) -> CompiledArm:
     return CompiledArm(number, 0.0)
 
 
+@njit(inline="always")
+def _row(array: Array, number: int) -> Any:
+    if np.uint64(number) >= np.uint64(len(array)):  # numba would read outside the array
+        raise ValueError("The numbers in an Arm must be from 0 to K − 1.")
+    return np.uint64(number)
+
+
 def _is_arm(kind: Any) -> bool:
     return getattr(kind, "instance_class", None) is CompiledArm
 
@@ -47,7 +54,7 @@ def _get(array: Any, arm: Any) -> Any:
             raise ValueError(WRONG_SHAPE)
         values = np.empty(len(arm.number), array.dtype)
         for r in range(len(values)):
-            values[r] = array[np.uint64(arm.number[r]), r]
+            values[r] = array[_row(array, arm.number[r]), r]
         return values
 
     return get if _is_arm(arm) and isinstance(array, types.Array) and array.ndim == 2 else None
@@ -59,7 +66,7 @@ def _set(array: Any, arm: Any, values: Any) -> Any:
         if not array.shape[1] == len(arm.number) == len(values):
             raise ValueError(WRONG_SHAPE)
         for r in range(len(values)):
-            array[np.uint64(arm.number[r]), r] = values[r]
+            array[_row(array, arm.number[r]), r] = values[r]
 
     def set_all(array: Array, arm: Any, values: float) -> None:
         array[arm] = np.full(len(arm.number), values)
