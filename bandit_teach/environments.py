@@ -127,6 +127,16 @@ class Stochastic(Environment):
             by_round = cells_of(means, what).ndim > 1
         else:  # a DataFrame of one row is fixed arms; one column is more likely a mistake
             by_round = 1 not in means.shape
+            if (
+                by_round
+                and isinstance(label := getattr(means, "index", [0])[0], str)
+                and label[:1].isalpha()
+            ):
+                raise ValueError(
+                    f"{what} need a row for each round, but a row is called {show(label)}. If the "
+                    "rows are arms, pass one column. If they are rounds, use "
+                    "reset_index(drop=True)."
+                )
         self.means, self.names = (read_table if by_round else read_row)(means, names, what)
 
     def _shown(self) -> str:

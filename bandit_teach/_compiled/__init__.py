@@ -1,8 +1,8 @@
 """The optional accelerator. It runs the same lines as NumPy, and the course works without it.
 
 A job is compiled if it is long enough to repay getting its loop ready: any job once the loop is
-loaded, 1,000 rounds if it is on disk, and 100,000 if it has yet to be compiled. A panel loads a loop
-that is on disk as it opens, so that no move of a slider has to wait for that.
+loaded, 1,000 rounds if it is on disk, and 100,000 if it has yet to be compiled. A panel loads a
+loop that is on disk as it opens, so that no move of a slider has to wait for that.
 """
 
 import importlib.util

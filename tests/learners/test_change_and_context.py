@@ -130,6 +130,10 @@ def test_a_player_with_context_must_know_which_round_is_answered():
         (lambda: bt.explore(bt.UCB(), SWAP, 10), "needs fixed means"),
         (lambda: bt.simulate(bt.UCB(), SWAP, 81), "from 1 to 80, not 81"),
         (lambda: bt.Bernoulli([[0.5, 0.5], [0.5, 1.5]]), "row 2 of column 'arm 2' is 1.5"),
+        (
+            lambda: bt.Gaussian(pd.DataFrame({"mean": [1, 2], "sd": [1, 1]}, ["a", "b"])),
+            "rows are arms",
+        ),
         (lambda: bt.EXP4(np.eye(2)), r"rounds × experts × arms, not .* \(2, 2\)"),
         (lambda: bt.EXP4([[[0.5, 0.6]]]), r"round 1, expert 1 gives \[0.5, 0.6\]"),
         (lambda: bt.EXP4([[[1.5, -0.5]]]), "expert 1"),
