@@ -16,4 +16,4 @@ def missing_extra(extra: str, purpose: str) -> str:
     if (clone / "pyproject.toml").is_file():
         uv = Path(".uv/bin/uv") if (clone / ".uv").is_dir() else "uv"
         return f"{needs} To add it, go to {clone} and run `{uv} sync --inexact --extra {extra}`."
-    return f"{needs} Repeat the command that installed the course, with `[fast,{extra}]` as extras."
+    return f"{needs} Run your install command again with it added, as in `[fast,{extra}]`."

@@ -18,7 +18,7 @@ from bandit_teach._support import extras
         ),
         (["pyproject.toml"], False, "`uv sync --inexact --extra site`"),
         (["pyproject.toml"], True, '-m pip install "bandit-teach[site]"`'),
-        ([], False, "with `[fast,site]`"),
+        ([], False, "as in `[fast,site]`"),
     ],
     ids=["README", "own uv", "pip", "uv tool"],
 )
