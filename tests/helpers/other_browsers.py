@@ -29,13 +29,6 @@ class Browser(NamedTuple):
         keys = [{"type": move, "value": key} for key in text for move in ("keyDown", "keyUp")]
         self.perform([{"type": "key", "id": "keyboard", "actions": keys}])
 
-    def click(self, element):
-        box = self.evaluate(f"{element}.getBoundingClientRect().toJSON()")
-        middle = {"x": int(box["x"] + box["width"] / 2), "y": int(box["y"] + box["height"] / 2)}
-        press = [{"type": move, "button": 0} for move in ("pointerDown", "pointerUp")]
-        moves = [{"type": "pointerMove", **middle}, *press]
-        self.perform([{"type": "pointer", "id": "mouse", "actions": moves}])
-
 
 def until(found, what):
     deadline = time.monotonic() + lab.PATIENCE / 1000

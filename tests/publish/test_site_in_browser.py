@@ -275,8 +275,7 @@ def test_a_typed_value_is_drawn_in_other_browsers(start, site, tmp_path):
     box = f"{panel}.querySelectorAll('.widget-readout')[1]"  # the number of pulls
     with start(f"{site}00_start_here.html", tmp_path) as browser:
         browser.wait_for(f"!!{panel}")
-        browser.evaluate(f"{box}.scrollIntoView({{block: 'center'}})")
-        browser.click(box)
+        browser.evaluate(f"{box}.focus()")
         browser.type("1234" + other_browsers.ENTER)
         browser.wait_for(f"{panel}.querySelector('.bt-sentence').textContent.includes('1,234')")
         browser.wait_for(f"JSON.stringify({panel}.querySelector('.bt-plot').data).includes(1234)")
