@@ -246,6 +246,11 @@ def test_k_keeps_the_readers_means_and_their_names():
         assert opened.sentence == repr(bt.Bernoulli(means, names))
 
 
+def test_a_box_of_means_refuses_means_that_change():
+    with pytest.raises(ValueError, match="This panel needs fixed means"):
+        arms_played(means=bt.Bernoulli([[0.2, 0.8], [0.8, 0.2]]))
+
+
 WIDE = bt.Gaussian([0.5, 0.4], sigma=3)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..._support.tables import Names, read_row
 from ...adversaries import TABLES
 from ...data import shares
-from ...environments import Bernoulli, Gaussian, LossTable, Stochastic
+from ...environments import Bernoulli, Gaussian, LossTable, Stochastic, fixed
 from .controls import Choice, Context, Numbers
 from .words import exact
 
@@ -115,7 +115,7 @@ class Means(Numbers):
             self._names, self._shown = (), {}
             super().set(value)
         else:
-            is_arms = isinstance(value, Stochastic)
+            is_arms = isinstance(value, Stochastic) and fixed(value, "This panel")
             means, names = (value.means, value.names) if is_arms else read_row(value, None, "Means")
             _check_size(len(means), self.most, "arms")
             self._means, self._names = tuple(means.tolist()), names
