@@ -60,13 +60,18 @@ class Algebra:
 
 
 def _is_open_choice(part: Expression, signs: Signs) -> bool:
-    """Whether it chooses between cases, and the rules of signs do not say which."""
+    """Whether it chooses between cases, and the rules of signs do not say which.
+
+    A sign that rests on another open choice does not say, since that choice may be turned.
+    """
     match part:
-        case ("abs", a):
-            return not signs.range(a).sign
+        case ("abs", contrast):
+            pass
         case (operation, a, b) if operation in _OTHER_WAY:
-            return not signs.range(("-", a, b)).sign
-    return isinstance(part, tuple) and part[0] in _OTHER_WAY
+            contrast = ("-", a, b)
+        case _:
+            return isinstance(part, tuple) and part[0] in _OTHER_WAY
+    return not signs.range(contrast).sign or any(_is_open_choice(x, signs) for x in parts(contrast))
 
 
 def _turned(expression: Expression, choices: Collection[Expression]) -> Expression:

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from .citations import cited
+from .citations import cited, formulas_in
 from .claims import Claim
 from .counterexamples import counterexample
 from .expressions import Expression, Statement, names, parts
@@ -51,7 +51,7 @@ class Proof:
         with np.errstate(all="ignore"):  # a side with no value is reported as such
             try:
                 self.signs = KnownSigns(setting)
-                stated = claim.substituted(self.lets)
+                self.stated = stated = claim.substituted(self.lets)
                 self.signs.assume_defined(stated.difference)
                 rules = [rule.statement for rules in setting.rules.values() for rule in rules]
                 self.own = [
@@ -76,7 +76,7 @@ class Proof:
                 step.remark = "Fill in this line."
                 continue
             try:
-                step.typed = read(step.text, symbols, self.setting.indices, self.setting.looks)
+                step.typed = read(step.text, symbols, self.setting.print)
                 value = expanded(step.typed, self.lets)
                 if fault := unmeasurable(value, self.own, typical(self.setting.loose())):
                     raise ValueError(fault)
@@ -124,7 +124,10 @@ class Proof:
             elif step.relation:
                 pending.append((step, Statement(above.value, step.relation, step.value)))
             elif not self.claim.same(above.value, step.value):
-                step.sound, step.remark = False, "Begin this line with =, <= or >=."
+                step.sound, step.remark = (
+                    False,
+                    "Begin this line with =, <= or >=, as the proof must be one chain.",
+                )
         for step in self.chain:
             if step.value is not None and not self.signs.unmet(step.value):
                 self.signs.notice(step.value)
@@ -162,6 +165,7 @@ class Proof:
         # A limit that is not needed can hide what a rule does, so also try without each fact.
         fewer_facts = itertools.combinations(facts, len(facts) - 1) if len(facts) > 1 else []
         follows = search.gives(step) or any(self._search(x).gives(step, 4) for x in fewer_facts)
+        follows = follows or self._rearranges(step, reason, search)
         if not follows and not facts and "algebra" not in reason.lower():
             return None if "..." in reason else False, self._no_reason(reason)
 
@@ -177,19 +181,43 @@ class Proof:
         if not follows:
             return False, self._not_given(step, facts, search)
         spare = [name for name in facts if name not in needed]
-        return True, f"It does not need {' or '.join(spare)}." * bool(spare)
+        # The words of a reason are not understood, so say which facts were found in them.
+        found = [name for name in needed if name not in reason.lower().replace("link ", "link")]
+        uses = f"This step uses {' and '.join(needed)}. " * bool(found)
+        return True, (uses + f"It does not need {' or '.join(spare)}." * bool(spare)).strip()
+
+    def _rearranges(self, step: Statement, reason: str, search: Search) -> bool:
+        """Whether the step is a formula in its reason, with terms moved across, that follows."""
+
+        def gap(statement: Statement) -> Expression:
+            left, relation, right = statement
+            return ("-", left, right) if relation[0] == "<" else ("-", right, left)
+
+        return any(
+            {*said.names()} <= {*self.setting.names}
+            and "=" not in (said.relation, step.relation)
+            and self.claim.same(gap(said), gap(step))
+            and not unmeasurable(said.difference, self.own, typical(self.setting.loose()))
+            and not self.signs.unmet(said.difference)
+            and search.gives(said, most_lines=2)
+            for said in formulas_in(reason, self.setting, self.lets)
+        )
 
     def _cited(self, reason: str) -> list[str]:
-        return cited(
-            reason, self.setting, self.lets, lambda facts, x: self._search(facts).gives(x, 2)
-        )
+        def gives(facts: list[str], formula: Statement) -> bool:
+            # The claim is no reason for itself.
+            return not self.claim.between(*formula[::2]) and self._search(facts).gives(formula, 2)
+
+        return cited(reason, self.setting, self.lets, gives)
 
     def _is_whole_claim(self, step: ProofStep) -> bool:
         """Whether the step is the claim, even before the reader's choice is put in."""
+        lines = [self._unchosen(x) for x in (self.chain[self.chain.index(step) - 1], step)]
+        return bool(self.claim.between(*lines)) or self.claim.is_multiple(*lines)
+
+    def _unchosen(self, line: ProofStep) -> Expression:
         lets = {name: value for name, value in self.lets.items() if name not in self.chosen}
-        above = self.chain[self.chain.index(step) - 1]
-        lines = [x.value if x.typed is None else expanded(x.typed, lets) for x in (above, step)]
-        return bool(self.claim.between(*lines))  # type: ignore[arg-type]
+        return expanded(line.typed, lets) if line.typed is not None else line.value or 0.0
 
     def _search(self, facts: Collection[str]) -> Search:
         return Search(self.setting, facts, self.signs)
@@ -283,6 +311,19 @@ class Proof:
             return False, f"Every step is sound, but {fault}"
         return True, "Proved. Every step holds in all the games tried, and follows from its reason."
 
+    def _states_the_identity(self, first: Expression, last: Expression) -> bool:
+        """Whether the chain's ends are the two sides of a claim that holds by algebra alone."""
+        claim, written = self.claim, [*parts(("-", first, last))]
+        sides = claim.statement[::2]
+        if self.chosen:  # before the choice is put in, the two sides do differ
+            ends = map(self._unchosen, (self.chain[0], self.chain[-1]))
+            return bool(Claim(self.stated, self.setting, self.signs).between(*ends)) or (
+                claim.same(first, sides[0])
+                and all(any(claim.same(x, y) for y in written) for x in self.chosen.values())
+            )
+        found = all(any(claim.same(side, part) for part in written) for side in sides)
+        return found and (claim.unpadded(first) != claim.unpadded(last) or {*sides} <= {*written})
+
     def _ends(self) -> str:
         """What keeps a chain of sound steps from proving the claim."""
         claim, first, last = self.claim, self.chain[0].value, self.chain[-1].value
@@ -290,10 +331,7 @@ class Proof:
         left, _, right = claim.statement
         wanted = claim.between(first, last)
         if claim.same(left, right):  # any equality has the same gap as this claim: none
-            ends = [claim.unpadded(end) for end in (first, last)]
-            written = [*parts(("-", first, last))]
-            found = all(any(claim.same(side, part) for part in written) for side in (left, right))
-            wanted *= found and (ends[0] != ends[1] or {left, right} <= {*written})
+            wanted *= len(self.chain) > 1 and self._states_the_identity(first, last)
         if not (wanted and true(claim.statement, self.setting.real())):
             if not any(claim.same(first, side) for side in (left, right)):
                 return (

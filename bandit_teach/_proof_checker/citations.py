@@ -8,7 +8,7 @@ from contextlib import suppress
 import numpy as np
 
 from .._support.arrays import Array
-from .expressions import Expression, Statement, names
+from .expressions import Expression, Statement, names, parts
 from .games import Games, typical
 from .reading import read_statement, relations
 from .settings import PLACEHOLDERS, Setting, expanded
@@ -36,7 +36,7 @@ def cited(
             r"(\d) to (\d)", lambda m: " ".join(map(str, range(int(m[1]), int(m[2]) + 1))), match[2]
         )
         words += "".join(f", {match[1]} {number} " for number in re.findall(r"\d+", listed))
-    formulas = _formulas(reason, setting, lets)
+    formulas = formulas_in(reason, setting, lets)
     found = []
     for name, fact in setting.facts.items():
         spellings = [name, *fact.also]
@@ -68,7 +68,7 @@ def _mentions(words: str, name: str) -> bool:
     return bool(spaced and re.search(rf"(?<!\w){spaced} ", words))
 
 
-def _formulas(reason: str, setting: Setting, lets: Mapping[str, Expression]) -> list[Statement]:
+def formulas_in(reason: str, setting: Setting, lets: Mapping[str, Expression]) -> list[Statement]:
     """The statements in a reason such as "since ln(1 + z) <= z". An unknown letter becomes X."""
     found, known = [], [*setting.names, *lets]
     for clause in _BETWEEN_CLAUSES.split(reason[:200]):
@@ -79,7 +79,7 @@ def _formulas(reason: str, setting: Setting, lets: Mapping[str, Expression]) -> 
         ):
             with suppress(ValueError):
                 text = clause[start:].rstrip(". ")
-                said = read_statement(text, [*known, *letters], setting.indices, setting.looks)
+                said = read_statement(text, [*known, *letters], setting.print)
                 found.append(
                     Statement(expanded(said.left, lets), said.relation, expanded(said.right, lets))
                 )
@@ -89,6 +89,8 @@ def _formulas(reason: str, setting: Setting, lets: Mapping[str, Expression]) -> 
 
 def _says(formula: Statement, fact: Statement, setting: Setting) -> bool:
     """Whether the two have the same gap between their sides, whatever their free letters are."""
+    if any(fact.substituted({"X": part}) == formula for part in parts(formula.difference)):
+        return True  # a rule, with something put in for its X
     games = typical(setting.loose()).only(slice(-12, None))
     numbers = np.random.default_rng(0).random((len(PLACEHOLDERS), *games.shape))
 

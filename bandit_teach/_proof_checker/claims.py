@@ -28,6 +28,11 @@ class Claim:
                     return sign
         return ""
 
+    def is_multiple(self, first: Expression, last: Expression) -> bool:
+        """Whether the two differ by a constant multiple of the claim's own gap."""
+        gap = self.sample.profile(self.statement.difference)[0]
+        return bool(gap) and gap == self.sample.profile(("-", first, last))[0]
+
     def _forms(
         self, first: Expression, last: Expression
     ) -> Iterator[tuple[Expression, Expression]]:

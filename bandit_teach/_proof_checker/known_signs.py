@@ -131,12 +131,13 @@ class KnownSigns(Signs):
         return any(need == kind and self._equal(operand, other) for other, kind in self.granted)
 
     def _plain(self, expression: Expression) -> bool:
-        """Whether its sign is evident without squaring. The root of z² would hide z's sign."""
-        if not isinstance(expression, tuple) or self.range(expression).nonzero:
+        """Whether its sign is evident with no help from z² or |z|, whose root hides z's sign."""
+        if self.range(expression).nonzero:
             return True
-        chooses = expression[0] in ("abs", "min", "max", *RELATIONS)  # algebra watches over these
-        return bool(self.range(expression).sign) and (
-            chooses or all(map(self._plain, expression[1:]))
+        return bool(self.range(expression).sign) and not any(
+            self.range(part).sign and not all(self.range(x).sign for x in part[1:])
+            for part in parts(expression)
+            if isinstance(part, tuple) and not self.range(part).nonzero
         )
 
     def _equal(self, one: Expression, other: Expression) -> bool:

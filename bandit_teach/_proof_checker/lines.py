@@ -40,7 +40,9 @@ def steps(text: str) -> list[ProofStep]:
     for row in rows[: 5 * MOST_LINES]:
         row, _, reason = row[:5000].partition("#")
         if let := re.match(r"[$&\s]*(?:[Ll]et|\\text\{[Ll]et ?\})\s+(\S+?)\s*:?=(.*)", row):
-            found.append(ProofStep("let", let[2].strip(), name=let[1]))
+            name, squared = re.subn(r"(?:\^|\*\*)\{?2\}?$|²$", "", let[1])  # let x^2 = …
+            value = f"sqrt({let[2].strip()})" if squared else let[2].strip()
+            found.append(ProofStep("let", value, name=name))
             continue
         signs = relations(row)
         cuts = [0, *(end for sign in signs for end in sign.span()), len(row)]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from functools import cache
+from typing import NamedTuple
 
 from .expressions import OPPOSITE, Expression, Statement, product
 
@@ -66,29 +67,29 @@ def is_empty(text: str) -> bool:
     return bool(re.fullmatch(_SPACE, text))
 
 
-def read_statement(
-    text: str, symbols: Collection[str], indices: str = "kt", looks: Mapping[str, str] = {}
-) -> Statement:
+class Print(NamedTuple):
+    """How an exercise prints its formulas, so that they can be typed that way too."""
+
+    indices: str = "kt"  # the letter that sums over arms use, and that for rounds if there are any
+    looks: Mapping[str, str] = {}  # the TeX of each symbol, and perhaps of E
+    indicators: Collection[str] = ()  # the symbols that are 0 or 1
+
+
+def read_statement(text: str, symbols: Collection[str], style: Print) -> Statement:
     signs = relations(text)
     if len(signs) != 1:
         raise Slip(f"Write two sides with one of {', '.join(OPPOSITE)} between them.", text, 0)
     sides = text[: signs[0].start()], text[signs[0].end() :]
-    left, right = (read(side.strip(), symbols, indices, looks) for side in sides)
+    left, right = (read(side.strip(), symbols, style) for side in sides)
     return Statement(left, relation(signs[0][0]), right)
 
 
-def read(
-    text: str, symbols: Collection[str], indices: str = "kt", looks: Mapping[str, str] = {}
-) -> Expression:
-    """`indices` holds the letter that sums over arms use, and that for rounds if there are any.
-
-    `looks` gives the TeX in which symbols are printed, so that they can be typed that way too.
-    """
+def read(text: str, symbols: Collection[str], style: Print = Print()) -> Expression:  # noqa: B008
     if len(text) > LONGEST or len(re.findall(r"\w+|\*\*|[^\s\\{}]", text)) > MOST_WORDS:
         raise ValueError(f"This is too long: the limit is {MOST_WORDS} symbols and signs a line.")
     if is_empty(text):
         raise ValueError("An expression is missing here.")
-    parser = Parser(text, symbols, indices, looks)
+    parser = Parser(text, symbols, style)
     expression = parser.comparison()
     if parser.sees(_CLOSE):
         raise parser.slip("This bracket closes nothing.")
@@ -100,13 +101,12 @@ def read(
 class Parser:
     """Recursive descent: each method reads one kind of thing at `place`, and moves past it."""
 
-    def __init__(
-        self, text: str, symbols: Collection[str], indices: str, looks: Mapping[str, str]
-    ) -> None:
-        self.text, self.symbols, self.indices, self.looks = text, symbols, indices, looks
+    def __init__(self, text: str, symbols: Collection[str], style: Print) -> None:
+        self.text, self.symbols = text, symbols
+        self.indices, self.looks, self.indicators = style
         self.place = self.depth = 0
         self.in_bars = False
-        self.axes = dict.fromkeys("ij", "k") | dict(zip(indices, "kt", strict=False))
+        self.axes = dict.fromkeys("ij", "k") | dict(zip(self.indices, "kt", strict=False))
 
     def sees(self, pattern: str) -> re.Match[str] | None:
         self.place = re.compile(_SPACE).match(self.text, self.place).end()  # type: ignore[union-attr]
@@ -130,10 +130,20 @@ class Parser:
 
     def comparison(self) -> Expression:
         left = self.sum()
+        if self._is_indicator(left) and self.take(
+            r"(?:==?|>=|≥|\\geq?)\s*1(?![\d.])(?=\s*(?:\\?[)\]}]))"
+        ):
+            return left  # the event that it is 1
         if self.sees(r"==?(?!<)"):
             raise self.slip("An event needs one of <, <=, > and >=.")
         sign = self.take(_RELATION)
         return (relation(sign[0]), left, self.sum()) if sign else left
+
+    def _is_indicator(self, expression: Expression) -> bool:
+        if not isinstance(expression, tuple):
+            return expression in self.indicators
+        keeps = expression[0][:3] in ("*", "min", "max", "pro")
+        return keeps and all(map(self._is_indicator, expression[1:]))
 
     def sum(self) -> Expression:
         whole = self.product()
@@ -181,6 +191,8 @@ class Parser:
     def atom(self, held: bool = False) -> Expression:
         if symbol := self._printed_symbol():
             return self._dot_product(symbol)
+        if self.take(_pattern(self.looks.get("E", "E"))):
+            return self._function("E", self.place - 1)
         if self.sees(_OPEN):
             return self._one(self._bracket(), "A bracket holds one expression.")
         if bar := self.take(_BAR):
@@ -313,10 +325,16 @@ class Parser:
                 raise self.slip(f"Put brackets round all that {name} applies to.", start)
             inside = self.product() if name in ("E", "min", "max") else self.signed(held=True)
             return (f"{name}_k" if name in REDUCTIONS else name, inside)
+        for symbol in self.indicators if name == "P" else ():  # P(A), where 1{A} is a symbol
+            event = re.fullmatch(r"\\mathbf\{1\}\\\{(.+)\\\}", self.looks.get(symbol, ""))
+            if event and self.take(_SPACE.join([r"[(\[]", _pattern(event[1]), r"[)\]]"])):
+                return ("E", symbol)
         operands = self._bracket()
         if name in ("min", "max") and len(operands) <= 2:
             return (name, *operands) if len(operands) == 2 else (f"{name}_k", *operands)
         inside = self._one(operands, f"{name} takes one expression in its brackets.", start)
+        if name == "P" and self._is_indicator(inside):
+            return ("E", inside)
         if name == "P" and not (isinstance(inside, tuple) and inside[0] in OPPOSITE):
             raise self.slip("P takes an event, such as P(a >= b).", start)
         return (name, inside)
@@ -362,6 +380,6 @@ def _unknown(word: str, symbols: Collection[str]) -> str:
     known = sorted({*symbols, *FUNCTIONS})
     guesses = [name for name in known if name.lower() == word.lower()]
     guess = "".join(
-        f" Do you mean {name}?" for name in guesses or get_close_matches(word, known, 1)
+        f" Do you mean {name}?" for name in guesses or get_close_matches(word, known, 1, 0.76)
     )
     return f"There is no symbol {word} here.{guess} The symbols are {', '.join(symbols)}."

@@ -9,7 +9,7 @@ import numpy as np
 from .._support.checks import show
 from .expressions import Expression, Statement, parts, substitute
 from .games import Games, Symbol
-from .reading import read, read_statement
+from .reading import Print, read, read_statement
 from .typesetting import letter
 
 PLACEHOLDERS = ("X", "Y", "Z")
@@ -95,10 +95,14 @@ class Setting:
             marks = f"_t^{arm}" if arm and t else f"_{arm or t}" * bool(arm or t)
             self.looks[name] = symbol.tex or letter(name) + marks
         self.looks |= tex
+        bits = [x for x, s in symbols.items() if s.whole and (s.low, s.high) == (0, 1)]
+        self.print = Print(self.indices, self.looks, [*bits, "drawn"])
 
         self.notation: dict[str, Expression] = {}
         for name, text in notation.items():
-            self.notation[name] = expanded(read(text, self.names, self.indices), self.notation)
+            self.notation[name] = expanded(
+                read(text, self.names, Print(self.indices)), self.notation
+            )
         self.given = [self.statement(text).substituted(self.notation) for text in given]
         self.ties: dict[str, list[Statement]] = {name: [] for name in facts}
         self.rules: dict[str, list[Rule]] = {name: [] for name in facts}
@@ -119,7 +123,8 @@ class Setting:
         self.rules[name].append(Rule(statement, free, usable))
 
     def statement(self, text: str) -> Statement:
-        return read_statement(text, list(dict.fromkeys([*self.names, *PLACEHOLDERS])), self.indices)
+        names = list(dict.fromkeys([*self.names, *PLACEHOLDERS]))
+        return read_statement(text, names, Print(self.indices))
 
     def is_strict(self, name: str) -> bool:
         statements = [*self.ties[name], *(rule.statement for rule in self.rules[name])]

@@ -75,7 +75,7 @@ def tex(
             case ("P", (sign, a, b)):
                 return rf"\mathbb{{P}}\left[{held(a)} {SIGNS[sign]} {held(b)}\right]", POWER
             case ("E", a):
-                return rf"\mathbb{{E}}\left[{held(a)}\right]", POWER
+                return looks.get("E", r"\mathbb{E}") + rf"\left[{held(a)}\right]", POWER
             case ("earlier", a):
                 return rf"\sum_{{\text{{earlier}}}} {held(a, OPEN_ENDED)}", OPEN_ENDED
             case ("min" | "max" as name, a, b):

@@ -49,7 +49,7 @@ class Chain(_Argument):
     notation : dict of str, optional
         Short names for expressions. Writing one out needs no reason but algebra.
     tex : dict of str, optional
-        How those names are typeset.
+        How those names are typeset, and how "E" is, if it has an index.
     given : list of str, optional
         Statements that hold in the games, so that examples are realistic. They cannot be cited.
     draws : str, optional

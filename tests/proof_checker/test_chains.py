@@ -15,7 +15,7 @@ from bandit_teach import exercises
 from bandit_teach._proof_checker.expressions import factors, product, substitute
 from bandit_teach._proof_checker.games import Games, typical
 from bandit_teach._proof_checker.lines import steps
-from bandit_teach._proof_checker.reading import read
+from bandit_teach._proof_checker.reading import Print, read
 from bandit_teach._proof_checker.typesetting import tex, typed
 from bandit_teach.exercises import Chain, Fact, Symbol
 from bandit_teach.lessons.l14_prove_it_yourself import exercises as lesson14
@@ -57,6 +57,7 @@ SOUND = {
         f"np.log(np.sum(w * np.exp(-eta * lhat))); <= {MIDDLE} # parabola; <= {GOAL} # logarithm",
     ],
     "prove_overhead": [
+        r"\mathbb{E}_t[v_t] = \sum_i (\ell_t^i)^2 # unbiased; \le K # bounded",
         "E(v); = sum_k(l^2) # definition of lhat; <= K # since l^2 <= 1",
         f"{OVERHEAD}; = sum_k(l**2) # estimate; <= K # bounded",
         f"{OVERHEAD}; = sum_k(l^2) # estimate; <= sum_k(l) # bounded; <= sum_k(1) # bounded",
@@ -81,6 +82,15 @@ SOUND = {
         r"\mathbb{E} \min_k \hat L_T^k \le \min_k \mathbb{E}\, \hat L_T^k # link 4;"
         "= L_T^k - L + min_k(L) # unbiasedness",
     ],
+    "prove_union": [
+        r"\mathbb{P}[a_t] \le P(max_s(low) = 1) # stack; <= sum_s(P(low >= 1)) # union bound;"
+        "<= tq # each term is at most q",
+    ],
+    "prove_decomposition": [
+        r"\mathrm{KL}(P, Q) = \sum_t \mathbb{E}_P[\ln (p_{I_t}(r_t) / q_{I_t}(r_t))] # cancel;"
+        r"= \sum_t \sum_k P(I_t = k)\, \mathrm{KL}(\mu_k, \nu_k) # tower rule;"
+        r"= \sum_k \mathbb{E}_P[N_k] d",
+    ],
     "prove_exp3": [
         "E(sum_t(paid)); <= E(min_k(Lhat) + log(K)/eta + eta/2 * sum_t(v)) # link 2, link 3;"
         "<= min_k(L) + log(K)/eta + TK eta/2 # links: link4, link5 and link6",
@@ -95,6 +105,7 @@ SOUND = {
         "eta*K*T/2 # link5",
     ],
     "prove_best_rate": [
+        "let a = ln K/eta; let b = eta TK/2; a + b >= 2 sqrt(a b) # (sqrt(a) - sqrt(b))^2 >= 0",
         "log(K)/eta + eta*T*K/2 - sqrt(2*T*K*log(K));"
         "= (eta*T*K - sqrt(2*T*K*log(K)))^2 / (2*eta*T*K) # algebra; >= 0 # square",
         "let a = log(K)/eta; let b = eta*T*K/2; a + b; = sqrt((a - b)^2 + 4 a b) # algebra;"
@@ -105,6 +116,7 @@ SOUND = {
         ">= TK r # square",
     ],
     "prove_tuning": [
+        "let eta^2 = 2 ln K / TK; ln K / eta + eta TK / 2 - sqrt(2 TK ln K) = 0",
         "let eta = sqrt(2 ln K / TK); ln K / eta + eta TK / 2 = sqrt(2 TK ln K) # algebra",
         "let η = (2 ln K)^0.5 / √(TK); ln K/η + ηTK/2; = 2 ln K/η # algebra; = √(2TK ln K) "
         "# algebra",
@@ -353,12 +365,12 @@ def test_what_the_checker_prints_can_be_pasted_back(name):
     symbols = [*setting.names, *(line.name for line in lines)]
     values = {name: np.ones((1, 1, 1, 1)) for name in symbols}
     for line in lines:
-        expression = read(line.text, symbols, setting.indices)
+        expression = read(line.text, symbols, Print(setting.indices))
         printed = tex(expression, setting.looks, setting.indices)
         games = typical(setting.loose())
         games = Games(values | games.values, games.T, games.K, games.draws)
         for text in printed, typed(expression, {}, setting.indices):
-            again = read(text, symbols, setting.indices, setting.looks)
+            again = read(text, symbols, setting.print)
             with np.errstate(all="ignore"):
                 sides = (games(substitute(x, setting.notation)) for x in (again, expression))
                 assert np.allclose(*sides, equal_nan=True), text
@@ -539,5 +551,5 @@ def test_a_solution_passes_however_its_lines_are_arranged(name):
 @pytest.mark.parametrize("text", ["-K * T / 4", "K / (-T * 2)", "-(K / T) * -e"])
 def test_an_expression_is_the_product_of_its_factors(text):
     games = Games.random({}, 3, 2, None)
-    value = games(product(factors(read(text, ["K", "T"], "k"))))
+    value = games(product(factors(read(text, ["K", "T"]))))
     assert value.item() == pytest.approx(eval(text, {"K": 2, "T": 3, "e": np.e}))

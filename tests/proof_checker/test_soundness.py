@@ -11,7 +11,7 @@ import pytest
 from bandit_teach import exercises
 from bandit_teach.exercises import Chain, Fact, Symbol
 
-ALL = {name: exercises._find(name) for name in exercises.names(14) + exercises.names(15)}
+ALL = {name: exercises._find(name) for name in exercises.names()}
 CHAINS = {name: exercise for name, exercise in ALL.items() if isinstance(exercise, Chain)}
 
 POTENTIAL = Chain(  # an instructor's own, with a side condition that a limit supplies
@@ -34,9 +34,15 @@ FACTOR = dataclasses.replace(  # and this one needs exp(y) >= 1 + y
     claim="x * (exp(y) - 1 - y) <= exp(y) - 1 - y",
     symbols={**CHORD.symbols, "y": Symbol("a number", -2, 2)},
 )
-OWN = {"potential": POTENTIAL, "chord": CHORD, "factor": FACTOR}
+VARIANCE = Chain(
+    claim="sum_k(w * x**2) >= sum_k(w * x)**2",
+    symbols={"w": Symbol("weights", weights=True), "x": Symbol("numbers", -3, 3, per="arm")},
+    facts={"square": Fact("X**2 >= 0")},
+)
+OWN = {"potential": POTENTIAL, "chord": CHORD, "factor": FACTOR, "variance": VARIANCE}
 
 AM_GM = "let r = sqrt(2 TK ln K); let g = ln K/eta + eta TK/2; let z = g - r; g"
+SPREAD = "let z = sum_k(w x^2) - sum_k(w x)^2; sum_k(w x^2); = sum_k(x w)^2"
 TAIL = "let c = P(mean <= mu - eps); let r = exp(-s eps^2/2); let I = (mean <= mu - eps)"
 NOT_PROOFS = {
     "rounding hides the claim": [
@@ -61,9 +67,21 @@ NOT_PROOFS = {
     "a root of a square hides a sign": [
         ("prove_best_rate", f"{AM_GM}; = r + sqrt(z^2); >= r # square"),
         ("prove_best_rate", f"{AM_GM}; = r + sqrt(z * (z + 0)) + 0 * z^2; >= r # square"),
+        ("prove_best_rate", f"{AM_GM}; = r + sqrt(sqrt(z^2 + 1 - 1))^2; >= r + 0 * K # square"),
+        ("prove_best_rate", f"{AM_GM}; = r + sqrt(sqrt(|z|^2))^2; >= r + 0 * K # square"),
+        ("variance", f"{SPREAD} + sqrt(sqrt(log(exp(z^2))))^2; >= sum_k(x w)^2 # square"),
         ("prove_best_rate", f"{AM_GM} - g + (z + 0 * sqrt(K))^2; >= 0 # square"),
     ],
     "algebra decides a case": [
+        ("variance", f"{SPREAD} + sqrt(abs(abs(z)))^2; >= sum_k(x w)^2 # square"),
+        *(
+            (
+                "prove_divergence_positive",
+                f"let g = {size}; let c = 3 + sum_h(p q); KL = g;"
+                ">= g log(c) / (c - 1) # logarithm; >= 0 # logarithm",
+            )
+            for size in ("abs(abs(KL))", "max(abs(KL), 0)", "abs(max(KL, 0))", "-min(-abs(KL), 0)")
+        ),
         ("prove_best_rate", f"{AM_GM}; = r + sqrt(|z|)^2; >= r # square"),
         ("prove_best_rate", f"{AM_GM}; = r + sqrt(max(z, 0))^2; >= r # square"),
         (
@@ -77,6 +95,13 @@ NOT_PROOFS = {
             "c; = P(Y >= 1); <= E(Y) # markov; = r",
         ),
         ("prove_overhead", "E(v); = sum_k(l^2) # estimate; <= K * (K < 99) # bounded; = K"),
+    ],
+    "the claim is its own reason": [
+        ("prove_divergence_positive", "KL = -sum_h(p log(q/p)); >= 0 # because KL >= 0"),
+        ("prove_telescope", "sum_t(m) = (ln K - ln WT)/eta # link 3; <= min_k(Lhat) + ln K/eta # link 3"),
+    ],
+    "the whole claim is split into parts": [
+        ("prove_overhead", "E(v) <= E(v)/3 + 2K/3 # estimate, bounded; <= K # estimate, bounded"),
     ],
     "the games are small": [
         ("prove_overhead", "E(v); = sum_k(l^2) + (K - 2)(K - 3)(K - 4) # estimate; <= K # bounded"),
@@ -92,6 +117,9 @@ NOT_PROOFS = {
     "the chain says nothing": [
         ("prove_tuning", "let eta = sqrt(2 ln K / TK); sqrt(2TK ln K) = sqrt(2TK ln K) + 0"),
         ("prove_tuning", "let eta = sqrt(2 ln K / TK); eta T = T eta"),
+        ("prove_tuning", "let eta = sqrt(2 ln K / TK); sqrt(2TK ln K) = sqrt(2KT ln K)"),
+        ("prove_tuning", "let eta = sqrt(2 ln K / TK); ln K/eta = eta TK/2"),
+        ("prove_tuning", "let eta = sqrt(2 ln K / TK); ln K/eta + eta TK/2 - sqrt(2TK ln K)"),
         ("prove_divergence_positive", "KL = KL + K^2 - K^2; >= K - K # logarithm"),
         ("prove_divergence_positive", "KL = -sum_h(p log(q/p)); >= 0 # obviously"),
     ],
@@ -109,6 +137,11 @@ def check(name, chain):
 def test_a_trick_is_refused(name, chain):
     reply = check(name, chain)
     assert reply.passed is False and "no symbol" not in reply.text, reply.text
+
+
+def test_a_reason_in_words_is_told_which_fact_was_found():
+    reply = check("prove_overhead", "E(v) = sum_k(l^2) # unbiased; <= K # bounded")
+    assert reply and reply.text.count("This step uses") == 1 and "uses estimate" in reply.text
 
 
 def test_a_limit_that_only_supplies_a_side_condition_may_be_cited():
@@ -129,6 +162,15 @@ def test_a_side_condition_may_rest_on_a_fact_but_not_on_the_games():
     # The rule is true up to 2.5, so no game refutes it, but nothing says that u is at most 1.
     without = dataclasses.replace(POTENTIAL, facts={"chord": POTENTIAL.facts["chord"]})
     assert "needs X <= 1" in without.check(POTENTIAL.solution).text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CHAINS)
+def test_any_facts_can_be_cited_together(name):
+    setting = CHAINS[name]._setting
+    for count in range(4):
+        for facts in itertools.combinations(setting.facts, count):
+            assert setting.loose(facts) and setting.tight(facts) and setting.unlimited(facts)
 
 
 def rows(exercise):

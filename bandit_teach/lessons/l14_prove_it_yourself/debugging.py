@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._proof_checker.expressions import Expression
 from ..._proof_checker.games import Games
-from ..._proof_checker.reading import read
+from ..._proof_checker.reading import Print, read
 from ..._support.arrays import Array
 from ..common.exp3_proof import parabola, terms
 from ..common.ucb_proof import chernoff
@@ -18,7 +18,7 @@ NEGLIGIBLE = 1e-12  # a rarer run is left out of "every run": its weights are be
 
 def formula(name: str, text: str, symbols: list[str]) -> Formula:
     """The reader's formula as a function of its symbols, which are arrays of rows × arms."""
-    expression = _never_underflowing(read(text, symbols, "k"))
+    expression = _never_underflowing(read(text, symbols, Print("k")))
 
     def evaluate(**given: Array | float) -> Array:
         arrays = {symbol: np.atleast_2d(value)[:, None, None] for symbol, value in given.items()}

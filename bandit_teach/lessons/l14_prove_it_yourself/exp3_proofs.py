@@ -40,9 +40,9 @@ LARGEST = Fact(
     "log(sum_k(exp(Y))) >= max_k(Y)",
     "-log(sum_k(exp(-eta * Y))) / eta <= min_k(Y)",
     when="X >= 0",
-    also=["link 3", "one term", "single term", "drop", "keep only", "biggest", "maximum"],
+    also=["one term", "single term", "drop", "keep only", "biggest", "maximum"],
 )
-TELESCOPING = ["link 3", "telescope", "potential", "update"]
+TELESCOPING = ["telescope", "potential", "update"]
 
 PARABOLA = Order(
     lines={
@@ -166,6 +166,7 @@ OVERHEAD = Chain(
     },
     draws="p",
     notation={"v": "sum_k(w * lhat**2)"},
+    tex={"E": r"\mathbb{E}_t"},
     facts={
         "estimate": ESTIMATE,
         "bounded": Fact("l <= 1", also=["at most 1", "at most one", "in [0, 1]"]),
@@ -263,7 +264,13 @@ OUTLINE = Order(
 THEOREM = Chain(
     claim="E(sum_t(paid)) - min_k(L) <= log(K) / eta + eta * T * K / 2",
     symbols={
-        "paid": Symbol("the loss paid", 0, 1e4, per="round run", tex=r"\ell_t^{I_t}"),
+        "paid": Symbol(
+            "the loss paid, which by the bridge is the dot loss of the estimate",
+            0,
+            1e4,
+            per="round run",
+            tex=r"\ell_t^{I_t}",
+        ),
         "m": Symbol("the mix loss", 0, 1e4, per="round run"),
         "v": Symbol("the overhead", 0, 1e3, per="round run"),
         "eta": Symbol("the rate, above 0", 0.01, 2),
@@ -356,8 +363,10 @@ HEDGE = Chain(
             when="X = max_k(X)",
             note="This is Hoeffding's lemma.",
         ),
-        "weights": Fact("w = exp(-eta * Lbefore) / sum_k(exp(-eta * Lbefore))", also=TELESCOPING),
-        "largest": LARGEST,
+        "weights": Fact(
+            "w = exp(-eta * Lbefore) / sum_k(exp(-eta * Lbefore))", also=["link 3", *TELESCOPING]
+        ),
+        "largest": Fact(*LARGEST.statements, when=LARGEST.when, also=["link 3", *LARGEST.also]),
     },
     solution="""
        sum_t(sum_k(w * l)) - min_k(L)

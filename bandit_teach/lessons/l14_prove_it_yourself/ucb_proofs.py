@@ -156,8 +156,13 @@ THREE_CASES = Chain(
         "t": Symbol("the round, at least 2", 2, 1000, whole=True),
         "alpha": Symbol("UCB's parameter, above 0", 0.1, 3),
     },
-    notation={"mustar": "mu + Delta", "h": "sqrt(2 * alpha * log(t) / N)"},
-    tex={"mustar": r"\mu^*"},
+    notation={
+        "mustar": "mu + Delta",
+        "h": "sqrt(2 * alpha * log(t) / N)",
+        "LCBi": "muhat - h",
+        "UCBi": "muhat + h",
+    },
+    tex={"mustar": r"\mu^*", "LCBi": r"\mathrm{LCB}_i", "UCBi": r"\mathrm{UCB}_i"},
     facts={
         "not_a": Fact(
             "best > mustar",
@@ -270,6 +275,8 @@ COUNT = Chain(
         "c": _indicator("case (c) holds in round t"),
         "u": Symbol("the threshold, a whole number", 0, 10, whole=True),
     },
+    notation={"N": "sum_t(pulled)", "late": "pulled * (1 - few)"},
+    tex={"N": "N_i(T)", "late": r"\mathbf{1}\{I_t = i, N_i \ge u\}"},
     given=["pulled <= 1"],
     facts={
         "lemma": Fact(
@@ -285,6 +292,7 @@ COUNT = Chain(
         ),
         "drop": Fact(
             "X * (1 - few) <= X",
+            "X * (1 - c) <= X",
             when="X >= 0",
             note="An indicator is at most 1.",
             also=["indicator", "at most 1"],
@@ -323,7 +331,9 @@ UNION = Chain(
     facts={
         "stack": Fact("a <= max_s(low)", note="Case (a) needs some count s that is too low."),
         "union": Fact("max_s(X) <= sum_s(X)", when="X >= 0", note="This gives the union bound."),
-        "largest": Fact("sum_s(X) <= t * max_s(X)", also=["t terms", "t counts", "maximum"]),
+        "largest": Fact(
+            "sum_s(X) <= t * max_s(X)", also=["t terms", "t counts", "maximum", "at most q"]
+        ),
     },
     solution="""
        E(a)
@@ -347,10 +357,14 @@ def _pulls(least_alpha: float, tail: str, bound: str) -> dict[str, Any]:
             "N": Symbol("arm i's expected pulls", 0, 1e5, tex=r"\mathbb{E}[N_i(T)]"),
             "u": Symbol("the threshold", 1, 1e5),
             "t": Symbol("the round; sum_t runs over t = 2, …, T", 2, 5, per="round", tex="t"),
-            "a": Symbol("the probability of (a) in round t", 0, 5, per="round"),
-            "b": Symbol("the probability of (b) in round t", 0, 5, per="round"),
+            "a": Symbol(
+                "the probability of (a) in round t", 0, 5, per="round", tex=r"\mathbb{P}[a_t]"
+            ),
+            "b": Symbol(
+                "the probability of (b) in round t", 0, 5, per="round", tex=r"\mathbb{P}[b_t]"
+            ),
             "q": Symbol("the largest probability of either at one fixed count", 0, 1, per="round"),
-            "s": Symbol("that count", 1, 3, per="round", whole=True, tex="s"),
+            "s": Symbol("the count at which q is reached", 1, 3, per="round", whole=True, tex="s"),
             "alpha": Symbol(f"UCB's parameter, above {least_alpha}", least_alpha + 0.01, 4),
             "Delta": GAP,
             "T": Symbol("the number of rounds", 2, 1000, whole=True),

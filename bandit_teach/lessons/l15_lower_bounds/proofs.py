@@ -57,8 +57,12 @@ DECOMPOSITION = Chain(
         "Ph": Symbol("the history's probability in P", 1e-12, 10, per="run", tex="P(h)"),
         "Qh": Symbol("the history's probability in Q", 1e-12, 10, per="run", tex="Q(h)"),
         "pi": Symbol("the learner's probability for the arm it pulled", 0.1, 1, per="round run"),
-        "p": Symbol("round t's reward's probability in P", 0.05, 1, per="round run"),
-        "q": Symbol("that reward's probability in Q", 0.05, 0.5, per="round run"),
+        "p": Symbol(
+            "round t's reward's probability in P", 0.05, 1, per="round run", tex="p_{I_t}(r_t)"
+        ),
+        "q": Symbol(
+            "that reward's probability in Q", 0.05, 0.5, per="round run", tex="q_{I_t}(r_t)"
+        ),
         "d": Symbol(
             "one pull's divergence", 0.01, 0.3, per="arm", tex=r"\mathrm{KL}(\mu_k, \nu_k)"
         ),
@@ -66,8 +70,8 @@ DECOMPOSITION = Chain(
         "policy": Symbol("", weights=True, per="round past"),
     },
     draws="policy",
-    notation={"N": "sum_t(drawn)"},
-    tex={"N": "N_k"},
+    notation={"N": "sum_t(drawn)", "KL": "E(log(Ph / Qh))"},
+    tex={"N": "N_k", "KL": r"\mathrm{KL}(P, Q)", "E": r"\mathbb{E}_P"},
     facts={
         "laws": Fact(
             "Ph = prod_t(pi * p)",
@@ -180,16 +184,21 @@ TWO_REGRETS = Chain(
     why="A learner with low regret in both worlds would be a test with two small errors.",
 )
 
+_COINS = "log(0.5 / (0.5 + 2 * Delta)) / 2 + log(0.5 / (0.5 - 2 * Delta)) / 2"
+_ONE_PULL = r"\mathrm{KL}(\frac12, \frac12 + 2\Delta)"
+
 COINS = Chain(
-    claim="log(0.5 / (0.5 + 2 * Delta)) / 2 + log(0.5 / (0.5 - 2 * Delta)) / 2 <= 16 * Delta**2",
+    claim=f"{_COINS} <= 16 * Delta**2",
     symbols={"Delta": _WORLDS["Delta"]},
+    notation={"d": _COINS},
+    tex={"d": _ONE_PULL},
     facts={
         "reciprocal": Fact(
             "1 / (1 - X) <= 1 + 2 * X",
             "X / (1 - X) <= 2 * X",
             "1 - X >= 1 / (1 + 2 * X)",
             when=["X >= 0", "X <= 1 / 2"],
-            also="fraction",
+            also=["fraction", "1/32"],
         ),
         "logarithm": Fact(
             "log(1 + X) <= X",
@@ -219,13 +228,15 @@ MINIMAX = Chain(
     | {
         "K": _ARMS,
         "N": Symbol("arm i's expected pulls in P", 0, 1000, tex=r"\mathbb{E}_P[N_i]"),
-        "d": Symbol("the divergence of one pull of arm i", 0, 0.5),
+        "d": Symbol("the divergence of one pull of arm i", 0, 0.5, tex=_ONE_PULL),
     },
     facts={
         "two_worlds": Fact("RP + RQ >= T * Delta / 4 * exp(-KL)", also=["two regrets", "huber"]),
         "decomposition": Fact("KL = N * d", note="Only arm i differs between the worlds."),
-        "coins": Fact("d <= 16 * Delta**2", also="one pull"),
-        "neglected": Fact("N <= T / (K - 1)", also=["least pulled", "pigeonhole", "choice of i"]),
+        "coins": Fact("d <= 16 * Delta**2", also=["one pull", "step 2"]),
+        "neglected": Fact(
+            "N <= T / (K - 1)", also=["least pulled", "pigeonhole", "choice of i", "step 1"]
+        ),
         "average": Fact("max(X, Y) >= (X + Y) / 2", also=["half", "larger", "maximum", "mean"]),
     },
     solution="""

@@ -58,7 +58,7 @@ POTENTIAL = Chain(
             "X / 2 <= log(1 + X)",
             "exp(X / 2) <= 1 + X",
             when=["X >= 0", "X <= 1"],
-            also=["log", "ln", "logarithm", "concave"],
+            also=["logarithm", "concave"],
         ),
         "determinant": Fact("D = prod_t(1 + u)", also=["det", "volume", "telescope", "product"]),
     },
