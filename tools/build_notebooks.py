@@ -10,6 +10,7 @@ import difflib
 import hashlib
 import io
 import json
+import os
 import re
 from pathlib import Path
 
@@ -110,6 +111,7 @@ def main() -> None:
     for name in {*wanted} - sources.keys():
         parser.error(f"there is no {name}; choose from {', '.join(sources)}")
 
+    os.environ["TQDM_DISABLE"] = "1"  # a busy machine would store a progress bar
     built, lacking = {}, []
     for name in wanted:
         target = NOTEBOOKS / f"{sources[name].stem}.ipynb"

@@ -31,8 +31,9 @@ class _Bar(tqdm.tqdm):
 
 def progress(rounds: int) -> tqdm.tqdm:
     """A bar that appears only once the job has proved to be long."""
+    quiet = {} if show_progress.get() else {"disable": True}  # else TQDM_DISABLE decides
     style = {"unit": " rounds", "unit_scale": True, "leave": False}
-    return _Bar(total=rounds, delay=SECONDS_BEFORE_BAR, disable=not show_progress.get(), **style)
+    return _Bar(total=rounds, delay=SECONDS_BEFORE_BAR, **style, **quiet)
 
 
 class Part(NamedTuple):

@@ -103,6 +103,7 @@ def home(tmp_path_factory):
         yield home
 
 
+@pytest.mark.browser  # like the tests below, so that it stays before them
 def test_the_readmes_line_installs_the_course_and_no_more(home):
     assert contents(home / "bandit-course") == contents(Path("notebooks"))
     installed = {path.name for path in Path(".venv/lib").glob("*/site-packages/*")}

@@ -136,7 +136,7 @@ def test_the_minimax_constant(K, T):
 
 @pytest.mark.parametrize("c", [0.3, 0.5, 1.0, 1.5])
 def test_giving_up_sooner_costs_a_power_of_T(c):
-    in_p, _ = lesson15._sceptic(c)
+    in_p, _ = lesson15._pulls_if_giving_up(c)
     # By Wald's identity, the pulls are the threshold plus less than one step, over the drift.
     over = in_p[-1] * stats.entropy([0.5, 0.5], [0.7, 0.3]) - c * math.log(10**6)
     assert 0 <= over <= math.log(0.5 / 0.3)

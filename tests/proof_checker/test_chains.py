@@ -82,6 +82,19 @@ SOUND = {
         r"\mathbb{E} \min_k \hat L_T^k \le \min_k \mathbb{E}\, \hat L_T^k # link 4;"
         "= L_T^k - L + min_k(L) # unbiasedness",
     ],
+    "prove_commit_rate": ["let m = T^(2/3); m + T/sqrt(2 e m) = T^(2/3) + T^(2/3)/sqrt(2e)"],
+    "prove_counting": [
+        r"N_i(T) \le u + \sum_t \mathbf 1\{I_t = i, N_i \ge u\} # early;"
+        "<= u + sum_t((a + b)(1 - few)) # lemma, threshold; <= u + sum_t(a_t + b_t) # drop",
+    ],
+    "prove_two_regrets": ["T Delta exp(-KL)/4 <= T Delta (PA + QB)/2 # huber; <= RQ + RP # cost"],
+    "prove_minimax": [
+        "max(RP, RQ) >= (RP + RQ)/2 # average; >= T Delta exp(-N d)/8 # two worlds, decomposition;"
+        ">= T Delta exp(-16 Delta^2 T/(K - 1))/8 # steps 1 and 2",
+    ],
+    "prove_hardest_gap": [
+        "let Delta^2 = (K - 1)/(32 T); T Delta exp(-16 Delta^2 T/(K - 1))/8 = T Delta exp(-1/2)/8",
+    ],
     "prove_union": [
         r"\mathbb{P}[a_t] \le P(max_s(low) = 1) # stack; <= sum_s(P(low >= 1)) # union bound;"
         "<= tq # each term is at most q",

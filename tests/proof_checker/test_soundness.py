@@ -98,7 +98,8 @@ NOT_PROOFS = {
     ],
     "the claim is its own reason": [
         ("prove_divergence_positive", "KL = -sum_h(p log(q/p)); >= 0 # because KL >= 0"),
-        ("prove_telescope", "sum_t(m) = (ln K - ln WT)/eta # link 3; <= min_k(Lhat) + ln K/eta # link 3"),
+        ("prove_telescope", "sum_t(m) = (ln K - ln WT)/eta # link 3;"
+         "<= min_k(Lhat) + ln K/eta # link 3"),
     ],
     "the whole claim is split into parts": [
         ("prove_overhead", "E(v) <= E(v)/3 + 2K/3 # estimate, bounded; <= K # estimate, bounded"),

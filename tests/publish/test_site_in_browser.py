@@ -623,7 +623,8 @@ def keep(page, site, lesson, entries):
 def test_work_from_the_second_release_opens_whole(site, page):
     """The reader has edited every cell of every lesson."""
     page.context.route(re.compile("worker.js|plotly.min.js"), lambda route: route.abort())
-    page.context.route("**/mathjax/*.js", lambda route: route.abort())
+    nothing = {"body": "MathJax.typesetPromise = () => {}", "content_type": "text/javascript"}
+    page.context.route("**/mathjax/*.js", lambda route: route.fulfill(**nothing))  # to save time
     page.goto(site + "bandit-teach-site.txt")
     for lesson, ids in json.loads((WEB / "second_release.json").read_text()).items():
         places = enumerate(zip(ids, [None, *ids], strict=False))

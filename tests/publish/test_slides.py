@@ -120,9 +120,8 @@ def test_every_slide_fits_and_needs_no_internet(lesson, served, page):
     assert headings == [h for h in re.findall("(?m)^## (.+)", source) if h != "Exercises"]
     shown = page.locator("#rendered_cells").inner_text()
     assert not re.search("Run All Cells to bring the pictures|Bring to life in the toolbar", shown)
-    assert "exercises.check(" not in page.locator("#rendered_cells").text_content() or (
-        "## Exercises" not in source
-    )
+    left_out = re.findall(r'exercises\.check\("\w+"', source.partition("## Exercises")[2])
+    assert not any(call in page.locator("#rendered_cells").text_content() for call in left_out)
     assert page.locator(".bt-error, .bt-failed").count() == 0
     assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
     if lesson.stem in ("lecture", "05_exp3_proof"):

@@ -88,6 +88,8 @@
     try {
       await session.ready;
       if (session.hasNoKernel) await session.changeKernel({ name: panel.model.defaultKernelName });
+      // JupyterLite never answers the cell that was running when Python restarted.
+      const restarted = new Promise((resolve) => onRestart(panel, () => resolve(null)));
       for (const cell of codeCells(panel)) {
         // The website cancels this for a cell that the reader had to stop.
         if (!dispatchEvent(new CustomEvent("bt-will-run", { cancelable: true, detail: { panel, cell } }))) continue;
@@ -95,7 +97,7 @@
         if (cell.outputArea.node.querySelector("img, .bt-panel")) {
           style.minHeight = `${cell.outputArea.node.offsetHeight}px`;
         }
-        const reply = await run(cell).catch(() => null); // null if Python was restarted
+        const reply = await Promise.race([run(cell).catch(() => null), restarted]);
         setTimeout(() => (style.minHeight = ""), 1500);
         if (reply === null || reply?.content.ename === "KeyboardInterrupt") break;
       }
@@ -108,9 +110,13 @@
     }
   }
 
-  function onNewKernel({ sessionContext }, callback) {
-    sessionContext.kernelChanged.connect(callback);
+  function onRestart({ sessionContext }, callback) {
     sessionContext.statusChanged.connect((_, status) => status.endsWith("restarting") && callback());
+  }
+
+  function onNewKernel(panel, callback) {
+    panel.sessionContext.kernelChanged.connect(callback);
+    onRestart(panel, callback);
   }
 
   // A reader may start in the middle of a lesson. Cells that only import are then run first. If a

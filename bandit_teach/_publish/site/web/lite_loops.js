@@ -18,20 +18,23 @@ Shift-Enter runs it. To end a loop, choose Kernel ▸ Restart Kernel.`;
 
 export function offerRestart(panel, commands) {
   const { sessionContext: session, content: notebook } = panel;
+  const commandId = `bandit-teach:restart-${panel.id}`; // a notice's button can only run a command
   let timer, notice;
 
-  function offer(code) {
-    async function callback() {
-      const cell = notebook.widgets.find(({ model }) => model.sharedModel.getSource() === code);
-      if (cell) {
-        keepStop(lessonOf(panel), cell.model.id, code);
-        notebook.scrollToCell(cell);
-      }
-      await session.restartKernel();
+  async function execute({ code }) {
+    const cell = notebook.widgets.find(({ model }) => model.sharedModel.getSource() === code);
+    if (cell) {
+      keepStop(lessonOf(panel), cell.model.id, code);
+      notebook.scrollToCell(cell);
     }
+    await session.restartKernel();
+  }
+  commands.addCommand(commandId, { execute });
+
+  function offer(code) {
     notice = commands.execute("apputils:notify", {
       message: "A cell is taking a long time. To end an endless loop, restart Python. Your edits are kept.",
-      options: { autoClose: false, actions: [{ label: "Restart Python", callback }] },
+      options: { autoClose: false, actions: [{ label: "Restart Python", commandId, args: { code } }] },
     });
   }
 

@@ -10,7 +10,7 @@
 //   layout     the ids of all the lesson's cells at that time
 //   based      the checksum of the published text that was edited
 //   ran        the last source that ran to its end
-//   stopped    the source that the reader had to stop, until the cell next runs to its end
+//   stopped    the source that the reader had to stop, until that source runs to its end
 //   done       whether its exercise has been passed
 
 import FIRST_RELEASE from "./first_release.json"; // the checksums of 0.1.0's cells, which had none
@@ -60,7 +60,7 @@ export const forget = (lesson, id) =>
 /** Notes that an edit has run to its end, and whether it passed. An exercise stays done. */
 export function keepRun(lesson, id, code, outputs) {
   const entry = entries(lesson).get(id);
-  if (entry?.stopped) keepStop(lesson, id, null);
+  if (entry?.stopped === code) keepStop(lesson, id, null);
   if (entry?.source !== code) return;
   const passed = outputs.some(({ data }) => text(data?.["text/plain"]).startsWith("✓"));
   keep(lesson, id, { ran: code, ...(passed && { done: true }) });
