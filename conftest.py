@@ -7,9 +7,10 @@ import pytest
 
 import bandit_teach as bt
 
-# For the notebooks' kernels: on a busy machine a progress bar would count as an output.
-# This process has imported tqdm already, so its own bars stay on.
-os.environ["TQDM_DISABLE"] = "1"
+
+def pytest_collection_finish():
+    """Turn off the kernels' progress bars, which on a busy machine would count as output."""
+    os.environ["TQDM_DISABLE"] = "1"  # this process has read it already, and keeps its own
 
 
 @pytest.fixture(autouse=True, scope="session")

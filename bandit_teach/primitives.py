@@ -167,12 +167,17 @@ def draw(weights: Array, u: Reals) -> tuple[Array, Array]:
         for before, row in pairwise(cumulative):
             row += before
     below = cumulative[:-1] <= u * cumulative[-1]
-    return below.sum(axis=0, dtype=np.int16).astype(np.int64), cumulative[-1]
+    return np.add.reduce(below, 0, np.int16).astype(np.int64), cumulative[-1]
 
 
 def underflows(weights: Array) -> Any:
-    is_possible = np.count_nonzero(weights < UNDERFLOW) >= len(weights)  # this test is quicker
+    is_possible = np.count_nonzero(weights[0] + weights[-1] < 2 * UNDERFLOW)  # a quicker test
     return is_possible and total(weights).min() < UNDERFLOW
+
+
+def count_pull(pulls: Array, arm: Array) -> None:
+    """pulls[Arm(arm)] += 1, but quicker."""
+    pulls.ravel()[arm * len(arm) + _each_run(len(arm))] += 1.0
 
 
 def dot(x: Array, y: Array) -> Array:

@@ -12,6 +12,7 @@ from numba.core.event import install_recorder
 
 from ..simulation.loop import Block, Record, Rules, Tally
 from . import translate
+from .arithmetic import Pipeline
 from .source import Source
 
 
@@ -28,6 +29,7 @@ def load(source: Source, state: Any) -> Callable[..., None]:
     signature = numba.typeof(values(state)), numba.types.Tuple(_argument_types(state.uses_rng))
     entry = translate.entry_point(source, signature[0])
     options: Any = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options["pipeline_class"] = Pipeline
     ours = source.is_built_in
     dispatcher = numba.njit(entry, cache=ours, boundscheck=not ours, **options)
     try:

@@ -37,10 +37,15 @@ def _arm(number: Array) -> CompiledArm:
 
 
 @njit(inline="always")
-def _row(array: Array, number: int) -> Any:
-    if np.uint64(number) >= np.uint64(len(array)):  # numba would read outside the array
+def _check(array: Array, number: Array) -> None:
+    """numba would read outside the array, and say nothing."""
+    is_outside = False
+    for r in range(len(number)):
+        is_outside |= bool(np.uint64(number[r]) >= np.uint64(len(array)))
+    if array.shape[1] != len(number):
+        raise ValueError(WRONG_SHAPE)
+    if is_outside:
         raise ValueError("The numbers in an Arm must be from 0 to K − 1.")
-    return np.uint64(number)
 
 
 def _is_arm(kind: Any) -> bool:
@@ -50,11 +55,10 @@ def _is_arm(kind: Any) -> bool:
 @overload(operator.getitem, **OPTIONS)
 def _get(array: Any, arm: Any) -> Any:
     def get(array: Array, arm: CompiledArm) -> Array:
-        if array.shape[1] != len(arm.number):
-            raise ValueError(WRONG_SHAPE)
+        _check(array, arm.number)
         values = np.empty(len(arm.number), array.dtype)
         for r in range(len(values)):
-            values[r] = array[_row(array, arm.number[r]), r]
+            values[r] = array[np.uint64(arm.number[r]), r]
         return values
 
     return get if _is_arm(arm) and isinstance(array, types.Array) and array.ndim == 2 else None
@@ -63,10 +67,11 @@ def _get(array: Any, arm: Any) -> Any:
 @overload(operator.setitem, **OPTIONS)
 def _set(array: Any, arm: Any, values: Any) -> Any:
     def set_each(array: Array, arm: CompiledArm, values: Array) -> None:
-        if not array.shape[1] == len(arm.number) == len(values):
+        _check(array, arm.number)
+        if len(values) != len(arm.number):
             raise ValueError(WRONG_SHAPE)
         for r in range(len(values)):
-            array[_row(array, arm.number[r]), r] = values[r]
+            array[np.uint64(arm.number[r]), r] = values[r]
 
     def set_all(array: Array, arm: Any, values: float) -> None:
         array[arm] = np.full(len(arm.number), values)
@@ -74,6 +79,13 @@ def _set(array: Any, arm: Any, values: Any) -> Any:
     if _is_arm(arm) and isinstance(array, types.Array) and array.ndim == 2:
         return set_each if isinstance(values, types.Array) else set_all
     return None
+
+
+@replaces(primitives.count_pull)
+def _count_pull(pulls: Array, arm: Array) -> None:
+    _check(pulls, arm)
+    for r in range(len(arm)):
+        pulls[np.uint64(arm[r]), r] += 1.0
 
 
 @replaces(primitives.store)
@@ -94,10 +106,10 @@ def _total(x: Array) -> Array:
 
 @replaces(primitives.underflows)
 def _underflows(weights: Array) -> bool:
-    sums, found = primitives.total(weights), False
-    for r in range(len(sums)):
-        found |= sums[r] < UNDERFLOW
-    return found
+    is_possible = False  # this test is quicker
+    for r in range(weights.shape[1]):
+        is_possible |= weights[0, r] + weights[-1, r] < 2 * UNDERFLOW
+    return is_possible and primitives.total(weights).min() < UNDERFLOW
 
 
 @replaces(primitives.smallest)
@@ -111,43 +123,52 @@ def _smallest(x: Array) -> Array:
 
 @replaces(primitives.sample)
 def _sample(weights: Array, u: Array) -> Choice:
-    (K, runs), sums = weights.shape, primitives.total(weights)
-    arm, cumulative, is_good = np.zeros(runs, np.int64), np.zeros(runs), True
+    (K, runs), is_good = weights.shape, True
+    cumulative, arm, drawn = np.empty((K + 1, runs)), np.zeros(runs, np.int64), np.empty(runs)
+    for r in range(runs):
+        cumulative[0, r] = 0
     for k in range(K):
         for r in range(runs):
-            cumulative[r] += weights[k, r]
-            arm[r] += cumulative[r] <= u[r] * sums[r]
+            cumulative[k + 1, r] = cumulative[k, r] + weights[k, r]
             is_good &= weights[k, r] >= 0
     for r in range(runs):
-        sums[r] = weights[np.uint64(min(arm[r], K - 1)), r] / sums[r]
-        is_good &= sums[r] > 0
+        drawn[r] = u[r] * cumulative[K, r]
+    for k in range(1, K):
+        for r in range(runs):
+            arm[r] += cumulative[k, r] <= drawn[r]
+    for r in range(runs):
+        drawn[r] = weights[np.uint64(arm[r]), r]
+    for r in range(runs):
+        drawn[r] /= cumulative[K, r]
+        is_good &= drawn[r] > 0
     if not is_good:
         raise ValueError(BAD_WEIGHTS)
-    return Choice(arm, sums, weights, True)
+    return Choice(arm, drawn, weights, True)
 
 
 @replaces(primitives.argmax)
 def _argmax(index: Array, u: Array) -> Choice:
-    # Find a leader and count the leaders. With no branches, several runs go at once.
-    (K, runs), is_good = index.shape, True
-    best, ties, arm = np.full(runs, -np.inf), np.zeros(runs), np.zeros(runs, np.int64)
+    # With no branches, several runs go at once. Adding 0.0 avoids a slow conditional store.
+    K, runs = index.shape
+    best, arm, probability = np.full(runs, -np.inf), np.full(runs, -K), np.ones(runs)
     for k in range(K):
         for r in range(runs):
-            value, record, tied, leader = index[k, r], best[r], ties[r], arm[r]
-            best[r] = value if value > record else record
-            ties[r] = 1.0 if value > record else tied + (1.0 if value == record else 0.0)
-            arm[r] = k if value > record else leader
-            is_good &= value == value
-    if not is_good:
-        raise ValueError(BAD_INDEX)
+            best[r] = max(best[r], index[k, r]) + 0.0
+    for k in range(K):
+        for r in range(runs):
+            arm[r] += 0 if index[k, r] < best[r] else K + k
     for r in range(runs):
-        if ties[r] > 1:  # walk past a random number of the leaders
-            to_pass, arm[r] = int(u[r] * ties[r]), 0
+        if arm[r] >= K:  # so there are several leaders: walk past a random number of them
+            ties = 0
+            for k in range(K):
+                if np.isnan(index[k, r]):
+                    raise ValueError(BAD_INDEX)
+                ties += index[k, r] == best[r]
+            to_pass, arm[r], probability[r] = int(u[r] * ties), 0, 1 / ties
             for k in range(K):
                 to_pass -= index[k, r] == best[r]
                 arm[r] += to_pass >= 0
-            ties[r] = 1 / ties[r]
-    return Choice(arm, ties, index, False)
+    return Choice(arm, probability, index, False)
 
 
 @replaces(primitives.untried_first)
@@ -164,9 +185,16 @@ def _untried_first(index: Array, count: Array) -> Array:
     return result
 
 
-@replaces(primitives.exp)
-def _exp(x: Array) -> Array:
-    return np.exp(x)
+@overload(primitives.exp, **OPTIONS)
+def _exp(x: Any) -> Any:
+    def of_a_row(x: Array) -> Array:
+        result = np.ones(len(x))
+        for r in range(len(x)):
+            if x[r]:  # most losses are 0, and this saves the call
+                result[r] = np.exp(x[r])
+        return result
+
+    return of_a_row if getattr(x, "ndim", 0) == 1 else lambda x: np.exp(x)
 
 
 @replaces(primitives.beta)

@@ -1,8 +1,10 @@
 """Set up a game, and hand its rounds to the loop in blocks, so that memory does not grow with T."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
+from contextlib import ExitStack
 from contextvars import ContextVar
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -133,12 +135,16 @@ class Game:
             return
         # The main thread draws the next block while the others play this one. It must not run
         # numba's code itself: it receives Ctrl-C, and numba can crash if it is interrupted.
-        with futures.ThreadPoolExecutor(len(self.parts)) as pool:
-            playing: Iterator[None] = iter(())
+        with ExitStack() as stack:
+            threads = [stack.enter_context(futures.ThreadPoolExecutor(1)) for _ in self.parts]
+            jobs: deque[futures.Future[None]] = deque()
             for block in blocks:
-                list(playing)
-                playing = pool.map(play_part, self.parts, [block] * len(records), records)
-            list(playing)
+                for thread, part, record in zip(threads, self.parts, records, strict=True):
+                    jobs.append(thread.submit(play_part, part, block, record))
+                while len(jobs) > len(threads):  # so that each has its next block waiting
+                    jobs.popleft().result()
+            for job in jobs:
+                job.result()
 
 
 def empty_record(rounds: Array, K: int, runs: int) -> Record:

@@ -2,9 +2,11 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .._support.arrays import Array
 from ..learners.state import choose, learn
-from ..primitives import Arm, store, total
+from ..primitives import Arm, count_pull, store, total
 
 
 class Block(NamedTuple):
@@ -64,7 +66,7 @@ def play(
         observed = outcome(means[i][arm], noise[i], is_coin)
         feedback = converted(observed, flip)
 
-        pulls[arm] += 1.0
+        count_pull(pulls, choice.arm)
         if len(costs):
             store(paid, paid + costs[i][arm])
         if len(sums):
@@ -93,7 +95,7 @@ def play(
 
 def outcome(mean: Array, noise: Array, is_coin: bool) -> Array:
     """What a pull gives."""
-    return 1.0 * (noise < mean) if is_coin else mean + noise
+    return (noise < mean).astype(np.float64) if is_coin else mean + noise
 
 
 def converted(value: Array, flip: bool) -> Array:
