@@ -137,7 +137,7 @@ def main() -> None:
             if options.cold:
                 os.environ["NUMBA_CACHE_DIR"] = cache
             elif checkout == ROOT:
-                subprocess.run([sys.executable, "-m", "bandit_teach._compiled"], check=True)
+                subprocess.check_output([sys.executable, "-m", "bandit_teach._compiled"])
             measure(options.lessons, Path(folder))
 
 

@@ -14,12 +14,13 @@ from ...logs.evaluation import evaluate_quietly
 from ...logs.replays import replay_quietly
 from ...panels import kit
 from ...simulation import simulate
+from ..common.drafts import DRAFT
 from .example_logs import DAYS, NAMES, RATES, SHOP, SPLITS, Logs, daily_rates, drawn_log, exp3_log
 
 LEARNERS = {"greedy": EpsilonGreedy(0), "UCB1": UCB(1), "EXP3": EXP3(), "Thompson": Thompson()}
 ETA = kit.Ladder("rate η", [0.001, 0.002, 0.003, 0.005, 0.007, 0.01, 0.02, 0.05, 0.1, 0.2], 0.01)
 KEENNESS = 0.6
-_ROWS_SHOWN, _ARMS_LISTED, _FIRST_ROUNDS = 40, 50, 100
+_ROWS_SHOWN, _ARMS_LISTED, _FIRST_ROUNDS, _LOGS = 40, 50, 100, 40
 _LIVE_T, _LIVE_RUNS, _WINDOW = 2000, 100, 25
 _REWARD = "reward per round ± one standard error"
 
@@ -211,9 +212,15 @@ def logged_averages(eta: float, keenness: float, seed: int) -> kit.Picture:
     eta=kit.Ladder(ETA.label, ETA.rungs, 0.002),
     seed=kit.Seed(),
 )
-def effective_rows(eta: float, seed: int) -> kit.Picture:
+def effective_rows(eta: float, seed: int) -> Iterator[kit.Picture]:
     rng = np.random.default_rng(seed)
-    logs, weights = zip(*(exp3_log(eta, KEENNESS, rng) for _ in range(40)), strict=True)
+    made = [exp3_log(eta, KEENNESS, rng) for _ in range(8)]
+    yield _many_logs(made)[0], DRAFT
+    yield _many_logs(made + [exp3_log(eta, KEENNESS, rng) for _ in range(_LOGS - len(made))])
+
+
+def _many_logs(made: list[tuple[Log, Array]]) -> kit.Picture:
+    logs, weights = zip(*made, strict=True)
     results = [evaluate_quietly({"A": 1}, log) for log in logs]
     estimates, errors, normalised, effective = np.array(
         [(r.estimate, r.standard_error, r.self_normalised, r.effective_rows) for r in results]
@@ -228,7 +235,8 @@ def effective_rows(eta: float, seed: int) -> kit.Picture:
     chance.strands(np.arange(1, DAYS + 1), of_a, kit.arm_style(0), "three of the logs")
     worth = figure.plot("rows (median log)", "count", y_range=(0, 1450), width=0.8)
     worth.bars(["show A", "effective"], counts, [kit.PLAIN, kit.arm_style(0)], digits=",.0f")
-    each = figure.plot("log", "estimate for A ± 2 s.e.", y_range=(0, 0.8), width=1.6)
+    ends: Any = {"x_range": (0, _LOGS + 1), "y_range": (0, 0.8)}
+    each = figure.plot("log", "estimate for A ± 2 s.e.", width=1.6, **ends)
     for name, chosen, style in [
         ("contains the true rate", covers, kit.GOOD),
         ("misses it", ~covers, kit.BAD),
