@@ -52,6 +52,8 @@ def tex(
                 right = right if grip >= OPEN_ENDED else rf"\left({right}\right)"
                 times = r" \cdot " if right[0].isdigit() or right.startswith(r"\frac") else r"\, "
                 grip = OPEN_ENDED if grip == OPEN_ENDED else PRODUCT
+                if write(a)[1] == SIGNED:  # -2 s x, and not (-2 s) x
+                    return held(a) + times + right, SIGNED
                 return held(a, PRODUCT) + times + right, grip
             case ("/", ("negative", a), b):
                 return write(("negative", ("/", a, b)))

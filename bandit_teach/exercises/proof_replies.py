@@ -82,6 +82,8 @@ def task(
         plain, html = f"short for {short_for}", typeset(f"{name} = {short_for}")
         if short_for in ("K", "T"):
             plain = html = f"the number of terms in sum_{setting.indices[short_for == 'T']}"
+        elif looks.get(name, name) == looks.get(short_for):
+            plain = html = f"another name for {short_for}"
         entries["Symbols"].append((name, plain, html))
     for name, fact in sorted(setting.facts.items()):  # not in the order of the proof
         says = html = ""

@@ -456,6 +456,7 @@ def test_an_expectation_is_the_sum_over_all_sequences_of_draws():
 @pytest.mark.parametrize(
     ("text", "wanted"),
     [
+        ("-2 a b", r"-2\, a\, b"),
         ("a - (b - c)", r"a - \left(b - c\right)"),
         ("(a + b) * -c", r"\left(a + b\right)\, \left(-c\right)"),
         ("(-a)^2 - a^b^c", r"\left(-a\right)^{2} - a^{b^{c}}"),

@@ -83,7 +83,8 @@ def missed_change(change: str, before: int, alpha: float, seed: int) -> kit.Pict
     means = figure.plot("round t", "mean reward", "The arms", x_range=(0, T), y_range=(0, 1))
     for k, name in enumerate(NAMES):
         rounds = np.array([1, before, before + 1, T])
-        means.line(rounds, arms.means[rounds - 1, k], style=kit.arm_style(k))
+        ink = kit.INK._replace(dash=kit.arm_style(k).dash)  # the colours belong to the learners
+        means.line(rounds, arms.means[rounds - 1, k], style=ink)
         means.note(0, arms.means[0, k], f" {name}", xanchor="left", yanchor="bottom")
     title = "Runs that pull the best arm"
     plot = figure.plot(

@@ -202,7 +202,7 @@
     // After a reload the kernel may still have the widgets.
     await panel.sessionContext.ready;
     const kernel = panel.sessionContext.session?.kernel;
-    const reply = await kernel?.requestCommInfo({ target_name: "jupyter.widget" });
+    const reply = await kernel?.requestCommInfo({ target_name: "jupyter.widget" }).catch(() => null); // a restart
     const comms = reply?.content.comms ?? {};
     if (changeOutputs(panel, (output) => awake(output, comms))) button.classList.add("bt-alive");
   }
