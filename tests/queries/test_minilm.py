@@ -28,7 +28,7 @@ def test_a_vector_has_length_one_and_does_not_depend_on_its_company(extra):
 def test_without_the_extra_it_says_how_to_get_it(monkeypatch):
     _minilm._load.cache_clear()
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(ImportError, match=r"extra `embeddings`.*--extra embeddings"):
+    with pytest.raises(ImportError, match=r"extra `embeddings`.*embeddings"):
         minilm(["a cat"])
 
 

@@ -67,6 +67,14 @@ function themed(figure, ink) {
   return JSON.parse(figure.replaceAll("#222223", ink).replaceAll("rgba(34,34,35,", `rgba(${rgb},`));
 }
 
+// A picture must reach the screen before the next is drawn, or a rough one would never be seen.
+function painted() {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => requestAnimationFrame(resolve));
+    setTimeout(resolve, 100); // a hidden tab has no frames
+  });
+}
+
 // `model` is the View of view.py. Returns a function that removes the picture.
 function show(model, el) {
   const lifetime = new AbortController();
@@ -122,7 +130,7 @@ function show(model, el) {
     waiting = true;
     drawing = drawing.then(() => page.plotly).then(drawNow).catch((error) => {
       notice.textContent = `plotly could not draw this picture: ${error.message}`;
-    }).then(count);
+    }).then(count).then(painted);
   }
 
   async function drawNow(Plotly) {
