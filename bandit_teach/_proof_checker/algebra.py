@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
-from .expressions import Expression, Statement, parts
+from .expressions import Expression, Statement, parts, substitute
 from .games import ARM, ROUND, Games, Symbol, true_where_defined, typical
-from .signs import Signs
+from .signs import RELATIONS, Signs
 
 MOST_CHOICES = 5  # unrelated ones, in one comparison
 
@@ -35,27 +35,38 @@ class Algebra:
         if not true_where_defined(Statement(one, "=", other), sizes):
             return False
         games = typical(sizes)
-        groups = self._groups(("-", one, other), self.sample(games))
+        # A symbol that is defined by a choice, such as r = max(a, b), holds that choice.
+        defined = {
+            left: right
+            for left, relation, right in games.ties
+            if relation == "=" and isinstance(left, str) and self._choices(right)
+        }
+        one, other = substitute(one, defined), substitute(other, defined)
+        stated = [tie.difference for tie in games.ties if tie.left not in defined]
+        groups = self._groups(("-", one, other), stated, self.sample(games))
         if len(groups) > MOST_CHOICES:
             return False
         for picked in itertools.product(*([[], group] for group in groups)):
             turned = {choice for group in picked for choice in group}
             statement = Statement(_turned(one, turned), "=", _turned(other, turned))
-            if turned and not true_where_defined(statement, [games]):
+            if turned and not true_where_defined(statement, sizes):
                 return False
         return True
 
-    def _groups(self, whole: Expression, games: Games) -> list[list[Expression]]:
+    def _choices(self, whole: Expression) -> list[Expression]:
+        return [part for part in dict.fromkeys(parts(whole)) if _is_open_choice(part, self.signs)]
+
+    def _groups(
+        self, whole: Expression, facts: list[Expression], games: Games
+    ) -> list[list[Expression]]:
         """The open choices, grouped by the comparison that decides them."""
         groups: list[list[Expression]] = []
-        for choice in dict.fromkeys(parts(whole)):
-            if _is_open_choice(choice, self.signs):
-                group = next((g for g in groups if self.alike(choice, g[0], games)), [])
-                groups += [group] * (not group)
-                group.append(choice)
+        for choice in self._choices(whole):
+            group = next((g for g in groups if self.alike(choice, g[0], games)), [])
+            groups += [group] * (not group)
+            group.append(choice)
         # A fact that speaks of a choice would no longer hold if that choice were turned.
-        stated = [part for tie in games.ties for part in parts(tie.difference)] * bool(groups)
-        stated = [part for part in stated if _is_open_choice(part, self.signs)]
+        stated = [choice for fact in facts * bool(groups) for choice in self._choices(fact)]
         return [g for g in groups if not any(self.alike(g[0], x, games) for x in stated)]
 
 
@@ -71,7 +82,9 @@ def _is_open_choice(part: Expression, signs: Signs) -> bool:
             contrast = ("-", a, b)
         case _:
             return isinstance(part, tuple) and part[0] in _OTHER_WAY
-    return not signs.range(contrast).sign or any(_is_open_choice(x, signs) for x in parts(contrast))
+    known = signs.range(contrast)
+    is_settled = known.nonzero if part[0] in RELATIONS else known.sign  # a tie matters to an event
+    return not is_settled or any(_is_open_choice(x, signs) for x in parts(contrast))
 
 
 def _turned(expression: Expression, choices: Collection[Expression]) -> Expression:

@@ -10,7 +10,7 @@ import numpy as np
 from .citations import cited, formulas_in
 from .claims import Claim
 from .counterexamples import counterexample
-from .expressions import Expression, Statement, names, parts
+from .expressions import Expression, Statement, names, parts, substitute
 from .games import true, typical
 from .known_signs import KnownSigns
 from .lines import ProofStep, steps
@@ -78,8 +78,9 @@ class Proof:
             try:
                 step.typed = read(step.text, symbols, self.setting.print)
                 value = expanded(step.typed, self.lets)
-                if fault := unmeasurable(value, self.own, typical(self.setting.loose())):
-                    raise ValueError(fault)
+                for games in self.setting.loose(), self.setting.real():
+                    if fault := unmeasurable(value, self.own, typical(games)):
+                        raise ValueError(fault)
                 if step.relation == "let":
                     self._let(step.name, value, symbols)
                     step.sound = True
@@ -126,8 +127,10 @@ class Proof:
             elif not self.claim.same(above.value, step.value):
                 step.sound, step.remark = (
                     False,
-                    "Begin this line with =, <= or >=, as the proof must be one chain.",
+                    "Begin this line with =, <= or >=: write one chain.",
                 )
+            elif step.value != above.value:  # it starts again from the line above, in another form
+                pending.append((step, Statement(above.value, "=", step.value)))
         for step in self.chain:
             if step.value is not None and not self.signs.unmet(step.value):
                 self.signs.notice(step.value)
@@ -184,7 +187,11 @@ class Proof:
         # The words of a reason are not understood, so say which facts were found in them.
         found = [name for name in needed if name not in reason.lower().replace("link ", "link")]
         uses = f"This step uses {' and '.join(needed)}. " * bool(found)
-        return True, (uses + f"It does not need {' or '.join(spare)}." * bool(spare)).strip()
+        uses += f"It does not need {' or '.join(spare)}. " * bool(spare)
+        if step.relation in ("<", ">"):  # no game can show that the two sides are never equal
+            written.is_strict = any(map(self.setting.is_strict, needed))
+            uses += f"Its reason gives only {step.relation}=." * (not written.is_strict)
+        return True, uses.strip()
 
     def _rearranges(self, step: Statement, reason: str, search: Search) -> bool:
         """Whether the step is a formula in its reason, with terms moved across, that follows."""
@@ -317,9 +324,12 @@ class Proof:
         sides = claim.statement[::2]
         if self.chosen:  # before the choice is put in, the two sides do differ
             ends = map(self._unchosen, (self.chain[0], self.chain[-1]))
-            return bool(Claim(self.stated, self.setting, self.signs).between(*ends)) or (
-                claim.same(first, sides[0])
-                and all(any(claim.same(x, y) for y in written) for x in self.chosen.values())
+            open_sides = [side for side in self.stated[::2] if self.chosen.keys() & names(side)]
+            back = {x: name for name, y in self.chosen.items() for x in written if claim.same(x, y)}
+            return bool(Claim(self.stated, self.setting, self.signs).between(*ends)) or any(
+                claim.same(substitute(end, back), side)
+                for end in (first, last)
+                for side in open_sides
             )
         found = all(any(claim.same(side, part) for part in written) for side in sides)
         return found and (claim.unpadded(first) != claim.unpadded(last) or {*sides} <= {*written})
@@ -346,9 +356,6 @@ class Proof:
         signs = {step.relation for step in self.chain} - {"", "="}
         if not signs <= ({wanted[0], wanted[0] + "="} if wanted != "=" else set()):
             return f"each must point the claim's way: {wanted}."
-        if wanted in ("<", ">"):
-            strict = {name for name in self.setting.facts if self.setting.is_strict(name)}
-            reasons = [step.reason for step in self.chain if step.relation == wanted]
-            if not any(not strict or strict & {*self._cited(x)} for x in reasons):
-                return f"the claim is strict: a step needs {wanted}, from a fact that is strict."
+        if wanted in ("<", ">") and not any(step.is_strict for step in self.chain):
+            return f"the claim is strict: a step needs {wanted}, from a fact that is strict."
         return ""

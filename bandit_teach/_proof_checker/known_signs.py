@@ -123,7 +123,7 @@ class KnownSigns(Signs):
                 case ("sqrt", a):
                     yield a, "root"
                 case ("**", a, b) if not self.range(b).whole:
-                    yield a, "root" if self.range(b).low >= 0 else "positive"
+                    yield a, "root" if self.range(b).low > 0 else "positive"
                 case ("**", a, b) if self.range(b).low < 0:
                     yield a, "nonzero"
 

@@ -7,8 +7,8 @@ import itertools
 from collections.abc import Sequence
 from functools import reduce
 
-from .expressions import Expression, Statement, names, parts, places, put, substitute, terms
-from .games import Games
+from .expressions import Expression, Path, Statement, names, parts, places, put, substitute, terms
+from .games import ARM, ROUND, RUN, Games
 from .known_signs import KnownSigns
 from .signs import RELATIONS
 
@@ -16,8 +16,13 @@ MOST_PLACES = 12  # at which a limit is tried
 
 
 def follows_evidently(
-    step: Statement, limits: Sequence[Statement], signs: KnownSigns, sample: Games
+    step: Statement, ties: Sequence[Statement], signs: KnownSigns, sample: Games
 ) -> bool:
+    limits = [tie for tie in ties if tie.relation != "="]
+    limited = {names(limit.left)[0] for limit in limits}
+    for tie in ties:  # a definition must not hide a limited symbol
+        if tie.relation == "=" and limited & {*names(tie.right)}:
+            step = step.substituted({tie.left: tie.right})  # type: ignore[dict-item]
     left, right = terms(step.left), terms(step.right)
     for term in [*left]:
         if term in right:
@@ -25,38 +30,53 @@ def follows_evidently(
             right.remove(term)
     sides = [reduce(_plus, [0.0, *side]) for side in (left, right)]
     gap = ("-", *(sides if step.relation[0] == "<" else reversed(sides)))  # to be at most 0
-    limited = [names(limit.left)[0] for limit in limits]
-    return all(_is_monotone(gap, name, signs) for name in limited) or _closes_in_part(
+    return all(_is_monotone(gap, limit, signs, sample) for limit in limits) or _closes_in_part(
         _squares_written_out(gap), limits, signs, sample
     )
 
 
-def _is_monotone(gap: Expression, name: str, signs: KnownSigns) -> bool:
-    """Whether the gap is linear, with an evident slope, in a part that is monotone in `name`."""
+def _is_monotone(gap: Expression, limit: Statement, signs: KnownSigns, sample: Games) -> bool:
+    """Whether the gap is linear, with an evident slope, in a part that is monotone in the limit."""
+    name = names(limit.left)[0]
     for part in dict.fromkeys(parts(gap)):
-        slopes = {signs.slope(part, part, path) for x, path in places(part) if x == name}
+        moved = substitute(part, {name: limit.right}) if limit.left == name else part
+        slopes = {signs.slope(part, moved, path) for x, path in places(part) if x == name}
         if slopes in ({1}, {-1}) and _degree(gap, part, name) == 1:
-            slope = ("-", substitute(gap, {part: 1.0}), substitute(gap, {part: 0.0}))
-            if signs.range(slope).sign:
+            forms = gap, _one_term(gap, part, sample)
+            changes = [("-", substitute(x, {part: 1.0}), substitute(x, {part: 0.0})) for x in forms]
+            if all(signs.range(change).sign for change in changes):
                 return True
     return name not in names(gap)
+
+
+def _one_term(whole: Expression, part: Expression, sample: Games) -> Expression:
+    """Without the sums in which `part` varies, since each of their terms needs its own sign."""
+    if whole == part or not isinstance(whole, tuple) or part not in parts(whole):
+        return whole
+    operands = [_one_term(operand, part, sample) for operand in whole[1:]]
+    axis = {"sum_k": ARM, "sum_t": ROUND, "earlier": ROUND, "E": RUN}.get(whole[0])
+    return operands[0] if axis and sample(part).shape[axis] > 1 else (whole[0], *operands)
 
 
 def _closes_in_part(
     gap: Expression, limits: Sequence[Statement], signs: KnownSigns, sample: Games
 ) -> bool:
     """Whether the gap vanishes when the limits are put in at a few places, as in l · l ≤ 1 · l."""
-    raising = [
-        (path, limit.right)
-        for limit in limits
-        for part, path in places(gap)
-        if part == limit.left and signs.slope(gap, gap, path) == -RELATIONS[limit.relation].sign
-    ][:MOST_PLACES]
-    return any(
-        sample.fingerprint(reduce(lambda whole, change: put(whole, *change), changes, gap)) == 0
-        for count in (1, 2, 3, 4)
-        for changes in itertools.combinations(raising, count)
-    )
+
+    def raises(whole: Expression, change: tuple[Path, Statement]) -> bool:
+        path, (_, relation, value) = change
+        return signs.slope(whole, put(whole, path, value), path) == -RELATIONS[relation].sign
+
+    def closes(changes: Sequence[tuple[Path, Statement]]) -> bool:
+        stages = [
+            *itertools.accumulate(changes, lambda x, c: put(x, c[0], c[1].right), initial=gap)
+        ]
+        # One change can alter the sign of a factor beside the next, so each is tested in turn.
+        return sample.fingerprint(stages[-1]) == 0 and all(map(raises, stages, changes))
+
+    found = [(path, limit) for limit in limits for part, path in places(gap) if part == limit.left]
+    raising = [change for change in found if raises(gap, change)][:MOST_PLACES]
+    return any(closes(x) for count in (1, 2, 3, 4) for x in itertools.combinations(raising, count))
 
 
 def _plus(one: Expression, other: Expression) -> Expression:

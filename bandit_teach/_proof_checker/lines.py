@@ -27,6 +27,7 @@ class ProofStep:
     value: Expression | None = None  # with all notation written out
     sound: bool | None = None  # None: not judged
     remark: str = ""
+    is_strict: bool = False  # it has < or >, and so has a fact that it needs
     doubt: Statement | None = None  # a condition for it to have a value, which is not evident
 
     @property

@@ -154,14 +154,13 @@ class Search:
         left, _, right = step
         if self.signs.algebra.equal(left, right, self.holding):
             return True
-        limits = [tie for tie in self.ties if tie.relation != "="]
         return (
-            bool(limits)
+            any(tie.relation != "=" for tie in self.ties)
             and self.signs.algebra.equal(left, right, self.tight)
             and true_where_defined(step, self.holding)
             # An inequality that holds without the limits has some other cause, which is not cited.
             and not true_where_defined(step, self.unlimited)
-            and follows_evidently(step, limits, self.signs, self.loose_sample)
+            and follows_evidently(step, self.ties, self.signs, self.loose_sample)
         )
 
     def _offer(self, lines: list[Expression]) -> None:

@@ -72,7 +72,7 @@ def task(
         return _formula(statement_tex(setting.statement(text), looks, setting.indices))
 
     text = [f"To prove: {claim}"]
-    cells = [["<b>Claim</b>", "", f"{typeset(claim)}<br>{_code(claim)}"]]
+    cells = [["<b>Claim</b>", f"{typeset(claim)}<br>{_code(claim)}"]]
     entries: dict[str, list[tuple[str, str, str]]] = {"Symbols": [], "Reasons": []}
     for name, symbol in setting.symbols.items():
         if meaning := symbol.meaning + f"; yours to choose, with let {name} = …" * (name in choose):
@@ -104,8 +104,7 @@ def task(
     entries["Reasons"].append(("algebra", algebra, algebra))
     for heading, listed in entries.items():
         text += [f"{heading}:", *(f"  {name}: {plain}" for name, plain, _ in listed)]
-        for i, (name, _, html) in enumerate(listed):
-            cells.append([f"<b>{heading}</b>" * (i == 0), _code(name), html])
+        cells += [[f"<b>{heading}</b>", ""], *([_code(name), html] for name, _, html in listed)]
     rule = '<div style="border-top:1px solid #90909066;margin:8px 0"></div>'
     return "\n".join(text), rule + _table(cells)
 

@@ -39,7 +39,31 @@ VARIANCE = Chain(
     symbols={"w": Symbol("weights", weights=True), "x": Symbol("numbers", -3, 3, per="arm")},
     facts={"square": Fact("X**2 >= 0")},
 )
+STRICT = Chain(  # false at x = √2, which no game hits
+    claim="x**2 + 2 > 2 * sqrt(2) * x",
+    symbols={"x": Symbol("a number", 0, 3)},
+    facts={"square": Fact("X**2 >= 0"), "positive": Fact("exp(X) > 0")},
+)
+BELOW = Chain(  # it needs exp(z) >= 1 + z, and so does the claim r = exp(z)
+    claim="x**2 >= (1 + z - exp(z))**2",
+    symbols={"x": Symbol("x", -9, 0), "z": Symbol("z", -2, 2), "r": Symbol("r", -9, 9)},
+    facts={
+        "below": Fact("x <= 1 + z - exp(z)"),
+        "larger": Fact("r = max(exp(z), 1 + z)"),
+    },
+)
+TERMS = Chain(  # false where a weight is smaller than in any game
+    claim="sum_k(l * (w - 0.005 / K)) <= 0.995",
+    symbols={"l": Symbol("losses", 0, 2, per="arm"), "w": Symbol("weights", weights=True)},
+    facts={"bounded": Fact("l <= 1")},
+)
 OWN = {"potential": POTENTIAL, "chord": CHORD, "factor": FACTOR, "variance": VARIANCE}
+OWN |= {
+    "strict": STRICT,
+    "terms": TERMS,
+    "below": BELOW,
+    "larger": dataclasses.replace(BELOW, claim="r = exp(z)"),
+}
 
 AM_GM = "let r = sqrt(2 TK ln K); let g = ln K/eta + eta TK/2; let z = g - r; g"
 SPREAD = "let z = sum_k(w x^2) - sum_k(w x)^2; sum_k(w x^2); = sum_k(x w)^2"
@@ -73,6 +97,7 @@ NOT_PROOFS = {
         ("prove_best_rate", f"{AM_GM} - g + (z + 0 * sqrt(K))^2; >= 0 # square"),
     ],
     "algebra decides a case": [
+        ("larger", "r = exp(z) # larger"),
         ("variance", f"{SPREAD} + sqrt(abs(abs(z)))^2; >= sum_k(x w)^2 # square"),
         *(
             (
@@ -96,6 +121,17 @@ NOT_PROOFS = {
         ),
         ("prove_overhead", "E(v); = sum_k(l^2) # estimate; <= K * (K < 99) # bounded; = K"),
     ],
+    "a line has a value in only some games": [
+        (
+            "prove_divergence_positive",
+            "let x = sum_h(p^2 - q^2); KL; KL + 0 sqrt(x); KL - KL (1 - sqrt(x^2)/x)/2;"
+            "0 sqrt(-x); 0",
+        ),
+    ],
+    "the games miss one point": [
+        ("strict", "x^2 + 2 = (x - sqrt(2))^2 + 2 sqrt(2) x; > 2 sqrt(2) x # square"),
+        ("strict", "x^2 + 2 = (x - sqrt(2))^2 + 2 sqrt(2) x; > 2 sqrt(2) x # square, positive"),
+    ],
     "the claim is its own reason": [
         ("prove_divergence_positive", "KL = -sum_h(p log(q/p)); >= 0 # because KL >= 0"),
         ("prove_telescope", "sum_t(m) = (ln K - ln WT)/eta # link 3;"
@@ -111,6 +147,11 @@ NOT_PROOFS = {
     ],
     "a limit carries more than itself": [
         ("chord", "exp(x) <= 1 + (e - 1) x # small"),
+        ("terms", f"{TERMS.claim} # bounded"),
+        ("below", "x^2 >= (1 + z - exp(z))^2 # below"),
+        ("prove_overhead", "let y = E(lhat); E(v) = sum_k(y^2) # estimate;"
+         "<= sum_k((exp(y) - 1)/(e - 1)) # estimate, bounded;"
+         "= sum_k((exp(l) - 1)/(e - 1)) # estimate; <= K # bounded"),
         ("factor", "x exp(y) - x - x y <= exp(y) - 1 - y # small"),
         ("prove_overhead", "E(v) = sum_k(l^2) # estimate; <= sum_k(l + (1 - l) K/9) # bounded;"
          "<= K # bounded"),
@@ -120,6 +161,7 @@ NOT_PROOFS = {
         ("prove_tuning", "let eta = sqrt(2 ln K / TK); eta T = T eta"),
         ("prove_tuning", "let eta = sqrt(2 ln K / TK); sqrt(2TK ln K) = sqrt(2KT ln K)"),
         ("prove_tuning", "let eta = sqrt(2 ln K / TK); ln K/eta = eta TK/2"),
+        ("prove_tuning", "let eta = sqrt(2 ln K / TK); eta TK = sqrt(2TK ln K)"),
         ("prove_tuning", "let eta = sqrt(2 ln K / TK); ln K/eta + eta TK/2 - sqrt(2TK ln K)"),
         ("prove_divergence_positive", "KL = KL + K^2 - K^2; >= K - K # logarithm"),
         ("prove_divergence_positive", "KL = -sum_h(p log(q/p)); >= 0 # obviously"),
