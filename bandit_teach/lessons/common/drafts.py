@@ -11,7 +11,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 DRAFT = "This is a rough picture. The rest is still being simulated."
-_QUICK = 0.02  # seconds. If the first third takes less, a rough picture would only flicker.
+_QUICK = 0.04  # seconds. If the first third takes less, the rest is ready before a rough picture.
 
 # For the points of a sweep over stochastic arms, so that another slider need not repeat them.
 final_costs = lru_cache(maxsize=64)(kit.final_regrets)

@@ -153,9 +153,7 @@ def exp3_debugger(estimate: str, weights: str, T: int) -> Iterator[kit.Picture]:
     gap=kit.Ladder("gap Δ", [0.5, 1.0, 1.5, 2.0], 1.0),
 )
 def ucb_debugger(half_width: str, gap: float) -> Iterator[kit.Picture]:
-    yield _ucb_picture(
-        half_width, gap, played=60, runs=100
-    )  # a first look, while the rest is played
+    yield _ucb_picture(half_width, gap, played=60, runs=100)  # a rough picture
     yield _ucb_picture(half_width, gap, played=UCB_ROUNDS, runs=1000)
 
 

@@ -156,6 +156,7 @@ class Panel(widgets.VBox):
         if not isinstance(drawn, Iterator):
             return self._packed(drawn)
         self._view.picture = picture = self._packed(next(drawn))
+        time.sleep(0.003)  # the kernel's other threads send it, and a busy loop can hold them up
         for better in drawn:
             self._view.picture = picture = self._packed(better)
         return picture
