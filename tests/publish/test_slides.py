@@ -242,6 +242,17 @@ def test_giving_a_talk(short_talk, tmp_path, page):
         expect(page.get_by_text("The end.")).to_be_in_viewport()
 
 
+def test_a_panel_whose_state_comes_as_ipywidgets_stops_waiting_is_shown(short_talk, tmp_path, page):
+    # ipywidgets looks every 100 ms, for two seconds. On a busy machine one pause can outlast them.
+    page.add_init_script("""const pause = setTimeout;
+      setTimeout = (then, ms, ...rest) => pause(then, ms === 100 ? 4000 : ms, ...rest);""")
+    with presenting(tmp_path, str(short_talk)) as (address, _):
+        page.goto(address)
+        missing = page.get_by_text("model not found")
+        page.locator(".bt-view[data-drawn]").or_(missing).wait_for(state="attached")
+        assert missing.count() == 0
+
+
 def test_slides_outlive_a_lost_connection_and_a_dead_kernel(short_talk, tmp_path, page):
     soon = [f"--MappingKernelManager.cull_{what}" for what in ("idle_timeout=8", "interval=1")]
     with (

@@ -223,12 +223,24 @@
     renderers.addFactory({ ...factory, createRenderer });
   }
 
+  // ipywidgets waits two seconds for a widget's state, and then gives up without a last look. A state
+  // that came during its last pause would be reported as missing.
+  function lookOnceMore({ prototype: manager }) {
+    const find = manager.get_model;
+    manager.get_model = function (id) {
+      return find.call(this, id).catch((error) => (this.has_model(id) ? find.call(this, id) : Promise.reject(error)));
+    };
+  }
+
   // JupyterLab hands each extension its own packages, as a container of module federation.
   let packages;
   const shared = async (name) => (await Object.values(packages[name])[0].get())();
   (window._JUPYTERLAB ??= {})["bandit-teach"] = {
     init: (scope) => void (packages = scope),
     async get() {
+      lookOnceMore((await shared("@jupyter-widgets/jupyterlab-manager")).LabWidgetManager);
+      // Slides and handouts load this file too. They need nothing more.
+      if (!packages["@jupyterlab/notebook"]) return () => ({ __esModule: true, default: [] });
       const names = ["@jupyterlab/notebook", "@jupyterlab/cells", "@jupyterlab/rendermime", "@lumino/widgets"];
       const [{ INotebookTracker, NotebookActions }, { CodeCell }, { IRenderMimeRegistry }, { Widget }] =
         await Promise.all(names.map(shared));
