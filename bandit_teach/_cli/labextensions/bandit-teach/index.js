@@ -234,16 +234,15 @@
 
   // JupyterLab hands each extension its own packages, as a container of module federation.
   let packages;
-  const shared = async (name) => (await Object.values(packages[name])[0].get())();
   // Voilà brings a second copy of the widget manager, and uses the newer of the two.
-  const newest = async (name) => {
+  const shared = async (name) => {
     const versions = Object.keys(packages[name]).sort(new Intl.Collator("en", { numeric: true }).compare);
     return (await packages[name][versions.at(-1)].get())();
   };
   (window._JUPYTERLAB ??= {})["bandit-teach"] = {
     init: (scope) => void (packages = scope),
     async get() {
-      lookOnceMore((await newest("@jupyter-widgets/jupyterlab-manager")).LabWidgetManager);
+      lookOnceMore((await shared("@jupyter-widgets/jupyterlab-manager")).LabWidgetManager);
       // Slides and handouts load this file too. They need nothing more.
       if (!packages["@jupyterlab/cells"]) return () => ({ __esModule: true, default: [] });
       const names = ["@jupyterlab/notebook", "@jupyterlab/cells", "@jupyterlab/rendermime", "@lumino/widgets"];
