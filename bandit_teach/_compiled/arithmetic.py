@@ -29,6 +29,9 @@ def _on_tables(operation: Any) -> Any:
                 result[k, r] = operation(x[k, r], y[k, r])
         return result
 
+    # numba links by name, and only a counter tells closures apart. That starts again in every
+    # process, so without a name of its own a loop from disk could call + in place of ×.
+    apply.__qualname__ = operation.__name__
     return njit(apply, **OPTIONS["jit_options"])
 
 

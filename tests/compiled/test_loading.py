@@ -177,3 +177,26 @@ def test_an_unknown_path_is_refused(monkeypatch):
     monkeypatch.setenv("BANDIT_TEACH_PATH", "gpu")
     with pytest.raises(ValueError, match="'numpy' or 'compiled', not 'gpu'"):
         bt.simulate(bt.UCB(), COINS, 1)
+
+
+@pytest.mark.slow
+def test_loops_that_different_processes_compiled_do_not_call_each_others_functions(tmp_path):
+    """numba numbers the functions afresh in each process. At worst, the numbers are all equal."""
+    script = """
+import itertools, numba, numpy as np
+from numba.core.bytecode import FunctionIdentity
+from bandit_teach._compiled.arithmetic import Pipeline
+next(FunctionIdentity._unique_ids)  # this fails if numba moves its counter
+FunctionIdentity._unique_ids = itertools.repeat(1)
+"""
+    signs = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
+    for name, sign in signs.items():
+        script += f"""
+@numba.njit(cache=True, pipeline_class=Pipeline)
+def {name}(x, y):
+    return x {sign} y
+print({name}(np.full((2, 2), 6.0), np.full((2, 2), 2.0))[0, 0])
+"""
+    (tmp_path / "four.py").write_text(script)
+    for _ in "compiled", "loaded":
+        assert run_python("import four", tmp_path).stdout.split() == ["8.0", "4.0", "12.0", "3.0"]
