@@ -7,6 +7,8 @@ import signal
 import pytest
 from lab import CHROMIUM
 
+from bandit_teach import _compiled
+
 # A shell makes its background jobs ignore Ctrl-C, which some tests press.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -37,3 +39,11 @@ def pytest_runtest_setup(item):
             if os.environ.get("CI") == "true":
                 pytest.fail(f"needs {program}", pytrace=False)
             pytest.skip(f"needs {program}")
+
+
+@pytest.fixture(autouse=True)
+def _numba_does_not_fail():
+    """The course would carry on in NumPy, and later tests would compare NumPy with itself."""
+    worked = _compiled._works
+    yield
+    assert _compiled._works == worked, "numba failed: see the captured log"
