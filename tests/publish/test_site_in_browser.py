@@ -315,6 +315,13 @@ def test_a_failure_is_told_and_can_be_tried_again_by_touch(site, phone):
         panel.locator(".noUi-base").first.tap()
     assert lab.drawn_data(panel) != before
 
+    # A panel that is run again clears its old picture away, and raises no error.
+    plot = panel.locator(".bt-plot").element_handle()
+    plot.evaluate("(plot) => plot.closest('.cell').querySelector('.primary').click()")
+    phone.wait_for_function("(plot) => !plot.isConnected", arg=plot)
+    panel.locator(".bt-view[data-drawn]").wait_for()
+    assert plot.evaluate("(plot) => plot.data") is None
+
 
 def test_an_answer_outlives_an_endless_loop_and_a_reload(site, page):
     page.goto(site + EXP3)

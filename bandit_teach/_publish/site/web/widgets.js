@@ -64,7 +64,11 @@ export class Manager extends ManagerBase {
     const view = await this.create_view(await this.get_model(id));
     if (element.isConnected) Widget.attach(view.luminoWidget, element);
     else element.append(view.el);
-    return () => view.remove();
+    return () => {
+      // Its element may have left the page already, and Lumino would then refuse to detach it.
+      view.luminoWidget.clearFlag(Widget.Flag.IsAttached);
+      view.remove();
+    };
   }
 
   #comm(comm_id) {
