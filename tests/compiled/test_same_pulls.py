@@ -215,12 +215,11 @@ def test_emptying_learn_stops_the_learning_on_both_paths(tmp_path):
                 node.body, emptied = [ast.Pass()], emptied + 1
         file.write_text(ast.unparse(tree), "utf-8")
 
-    def ignores_the_rewards(folder):
+    def ignores_the_rewards(folder, **variables):
         command = [sys.executable, "-X", "utf8", "-c", EMPTIED]
-        return [
-            line.endswith(b"True")
-            for line in subprocess.check_output(command, cwd=folder).splitlines()
-        ]
+        printed = subprocess.check_output(command, cwd=folder, env=os.environ | variables)
+        return [line.endswith(b"True") for line in printed.splitlines()]
 
-    assert ignores_the_rewards(tmp_path) == [True] * 2 * emptied
+    # The copy's loops are compiled afresh, which takes half as long without the optimiser.
+    assert ignores_the_rewards(tmp_path, NUMBA_OPT="0") == [True] * 2 * emptied
     assert ignores_the_rewards(None) == [False] * 2 * emptied
