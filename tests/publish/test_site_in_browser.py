@@ -595,6 +595,31 @@ def test_jupyterlite_takes_no_typing_until_the_readers_work_is_in(site, page):
     assert any("in_time" in source for source in lite_sources(page))
 
 
+@pytest.mark.parametrize("late", ["", "00_start_here.ipynb"], ids=["list of files", "notebook"])
+def test_a_notebook_gets_a_phones_width_whichever_loads_last(late, site, phone):
+    without_python(phone)
+    loading = f"path === '{late}' && options?.content && document.querySelector('.jp-Notebook')"
+    phone.add_init_script(f"""Object.defineProperty(window, "jupyterapp", {{
+        set(app) {{
+            Object.defineProperty(window, "jupyterapp", {{ value: app }});
+            app.commands.commandExecuted.connect((_, {{ id, result }}) => {{
+                if (id === "filebrowser:go-to-path") result.then(() => (window.listed = true));
+            }});
+            {hold("app.serviceManager.contents", "get", loading)}
+        }},
+        configurable: true,
+    }})""")
+    phone.goto(site + LITE.replace("04_exp3", "00_start_here"))
+    phone.wait_for_function("window.release && (window.listed || document.body.dataset.keeping)")
+    phone.evaluate("release()")
+    phone.wait_for_function("window.listed && document.body.dataset.keeping")
+    assert phone.evaluate("jupyterapp.shell.leftCollapsed")
+    phone.wait_for_function("document.querySelector('.jp-NotebookPanel').clientWidth > 300")
+
+    lab.run_command(phone, "docmanager:show-in-file-browser")  # the reader can still ask for it
+    assert not phone.evaluate("jupyterapp.shell.leftCollapsed")
+
+
 def test_work_from_the_first_release_is_kept_and_corrections_show(site, phone):
     """That release left whole notebooks in JupyterLite's store, their cells named by position."""
     without_python(phone)
@@ -605,7 +630,6 @@ def test_work_from_the_first_release_is_kept_and_corrections_show(site, phone):
     ]
     file = {"type": "notebook", "format": "json", "content": new_notebook(cells=old)}
     open_lite(phone, site + LITE.replace("04_exp3", "00_start_here"))
-    phone.wait_for_function("document.querySelector('.jp-NotebookPanel').clientWidth > 300")
     phone.evaluate("(file) => jupyterapp.serviceManager.contents.save('04_exp3.ipynb', file)", file)
 
     phone.goto(site + EXP3)

@@ -40,11 +40,18 @@ function holdTyping(node, opening) {
   opening.finally(() => opened.abort());
 }
 
-/** Opening a document also opens the list of files. */
+/** On a phone, the side panels close when a document opens. */
 function makeRoom() {
   if (innerWidth >= PHONE) return;
   app.shell.collapseLeft();
   app.shell.collapseRight();
+}
+
+/** JupyterLite shows the first document in the list of files, which may load after the document. */
+function afterListing(commands, { id, result }) {
+  if (id !== "docmanager:show-in-file-browser") return;
+  commands.commandExecuted.disconnect(afterListing); // from now on it is the reader who asks
+  result.finally(makeRoom);
 }
 
 /** From the first document on, the address names the one in front, so that a copy opens it. */
@@ -56,6 +63,7 @@ function showAddress() {
   history.pushState = history.replaceState = showAddress;
 }
 
+app.commands.commandExecuted.connect(afterListing);
 await app.started;
 app.shell.layoutModified.connect(keepAll);
 app.shell.currentChanged.connect(keepAll);
