@@ -12,6 +12,9 @@ from bandit_teach import _compiled
 # A shell makes its background jobs ignore Ctrl-C, which some tests press.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Jupyter chooses a free port some seconds before it takes it, so each worker has ports of its own.
+os.environ["JUPYTER_PORT"] = str(18_000 + 200 * int(os.getenv("PYTEST_XDIST_WORKER", "gw0")[2:]))
+
 # marker: (the program, if it is here; how to get it)
 NEEDS = {
     "browser": (CHROMIUM, "Chromium: put it on PATH, or set CHROMIUM to its path"),

@@ -2,12 +2,13 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import nbformat
@@ -28,6 +29,14 @@ def browser(width: int = 1280, height: int = 900, **context: object) -> Iterator
         yield page
 
 
+def live_address(printed: str) -> str | None:
+    """The address that a server has printed, once it listens there. Jupyter prints it earlier."""
+    if found := re.search(r"(http://(localhost|127\.0\.0\.1):(\d+)\S*token=\w{8,})\s", printed):
+        with suppress(ConnectionRefusedError), socket.create_connection((found[2], int(found[3]))):
+            return found[1]
+    return None
+
+
 @contextmanager
 def serving(command: Sequence[str]) -> Iterator[str]:
     """Run a Jupyter server with no settings of the user's. Yield the address that it prints."""
@@ -39,11 +48,11 @@ def serving(command: Sequence[str]) -> Iterator[str]:
             server = subprocess.Popen(command, env=environment, stdout=sink, stderr=sink)
         try:
             deadline = time.monotonic() + PATIENCE / 1000
-            while not (found := re.search(r"http://\S+token=\w{8,}", log.read_text())):
+            while not (address := live_address(log.read_text())):
                 if server.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"The server did not start:\n{log.read_text()}")
                 time.sleep(0.2)
-            yield found[0]
+            yield address
         finally:
             server.terminate()
             server.wait()

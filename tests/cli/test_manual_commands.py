@@ -25,7 +25,6 @@ PAGES = {
     page.name: page.read_text("utf-8")
     for page in [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 }
-ADDRESS = r"(http://(localhost|127\.0\.0\.1):\S+token=\w{8,})\s"
 # What the manual's first words stand for, as installing.md says.
 SHORT_FOR = {
     "bandit-teach": ".uv/bin/uv run bandit-teach",
@@ -58,8 +57,8 @@ def execute(command):
                 assert time.monotonic() < deadline, f"{command} does not end:\n{printed}"
                 time.sleep(0.1)
                 printed += log.read()
-                if address := re.search(ADDRESS, printed):
-                    with build_opener(HTTPCookieProcessor).open(address[1]) as response:
+                if address := lab.live_address(printed):
+                    with build_opener(HTTPCookieProcessor).open(address) as response:
                         assert "login" not in response.url
                     return
                 if "benchmarks/" in command and printed and "Traceback" not in printed:
