@@ -10,6 +10,7 @@ const PLOT_HEIGHT = { least: 200, wanted: 340, besideTable: 260, most: 560 };
 const deck = document.getElementById("rendered_cells");
 const neighbours = document.querySelector(".bt-bar").dataset;
 const slides = [];
+const heightAfterFit = new Map();
 const inAddress = () => parseInt(location.hash.slice(1)) - 1 || 0;
 let current = inAddress();
 
@@ -55,8 +56,12 @@ function spareHeight(slide) {
 const tooWide = (box) => box.scrollWidth > box.clientWidth + 2;
 
 // Set a property to the first of the values that is good enough, or else to the last.
+// Each try lays the slide out again, so the search starts from the value in use.
 function choose(slide, property, values, good) {
-  values.some((value) => (slide.style.setProperty(property, value), good()));
+  const isGood = (i) => (slide.style.setProperty(property, values[i]), good());
+  let i = Math.max(0, values.indexOf(Number(slide.style.getPropertyValue(property))));
+  while (i > 0 && isGood(i - 1)) i--;
+  while (!isGood(i) && i < values.length - 1) i++;
 }
 
 // Take the largest font size that fits, with answers open and room left for a good picture.
@@ -80,6 +85,7 @@ function fit(slide) {
   for (const answer of folded) answer.open = false;
   slide.style.setProperty("--bt-height", Math.floor(height * unit));
   tellPanels(slide, "bt-redraw");
+  heightAfterFit.set(slide, slide.firstChild.offsetHeight);
 }
 
 function tellPanels(slide, name) {
@@ -98,7 +104,8 @@ function keepFitted(slide) {
     height = slide.firstChild.offsetHeight; // or one that can never fit would be redrawn for ever
     fit(slide);
   };
-  new ResizeObserver(() => requestAnimationFrame(refit)).observe(slide.firstChild);
+  const resized = () => slide.firstChild.offsetHeight === heightAfterFit.get(slide) || refit();
+  new ResizeObserver(() => requestAnimationFrame(resized)).observe(slide.firstChild);
   new MutationObserver(refit).observe(slide, { subtree: true, attributeFilter: ["data-drawn"] });
 }
 
