@@ -94,7 +94,7 @@ def home(tmp_path_factory):
         patch.chdir(clone(home / "clone"))
         project = Path("pyproject.toml")  # compiling all the bytecode takes longer than the rest
         project.write_bytes(project.read_bytes().replace(b"compile-bytecode = true", b""))
-        for name in ("VIRTUAL_ENV", "PYTHONPATH"):
+        for name in ("VIRTUAL_ENV", "PYTHONPATH", "CHROMIUM"):
             patch.delenv(name, raising=False)
         for name, value in environment.items():
             patch.setenv(name, value)
