@@ -5,9 +5,12 @@ import shutil
 import signal
 
 import pytest
-from lab import CHROMIUM
+from lab import CHROMIUM, PATIENCE
+from playwright.sync_api import expect
 
 from bandit_teach import _compiled
+
+expect.set_options(timeout=PATIENCE)
 
 # A shell makes its background jobs ignore Ctrl-C, which some tests press.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -11,7 +11,6 @@ import pytest
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=90_000)
 
 EVERY_CONTROL = """
 from bandit_teach.panels import kit

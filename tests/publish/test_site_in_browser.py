@@ -721,11 +721,12 @@ def in_pyodide(node_at_work):
 @each_lesson
 def test_a_lesson_gives_its_stored_results_in_pyodide(lesson, in_pyodide):
     def comparable(outputs):
+        """Without stderr, where a busy machine shows a progress bar."""
         text = printed(output for output in outputs if output.get("name") != "stderr")
         return next((question for question in MAY_DIFFER if text.startswith(question)), text)
 
     stored, results = code_cells(lesson), in_pyodide[lesson.stem]
     assert [o for outputs in results for o in outputs if o["output_type"] == "error"] == []
     assert [*map(comparable, results[: len(stored)])] == [comparable(c.outputs) for c in stored]
-    verdicts = [printed(outputs) for outputs in results[len(stored) :]]
+    verdicts = map(comparable, results[len(stored) :])
     assert [verdict for verdict in verdicts if not verdict.startswith("✓")] == []

@@ -44,7 +44,8 @@ def run_lesson(lesson: Lesson, preview: bool = False) -> NotebookNode:
     )
     try:
         # The browser has no numba, and a stored picture should match the live one.
-        client.execute(env=os.environ | {"BANDIT_TEACH_PATH": "numpy"})
+        # A busy machine would store a progress bar.
+        client.execute(env=os.environ | {"BANDIT_TEACH_PATH": "numpy", "TQDM_DISABLE": "1"})
     except CellExecutionError as error:
         raise ValueError(f"{lesson.path.name} does not run to its end.\n{error}") from None
     if first:
