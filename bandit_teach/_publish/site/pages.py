@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlencode
 
 from jinja2 import Environment, FileSystemLoader
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
+from nbclient.exceptions import CellExecutionError, CellTimeoutError
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
@@ -29,7 +29,7 @@ display({{"application/json": {{"preview": preview_of(_)}}}}, raw=True)
 """
 
 
-def run_lesson(lesson: Lesson, preview: bool = False) -> NotebookNode:
+def run_lesson(lesson: Lesson, preview: bool = False, timeout: int | None = 120) -> NotebookNode:
     """The lesson with its outputs. With `preview`, its first panel also gets one."""
     notebook = copy.deepcopy(lesson.notebook)
     first = next(filter(_is_panel, notebook.cells), None) if preview else None
@@ -38,6 +38,7 @@ def run_lesson(lesson: Lesson, preview: bool = False) -> NotebookNode:
     client = NotebookClient(
         notebook,
         kernel_name="python3",
+        timeout=timeout,
         coalesce_streams=True,
         resources={"metadata": {"path": lesson.path.parent}},
         extra_arguments=["--log-level=ERROR", "--colors=nocolor"],
@@ -46,6 +47,9 @@ def run_lesson(lesson: Lesson, preview: bool = False) -> NotebookNode:
         # The browser has no numba, and a stored picture should match the live one.
         # A busy machine would store a progress bar.
         client.execute(env=os.environ | {"BANDIT_TEACH_PATH": "numpy", "TQDM_DISABLE": "1"})
+    except CellTimeoutError:
+        # In rare cases nbclient waits for ever on an idle kernel. But the cell may only be slow.
+        return run_lesson(lesson, preview, timeout=None)
     except CellExecutionError as error:
         raise ValueError(f"{lesson.path.name} does not run to its end.\n{error}") from None
     if first:
