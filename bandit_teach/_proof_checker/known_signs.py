@@ -72,7 +72,7 @@ class KnownSigns(Signs):
             if need == "nonzero" and not (
                 self.range(operand).nonzero or self._granted(operand, need)
             ):
-                return Statement(operand, "<" if self.sample.profile(operand)[1] < 0 else ">", 0.0)
+                return Statement(operand, "≠", 0.0)
             if need == "positive" and self.range(operand).low <= 0:
                 return Statement(operand, ">", 0.0)
             if need == "root" and self.range(operand).low < 0:

@@ -274,3 +274,14 @@ SHARED = Path(__file__).parents[3] / "shared" / "proof_attempts.json"
 def test_the_model_labelled_attempts_are_judged_as_labelled():
     for attempt in json.loads(SHARED.read_text("utf-8")):
         assert bool(exercises.check(attempt["exercise"], attempt["text"])) == attempt["sound"]
+
+
+def test_a_divisor_of_either_sign_is_asked_only_to_be_not_zero():
+    chain = """
+        let z = sqrt(log(K)/eta) - sqrt(eta T K/2)
+        log(K)/eta + eta T K/2 = z^3/z + sqrt(2 T K log(K))
+        = z^2 + sqrt(2 T K log(K))
+        >= sqrt(2 T K log(K))  # square
+    """
+    reply = exercises.check("prove_best_rate", chain)
+    assert not reply and "This step needs z ≠ 0." in str(reply)
