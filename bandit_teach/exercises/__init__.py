@@ -5,11 +5,13 @@ To set one of your own, make a `Function`, a `Number`, a `Construction`, a `Chai
 
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from .. import lessons
 from .._support.checks import show, whole
 from .kinds import Construction, Exercise, Function, Number
+from .passes import Progress
 from .proof_kinds import Chain, Fact, Line, Order, Symbol
 from .reply import Reply
 
@@ -27,6 +29,7 @@ __all__ = [
     "check",
     "hint",
     "names",
+    "progress",
     "solution",
 ]
 
@@ -105,6 +108,29 @@ def names(lesson: int | None = None) -> list[str]:
     if lesson is None:
         return [name for number in _lessons() for name in _exercises(number)]
     return list(_exercises(whole("lesson", lesson, 1, max(_lessons()))))
+
+
+def progress(folder: str | Path = ".") -> Progress:
+    """Which exercises the saved lessons have passed, with a link to the next one.
+
+    An exercise counts while a saved lesson shows its ✓. So save a lesson after you pass one.
+
+    Parameters
+    ----------
+    folder : str or Path, optional
+        Where the lessons are. If left out, the folder of the notebook that is running.
+
+    Returns
+    -------
+    Progress
+        A notebook shows it as a table. Its `done` lists the names of the passed exercises.
+
+    Examples
+    --------
+    >>> "exp3_update" in progress().done
+    False
+    """
+    return Progress(Path(folder), {lesson: names(lesson) for lesson in _lessons()})
 
 
 @cache
