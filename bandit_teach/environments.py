@@ -9,7 +9,7 @@ import numpy as np
 from ._support.arrays import Array
 from ._support.checks import MAX_ARMS, number, show, whole
 from ._support.counts import read_counts
-from ._support.tables import Names, arm_names, cells_of, check_fractions, read_row, read_table
+from ._support.tables import Names, arm_names, check_fractions, read_means, read_rounds
 
 
 class Environment:
@@ -42,7 +42,7 @@ class LossTable(Environment):
     """
 
     def __init__(self, losses: Any, names: Iterable[object] | None = None) -> None:
-        self.losses, self.names = read_table(losses, names, "Losses in [0, 1]")
+        self.losses, self.names = read_rounds(losses, names, "Losses in [0, 1]")
         check_fractions(self.losses, self.names, "Losses")
 
     @property
@@ -122,23 +122,6 @@ class Stochastic(Environment):
         """Δₖ: how far each arm's mean lies below the best, in each round if the means change."""
         return self.means.max(axis=-1, keepdims=True) - self.means
 
-    def _read(self, means: Any, names: Iterable[object] | None, what: str) -> None:
-        if not hasattr(means, "columns"):
-            by_round = cells_of(means, what).ndim > 1
-        else:  # a DataFrame of one row is fixed arms; one column is more likely a mistake
-            by_round = 1 not in means.shape
-            if (
-                by_round
-                and isinstance(label := getattr(means, "index", [0])[0], str)
-                and label[:1].isalpha()
-            ):
-                raise ValueError(
-                    f"{what} need a row for each round, but a row is called {show(label)}. If the "
-                    "rows are arms, pass one column. If they are rounds, use "
-                    "reset_index(drop=True)."
-                )
-        self.means, self.names = (read_table if by_round else read_row)(means, names, what)
-
     def _shown(self) -> str:
         return f"{self.T:,} rounds" if self.T else str(self.means.round(4).tolist())
 
@@ -174,7 +157,7 @@ class Bernoulli(Stochastic):
     """
 
     def __init__(self, means: Any, names: Iterable[object] | None = None) -> None:
-        self._read(means, names, "Means in [0, 1]")
+        self.means, self.names = read_means(means, names, "Means in [0, 1]")
         check_fractions(self.means, self.names, "Bernoulli means")
 
     @classmethod
@@ -187,8 +170,8 @@ class Bernoulli(Stochastic):
         ----------
         successes, trials : K whole numbers each
             Lists, or dicts or Series, which are matched by their labels. Or give one table alone,
-            with a row for each arm or a column for each arm: successes, then trials. One that
-            could be read either way says how it was read.
+            if its labels say which count is which, as "successes" and "trials" do, or "clicks"
+            and "views", or "sum" and "count".
         names : K names, optional
 
         Examples
@@ -226,7 +209,7 @@ class Gaussian(Stochastic):
     def __init__(
         self, means: Any, sigma: float = 1.0, names: Iterable[object] | None = None
     ) -> None:
-        self._read(means, names, "Means")
+        self.means, self.names = read_means(means, names, "Means")
         self.sigma = number("sigma", sigma)
 
     def __repr__(self) -> str:

@@ -60,6 +60,26 @@ def read_table(table: Any, names: Iterable[object] | None, what: str) -> tuple[A
     return numbers(cells, labels, what), labels
 
 
+def read_rounds(table: Any, names: Iterable[object] | None, what: str) -> tuple[Array, Names]:
+    """A table with a row for each round and a column for each arm."""
+    return read_table(table, names, what)
+
+
+def read_means(means: Any, names: Iterable[object] | None, what: str) -> tuple[Array, Names]:
+    """One mean for each arm, or a row of them for each round."""
+    if not hasattr(means, "columns"):
+        by_round = cells_of(means, what).ndim > 1
+    else:  # a DataFrame of one row is fixed arms; one column is more likely a mistake
+        by_round = 1 not in means.shape
+        label = getattr(means, "index", [0])[0] if len(means) else 0
+        if by_round and isinstance(label, str) and label[:1].isalpha():
+            raise ValueError(
+                f"{what} need a row for each round, but a row is called {show(label)}. If the "
+                "rows are arms, pass one column. If they are rounds, use reset_index(drop=True)."
+            )
+    return (read_rounds if by_round else read_row)(means, names, what)
+
+
 def read_row(row: Any, names: Iterable[object] | None, what: str) -> tuple[Array, Names]:
     """One number per arm. A dict's keys or a Series' labels name the arms."""
     if hasattr(row, "columns"):
