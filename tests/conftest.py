@@ -5,6 +5,7 @@ import shutil
 import signal
 
 import pytest
+from checkouts import lacking
 from lab import CHROMIUM, PATIENCE
 from playwright.sync_api import expect
 
@@ -42,9 +43,7 @@ def pytest_collection_modifyitems(config, items):
 def pytest_runtest_setup(item):
     for marker, (found, program) in NEEDS.items():
         if item.get_closest_marker(marker) and not found:
-            if os.environ.get("CI") == "true":
-                pytest.fail(f"needs {program}", pytrace=False)
-            pytest.skip(f"needs {program}")
+            lacking(program)
 
 
 @pytest.fixture(autouse=True)

@@ -22,20 +22,21 @@ jobs:
       # What the site serves is pinned in bandit_teach/_publish/site/web/pins. This fixes what builds it.
       UV_EXCLUDE_NEWER: "2026-12-27"
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v5
+      - uses: actions/setup-node@v7
         with:
           node-version: 22
-      - uses: astral-sh/setup-uv@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
+      - run: python -m pip install uv
       - name: Build the site
         run: uv run --extra site bandit-teach site
       - name: Move a slider of the first lesson, in the runner's Chrome
         run: uv run --extra handout python tools/check_site.py site
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
 
@@ -50,4 +51,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

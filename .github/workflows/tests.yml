@@ -29,12 +29,18 @@ jobs:
       UV_PYTHON: ${{ matrix.python }}
       UV_RESOLUTION: ${{ matrix.libraries }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # some tests take the earlier releases from the history
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
+      - name: Install the sandbox for marking, and let it make its namespaces
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: python -m pip install --target .uv uv
       - run: .uv/bin/uv run --group dev pytest

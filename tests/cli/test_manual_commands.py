@@ -107,7 +107,7 @@ def test_the_readmes_line_installs_the_course_and_no_more(home):
     assert contents(home / "bandit-course") == contents(Path("notebooks"))
     installed = {path.name for path in Path(".venv/lib").glob("*/site-packages/*")}
     assert "numba" in installed
-    assert not installed & {"playwright", "mypy", "river", "nbgrader", "pip"}
+    assert not installed & {"playwright", "mypy", "river", "nbgrader"}
 
 
 # The website's own tests run its commands.

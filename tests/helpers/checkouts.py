@@ -1,5 +1,6 @@
 """Copies of the project: as it is now, and as each release had it."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -7,7 +8,12 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).parents[2]
-RELEASES = {"0.1.0": "fe7037b", "0.2.0": "d806bb8"}
+RELEASES = {"0.1.0": "fe7037b", "0.2.0": "d806bb8", "0.3.0": "2fe89ec"}
+
+
+def lacking(what):
+    """Skip the test, except in CI, where no test may go unrun."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {what}")
 
 
 def run(*command, **options):
@@ -32,6 +38,6 @@ def unpack_release(version, folder):
     archive = folder.with_name(f"{folder.name}.zip")
     command = ["git", "archive", f"--output={archive}", RELEASES[version]]
     if not shutil.which("git") or subprocess.run(command, cwd=CHECKOUT).returncode:
-        pytest.skip("needs git, and the project's history")
+        lacking("git, and the project's history")
     shutil.unpack_archive(archive, folder)
     return folder

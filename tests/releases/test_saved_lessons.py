@@ -65,7 +65,7 @@ def test_work_survives_one_upgrade_after_another(releases, tmp_path):
         if version == "0.1.0":
             work |= {write_in(tmp_path / "04_exp3.ipynb", version)}
     course.update(tmp_path)
-    assert len(work) == 4
+    assert len(work) == 2 * len(releases)
     assert work <= {path.read_bytes() for path in tmp_path.rglob("*.ipynb")}
     assert contents(LATEST).keys() <= contents(tmp_path).keys()
 
@@ -76,7 +76,7 @@ def only_opens_a_panel(cell):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("lesson", [*(f"{number:02}" for number in range(17)), "lecture"])
+@pytest.mark.parametrize("lesson", [*(f"{number:02}" for number in range(19)), "lecture"])
 def test_a_saved_lesson_still_runs(lesson, releases, monkeypatch):
     opened, build = [], Panel.__init__
     monkeypatch.setattr(Panel, "__init__", lambda p, *a, **k: opened.append(p) or build(p, *a, **k))

@@ -1,31 +1,37 @@
-"""The advice for a missing extra suits the way in which the course was installed."""
+"""The advice for a missing extra suits the way in which the course was installed.
+
+cli/test_manual_commands.py and cli/test_installing.py follow the advice in real installs.
+"""
 
 import sys
 from pathlib import Path
 
+import IPython
 import pytest
 
 from bandit_teach._support import extras
 
+SYNC, PIP = "sync --inexact --extra site`", 'pip install "bandit-teach[site]"`'
+
 
 @pytest.mark.parametrize(
-    ("files", "has_pip", "advice"),
+    ("files", "prefix", "shell", "advice"),
     [
-        (
-            ["pyproject.toml", ".uv/bin/uv"],
-            False,
-            f"`{Path('.uv/bin/uv')} sync --inexact --extra site`",
-        ),
-        (["pyproject.toml"], False, "`uv sync --inexact --extra site`"),
-        (["pyproject.toml"], True, '-m pip install "bandit-teach[site]"`'),
-        ([], False, "as in `[fast,site]`"),
+        (["uv.lock", ".uv/bin/uv"], ".venv", None, f"`{Path('.uv/bin/uv')} {SYNC}"),
+        (["uv.lock"], ".venv", None, f"`uv {SYNC}"),
+        (["uv.lock"], ".venv", "a kernel", f"`%{PIP}"),
+        ([], ".venv", None, f'`"/my env/python" -m {PIP}'),
+        (["uv.lock"], "conda", None, f" -m {PIP}"),
+        (["theirs/uv.lock"], "theirs/.venv", None, f" -m {PIP}"),
     ],
-    ids=["README", "own uv", "pip", "uv tool"],
+    ids=["README", "own uv", "notebook", "pip", "conda", "another project"],
 )
-def test_the_advice(files, has_pip, advice, tmp_path, monkeypatch):
+def test_the_advice(files, prefix, shell, advice, tmp_path, monkeypatch):
     for name in files:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    monkeypatch.setattr(sys, "prefix", str(tmp_path / ".venv"))
-    monkeypatch.setattr(extras, "find_spec", lambda name: has_pip)
+    monkeypatch.setattr(extras, "CLONE", tmp_path)
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / prefix))
+    monkeypatch.setattr(sys, "executable", "/my env/python")
+    monkeypatch.setattr(IPython, "get_ipython", lambda: shell)
     assert advice in extras.missing_extra("site", "Building the site")
