@@ -63,7 +63,8 @@ def run(source: Path, old: NotebookNode) -> tuple[NotebookNode, list[tuple[Noteb
     """The notebook with its outputs, and those outputs that still lack their pictures."""
     notebook = jupytext.read(source)
     quiet = ["--log-level=ERROR", "--InteractiveShell.xmode=Plain"]
-    NotebookClient(notebook, coalesce_streams=True, extra_arguments=quiet).execute()
+    client = NotebookClient(notebook, coalesce_streams=True, extra_arguments=quiet)
+    client.execute(cwd=str(NOTEBOOKS))  # as nbval and readers do
     state = notebook.metadata.get("widgets", {}).get(STATE, {}).get("state", {})
     notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     for number, cell in enumerate(notebook.cells):

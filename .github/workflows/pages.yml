@@ -28,10 +28,9 @@ jobs:
       - uses: actions/setup-node@v7
         with:
           node-version: 22
-      - uses: actions/setup-python@v7
+      - uses: astral-sh/setup-uv@v10.2.0 # it has no tag for a major version
         with:
           python-version: "3.12"
-      - run: python -m pip install uv
       - name: Build the site
         run: uv run --extra site bandit-teach site
       - name: Move a slider of the first lesson, in the runner's Chrome
