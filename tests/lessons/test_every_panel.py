@@ -10,11 +10,11 @@ import ipywidgets as widgets
 import pytest
 from panel_parts import LONGEST, descendants, extremes, short
 
-from bandit_teach import panels
+from bandit_teach import lessons, panels
 from bandit_teach.panels import kit
 from bandit_teach.panels.kit.sliders import Sliding
 
-NAMES = [name for name in panels.__all__ if name not in ("compare", "kit")]
+NAMES = " ".join(lessons.PANELS.values()).split()
 
 # The only settings in range that a panel may refuse.
 REFUSALS = {

@@ -9,7 +9,7 @@ import pytest
 from panel_parts import short
 
 import bandit_teach as bt
-from bandit_teach import panels
+from bandit_teach import lessons, panels
 from bandit_teach.panels import kit
 from bandit_teach.panels.kit.sliders import Sliding
 from bandit_teach.panels.kit.stills import renderer
@@ -42,7 +42,8 @@ def pictures_of(opened):
 
 @pytest.fixture(scope="module")
 def pictures():
-    found = {name: [*pictures_of(getattr(panels, name))] for name in panels.__all__[2:]}
+    names = " ".join(lessons.PANELS.values()).split()
+    found = {name: [*pictures_of(getattr(panels, name))] for name in names}
     arms = bt.Bernoulli({"Morning newsletter": 0.5, "Evening newsletter, with pictures": 0.4})
     return found | {"compare": [panels.compare([bt.UCB(), bt.EXP3()], arms, T=100)._view.picture]}
 

@@ -4,6 +4,7 @@ import inspect
 import subprocess
 import sys
 from decimal import Decimal
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bandit_teach as bt
-from bandit_teach import panels
+from bandit_teach import lessons, panels
 from bandit_teach.panels import kit
 from bandit_teach.panels.kit import Figure, Slider, panel
 from bandit_teach.simulation.game import Game
@@ -21,7 +22,7 @@ MARKUP = '<a href="x">$1 & 2$</a>'
 
 
 def taking(argument):
-    every = [getattr(panels, name) for name in panels.__all__ if name != "kit"]
+    every = [getattr(panels, name) for name in " ".join(lessons.PANELS.values()).split()]
     return [each for each in every if argument in inspect.signature(each).parameters]
 
 
@@ -129,6 +130,22 @@ def test_a_typed_value_is_used_exactly_or_refused(control, text, value, bad, mes
         assert slider.options == stops
 
 
+def test_a_notice_stays_until_its_own_control_gets_a_value():
+    controls = {name: Slider(name, 0, 10, 5) for name in ("x", "y", "z")}
+    opened = panel("Which?", seed=kit.Seed(), **controls)(lambda x, y, z: dots(x, y, z))()
+    opened._type("x", "11")
+    opened._type("y", "many")
+    both = opened._view.notice
+    assert "not 11" in both and "'many' is not a number" in both and "y was not changed" in both
+    opened._type("z", "7")
+    opened._controls["seed"].widget.click()
+    assert (opened.sentence, opened._view.notice) == ("(5, 5, 7)", both)
+    opened._controls["x"].slider.value = 3
+    assert "not 11" not in opened._view.notice and "'many'" in opened._view.notice
+    opened._type("y", "5")
+    assert not opened._view.notice
+
+
 def test_a_box_of_means_shows_them_as_they_are_used_and_an_edit_keeps_the_others():
     opened = arms_played(means=[0.123456, 1 / 3, 0.5])
     assert opened._controls["means"].widget.value == "0.123456, 0.3333…, 0.5"
@@ -176,8 +193,19 @@ assert "plotly" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
     assert {"compare", "ucb_steps"} < {*dir(panels)}
-    with pytest.raises(AttributeError, match="no panel called 'ucb_bound'"):
+    with pytest.raises(AttributeError, match="no panel 'ucb_bound'"):
         _ = panels.ucb_bound  # a lesson's helper
+
+
+def test_the_table_lists_each_panel_once_under_its_own_lesson():
+    defined = [
+        (name, module)
+        for module in lessons.modules("panels").values()
+        for name, each in vars(import_module(module)).items()
+        if callable(each) and hasattr(each, "controls")
+    ]
+    listed = " ".join(lessons.PANELS.values()).split()
+    assert sorted((name, getattr(panels, name).__module__) for name in listed) == sorted(defined)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A slow panel draws a third of its simulations first, and then all of them."""
+"""A slow panel draws some of its simulations first, and then all of them."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +11,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 DRAFT = "This is a rough picture. The rest is still being simulated."
-_QUICK = 0.04  # seconds. If the first third takes less, the rest is ready before a rough picture.
 
 # For the points of a sweep over stochastic arms, so that another slider need not repeat them.
 final_costs = lru_cache(maxsize=64)(kit.final_regrets)
@@ -21,12 +20,22 @@ def rough_first(
     simulate: Callable[[Item], Result],
     items: Sequence[Item],
     draw: Callable[[dict[Item, Result]], kit.Picture],
+    small: Item | None = None,
 ) -> Iterator[kit.Picture]:
-    """Draw the results of every third item, and then those of all. Nothing is simulated twice."""
-    started, first = time.monotonic(), items[::3]
-    results = dict(zip(first, kit.in_parallel(simulate, first), strict=True))
-    if time.monotonic() - started > _QUICK:
-        yield draw(results)[0], DRAFT
+    """Draw the results of every third item, or of one `small` item, and then those of all.
+
+    The rough picture is left out if it came so quickly that the rest will soon be ready too.
+    """
+
+    def played(some: Sequence[Item]) -> dict[Item, Result]:
+        if len(some) == 1:
+            return {some[0]: simulate(some[0])}
+        return dict(zip(some, kit.in_parallel(simulate, some), strict=True))
+
+    first, quick = (items[::3], 0.04) if small is None else ([small], 0.001)  # seconds
+    started, results = time.monotonic(), played(first)
     rest = [item for item in items if item not in results]
-    results |= zip(rest, kit.in_parallel(simulate, rest), strict=True)
+    if rest and time.monotonic() - started > quick:
+        yield draw(results)[0], DRAFT
+    results |= played(rest)
     yield draw({item: results[item] for item in items})

@@ -14,7 +14,7 @@ from ...learners import EXP3, UCB, Learner
 from ...panels import kit
 from ...simulation import simulate_at
 from ..common.controls import HORIZONS
-from ..common.drafts import DRAFT, final_costs, rough_first
+from ..common.drafts import final_costs, rough_first
 from ..common.two_worlds import trap, two_worlds
 
 ALPHA = kit.Ladder("UCB's α", [0.5, 1.0, 2.1, 2.5, 3.0, 4.0], 2.5)
@@ -130,12 +130,8 @@ def horizons_to(T: int) -> list[int]:
 
 
 def _crossing(
-    horizons: Sequence[int], T: int, alpha: float, means: Stochastic, seed: int
+    horizons: Sequence[int], ucb: Array, exp3: Array, T: int, means: Stochastic
 ) -> kit.Picture:
-    learners = UCB(alpha), EXP3()
-    ucb, exp3 = kit.in_parallel(
-        lambda learner: by_horizon(learner, means, horizons, seed), learners
-    )
     curves = np.array([ucb.mean(axis=0), exp3.mean(axis=0)])
     top = max(0.7 * bounds.exp3(T, means.K), kit.ceiling(1.05 * curves.max()))
     bottom = min(5, curves[curves > 0].min(initial=10) / 2)
@@ -144,8 +140,8 @@ def _crossing(
     plain = figure.plot("horizon T", y, "Ordinary axes", x_range=(0, T), y_range=(0, top))
     ends: Any = {"x_range": (100, T), "y_range": (bottom, 1.7 * top), "log_x": True, "log_y": True}
     plot = figure.plot("horizon T", y, "Logarithmic axes", **ends)
-    for learner, finals in zip(learners, (ucb, exp3), strict=True):
-        name, style = learner.name, kit.learner_style(learner.name)
+    for name, finals in [("UCB", ucb), ("EXP3", exp3)]:
+        style = kit.learner_style(name)
         plain.spread(np.array(horizons), finals, name, style)
         plot.spread(np.array(horizons), np.maximum(finals, bottom / 100), name, style)
     if not means.gaps.any():
@@ -176,12 +172,16 @@ def _crossing(
     seed=kit.Seed(),
 )
 def crossing(alpha: float, T: int, means: Stochastic, seed: int) -> Iterator[kit.Picture]:
-    if T > 2000:  # the shorter games come first
-        shorter = [horizon for horizon in HORIZONS if horizon <= min(T / 5, 10**4)]
-        yield from kit.draft_if_new(
-            _along_one_run, lambda: (_crossing(shorter, T, alpha, means, seed)[0], DRAFT)
-        )
-    yield _crossing(horizons_to(T), T, alpha, means, seed)
+    def play(longest: int) -> list[Array]:
+        finals = partial(by_horizon, means=means, horizons=horizons_to(longest), seed=seed)
+        return kit.in_parallel(finals, [UCB(alpha), EXP3()])
+
+    def draw(played: dict[int, list[Array]]) -> kit.Picture:
+        [(longest, (ucb, exp3))] = played.items()
+        return _crossing(horizons_to(longest), ucb, exp3, T, means)
+
+    shorter = max(horizon for horizon in HORIZONS if horizon <= min(T / 5, 10**4))
+    return rough_first(play, [T], draw, small=shorter if T > 2000 else T)
 
 
 _GAPS = [0.003, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.55, 1.0]

@@ -25,11 +25,11 @@ from ...exploration import (
 from ...learners import UCB, Thompson
 from ...panels import kit
 from ...panels.kit.controls import Context
-from ...panels.kit.runs import in_parallel, lowest
 from ..common.controls import STUDIES
+from ..common.drafts import rough_first
 
 PHASED = {m.name: m for m in (RoundRobin(), SuccessiveRejects(), SequentialHalving())}
-DRAFT = 25  # a first picture has this many times fewer runs
+FEWER = 25  # a rough picture has this many times fewer runs
 DELTAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 
 
@@ -48,7 +48,7 @@ def _name(method: Any) -> str:
 
 def _best_methods(names: Sequence[str], scores: Array) -> str:
     """Every method that has the lowest score."""
-    tied = lowest(names, scores)
+    tied = kit.lowest(names, scores)
     return tied[0] if len(tied) == 1 else f"a tie between {kit.listed(tied)}"
 
 
@@ -190,7 +190,7 @@ def _errors_by_budget(arms: Stochastic, budgets: tuple[int, ...], runs: int, see
             return [_errors(explore(method, arms, T, runs, seed)) for T in budgets]
         return [*map(_errors, learner_answers(method, arms, budgets, runs, seed))]
 
-    return np.array(in_parallel(errors, _BY_BUDGET[::-1]))[::-1]
+    return np.array(kit.in_parallel(errors, _BY_BUDGET[::-1]))[::-1]
 
 
 @kit.panel(
@@ -201,16 +201,13 @@ def _errors_by_budget(arms: Stochastic, budgets: tuple[int, ...], runs: int, see
     seed=kit.Seed(),
 )
 def error_by_budget(T: int, K: int, gap: float, seed: int) -> Iterator[kit.Picture]:
-    arms, runs = kit.one_better(K, gap), 6000 // K
-    yield from kit.draft_if_new(
-        _errors_by_budget, lambda: _budget_picture(arms, T, runs // DRAFT, seed)
-    )
-    yield _budget_picture(arms, T, runs, seed)
+    runs, budgets = 6000 // K, tuple(sorted({*BUDGETS, T}))
+    play = partial(_errors_by_budget, kit.one_better(K, gap), budgets, seed=seed)
+    return rough_first(play, [runs], partial(_budget_picture, T, budgets), small=runs // FEWER)
 
 
-def _budget_picture(arms: Stochastic, T: int, runs: int, seed: int) -> kit.Picture:
-    budgets = tuple(sorted({*BUDGETS, T}))
-    errors = _errors_by_budget(arms, budgets, runs, seed)
+def _budget_picture(T: int, budgets: tuple[int, ...], played: dict[int, Array]) -> kit.Picture:
+    [(runs, errors)] = played.items()
     now, names, ends = errors[:, budgets.index(T)], [*map(_name, _BY_BUDGET)], (1e-4, 1)
 
     figure = kit.Figure()
@@ -240,11 +237,11 @@ _BY_REGRET = [*PHASED.values(), Thompson(), *map(UCB, _UCB_SYMBOLS)]
 
 
 @lru_cache(maxsize=16)
-def _scores(
-    arms: Stochastic, T: int, runs: int, seed: int, count: int = len(_BY_REGRET)
-) -> tuple[Array, Array]:
+def _scores(arms: Stochastic, T: int, runs: int, seed: int, count: int) -> tuple[Array, Array]:
     """The mean pseudo-regret and the number of errors of the first `count` methods."""
-    results = in_parallel(lambda method: explore(method, arms, T, runs, seed), _BY_REGRET[:count])
+    results = kit.in_parallel(
+        lambda method: explore(method, arms, T, runs, seed), _BY_REGRET[:count]
+    )
     return np.array([r.pseudo_regret.mean() for r in results]), np.array([*map(_errors, results)])
 
 
@@ -256,17 +253,18 @@ def _scores(
 )
 def regret_against_error(T: int, means: Stochastic, seed: int) -> Iterator[kit.Picture]:
     runs = min(5000, 6_000_000 // (T * means.K))
-    floor = 0.4 / runs  # the draft has the same axis
-    count = len(PHASED) + 1000 // T  # even with few runs, a learner takes time in proportion to T
-    draft = partial(_both_scores, means, T, runs // DRAFT, seed, floor, count)
-    yield from kit.draft_if_new(_scores, draft)
-    yield _both_scores(means, T, runs, seed, floor, len(_BY_REGRET))
+
+    def play(n: int) -> tuple[Array, Array]:
+        # Even with few runs, a learner takes time in proportion to T.
+        return _scores(means, T, n, seed, len(_BY_REGRET) if n == runs else len(PHASED) + 1000 // T)
+
+    return rough_first(play, [runs], partial(_both_scores, means, 0.4 / runs), small=runs // FEWER)
 
 
 def _both_scores(
-    means: Stochastic, T: int, runs: int, seed: int, floor: float, count: int
+    means: Stochastic, floor: float, played: dict[int, tuple[Array, Array]]
 ) -> kit.Picture:
-    regrets, errors = _scores(means, T, runs, seed, count)
+    [(runs, (regrets, errors))] = played.items()
     places = np.maximum(regrets, 1e-3)  # the axis is logarithmic
 
     figure = kit.Figure()
@@ -279,22 +277,20 @@ def _both_scores(
         log_y=True,
     )
     _in_percent(plot.y)
-    names = [*map(_name, _BY_REGRET)]
+    names = [*map(_name, _BY_REGRET)][: len(regrets)]
     for method, name, place, wrong in zip(_BY_REGRET, names, places, errors, strict=False):
         style = kit.learner_style(method.name)
         if isinstance(method, UCB):
             style = style._replace(symbol=_UCB_SYMBOLS[method.alpha])
         plot.points([None], [None], name, style, 12)  # its entry in the legend
         _draw_rate(plot, place, wrong, runs, style, "y")
-    if count < len(names):
-        return figure, "These are the quickest methods. The others are being played."
     if not means.gaps.any():
         return figure, "The arms are equal, so no method has any regret, and every answer is right."
     earning = f"Least regret: {_best_methods(names, regrets)}, with {regrets.min():,.1f}"
-    if len(lowest(names, regrets)) == 1:
+    if len(kit.lowest(names, regrets)) == 1:
         earning += f"; its error rate is {_rate(errors[regrets.argmin()], runs)}"
     naming = _fewest(names, errors, runs)
-    if len(lowest(names, errors)) == 1:
+    if len(kit.lowest(names, errors)) == 1:
         naming += f"; its regret is {regrets[errors.argmin()]:,.1f}"
     return figure, (
         f"{earning}. {naming}. Intervals are 95%, from {runs:,} runs; a hollow mark means no "

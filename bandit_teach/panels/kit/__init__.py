@@ -11,7 +11,6 @@ from .game_controls import Moves, Paint
 from .panel import Panel, panel
 from .runs import (
     affordable_runs,
-    draft_if_new,
     final_regrets,
     in_parallel,
     lowest,

@@ -55,6 +55,7 @@ class Panel(widgets.VBox):
         self._controls = {name: copy.copy(control) for name, control in controls.items()}
         self._sliding = {n: c for n, c in self._controls.items() if isinstance(c, Sliding)}
         self._lock, self._updating = threading.RLock(), True
+        self._notices: dict[str, str] = {}  # each stays until its own control gets a value
         for name, control in self._controls.items():
             control.name = name
             control.build(partial(self._moved, name))
@@ -117,10 +118,12 @@ class Panel(widgets.VBox):
                 self._view.send(message)
 
     def _type(self, name: str, text: str) -> None:
+        control = self._sliding[name]
         try:
-            value = self._sliding[name].typed(text)
+            value = control.typed(text)
         except ValueError as error:
-            self._view.notice = f"{error} Nothing has changed."
+            self._notices[name] = f"{error} So {control.label} was not changed."
+            self._view.notice = " ".join(self._notices.values())
         else:
             self.set(**{name: value})
 
@@ -134,6 +137,7 @@ class Panel(widgets.VBox):
         quiet, started = show_progress.set(False), time.monotonic()
         self._failure: Exception | None = ValueError(_INTERRUPTED)
         picture = _NO_PICTURE | {"error": _INTERRUPTED}
+        self._notices = {name: text for name, text in self._notices.items() if name not in changed}
         try:
             picture, self._failure = self._drawing(Context(self._controls, {*changed}, {})), None
         except Exception as error:  # Jupyter would put it in a log that nobody has open
@@ -143,7 +147,8 @@ class Panel(widgets.VBox):
         finally:
             show_progress.reset(quiet)
             with self._view.hold_sync():
-                self._view.picture, self._view.busy, self._view.notice = picture, False, ""
+                self._view.picture, self._view.busy = picture, False
+                self._view.notice = " ".join(self._notices.values())
             for control in self._sliding.values():
                 control.slider.continuous_update = time.monotonic() - started < _SECONDS_TO_FOLLOW
             self._updating = False
