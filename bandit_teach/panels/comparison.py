@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from math import dist
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,11 @@ import numpy as np
 from .. import bounds
 from .._support.checks import show, whole
 from ..environments import Environment, LossTable, Stochastic
-from ..learners import EXP3, UCB, Hedge, Own, TsallisINF, as_learner
+from ..learners import EXP3, UCB, FullInformation, Hedge, Learner, Own, TsallisINF, as_learner
 from ..simulation import Runs, simulate
 from . import kit
 from .kit.data_controls import MOST_ARMS
+from .kit.styles import side_by_side
 
 MOST_LEARNERS = 10
 
@@ -31,11 +31,13 @@ class Comparison(kit.Panel):
         """A pandas DataFrame with a row per learner."""
         import pandas as pd
 
-        rows = {name: _summary(runs) for name, runs in self.runs.items()}
+        rows = {name: summary(runs) for name, runs in self.runs.items()}
         for name, runs in self.runs.items():
             pulls = zip(_problem(runs).names, runs.pulls.mean(axis=0), strict=True)
             rows[name] |= {f"pulls of {arm}": count for arm, count in pulls}
-        return pd.DataFrame.from_dict(rows, orient="index")
+        table = pd.DataFrame.from_dict(rows, orient="index")
+        sees = [isinstance(runs.learner, FullInformation) for runs in self.runs.values()]
+        return table.assign(**{"sees every arm": sees}) if any(sees) else table
 
 
 def compare(
@@ -68,7 +70,7 @@ def compare(
     -------
     Comparison
         A panel. Its `runs` maps each name to what `simulate` returned, its `table` is a
-        DataFrame with a row per learner, and its `figure` is a plotly figure.
+        DataFrame with a row per learner, and its `plots` are plotly figures.
 
     Examples
     --------
@@ -77,31 +79,40 @@ def compare(
     >>> float(result.runs["leader"].regret.mean())
     0.5
     """
-    if isinstance(learners, Mapping):
-        named = {str(name): as_learner(learner) for name, learner in learners.items()}
-    elif isinstance(learners, list | tuple):
-        named = _named([as_learner(learner) for learner in learners])
-    else:
-        raise ValueError(f"learners must be a list or a dict of learners, not {show(learners)}.")
-    whole("The number of learners", len(named), 1, MOST_LEARNERS)
+    labels, players = labelled(learners)
+    named = zip(distinct(labels), players, strict=True)
     runs = whole("runs", runs, 2)  # one run has no spread
-    if not isinstance(environment, Environment) and not callable(environment):
-        environment = LossTable(environment)
-    results = {name: simulate(each, environment, T, runs, seed) for name, each in named.items()}
+    world = as_environment(environment)
+    results = {name: simulate(each, world, T, runs, seed) for name, each in named}
     return Comparison(results, standard_errors)
 
 
-def _named(learners: Sequence[Any]) -> dict[str, Any]:
-    """Short names, made longer only where two would be alike."""
-    names = [learner.name for learner in learners]
-    names = [
-        name if names.count(name) == 1 or isinstance(learner, Own) else repr(learner)
-        for name, learner in zip(names, learners, strict=True)
-    ]
-    return {
-        name if names.count(name) == 1 else f"{name} ({i + 1})": learner
-        for i, (name, learner) in enumerate(zip(names, learners, strict=True))
-    }
+def as_environment(given: Any) -> Any:
+    return given if isinstance(given, Environment) or callable(given) else LossTable(given)
+
+
+def labelled(learners: Any) -> tuple[list[str], list[Learner]]:
+    """Names and learners. Without a dict's keys, a name is short unless two would be alike."""
+    if not isinstance(learners, Mapping | list | tuple):
+        raise ValueError(f"learners must be a list or a dict of learners, not {show(learners)}.")
+    whole("The number of learners", len(learners), 1, MOST_LEARNERS)
+    if isinstance(learners, Mapping):
+        return [*map(str, learners)], [*map(as_learner, learners.values())]
+    players = [*map(as_learner, learners)]
+    names = [each.name for each in players]
+    return [
+        each.name if names.count(each.name) == 1 or isinstance(each, Own) else repr(each)
+        for each in players
+    ], players
+
+
+def distinct(names: list[str]) -> list[str]:
+    return [name if names.count(name) == 1 else f"{name} ({i + 1})" for i, name in enumerate(names)]
+
+
+def marked(name: str, learner: Learner) -> str:
+    """A name for a legend or a table, where full information must not pass for a bandit's skill."""
+    return f"{name} (sees every arm)" if isinstance(learner, FullInformation) else name
 
 
 def _problem(runs: Runs) -> Environment:
@@ -133,7 +144,7 @@ def _bound(runs: Runs) -> float:
     return np.inf
 
 
-def _summary(runs: Runs) -> dict[str, float]:
+def summary(runs: Runs) -> dict[str, float]:
     final = runs.curves[:, -1]
     low, median, high = np.quantile(final, [0.1, 0.5, 0.9])
     error = kit.standard_error(final)
@@ -141,30 +152,15 @@ def _summary(runs: Runs) -> dict[str, float]:
     return {"mean": final.mean(), "standard error": error, **spread, "bound": _bound(runs)}
 
 
-def _styles(results: Mapping[str, Runs]) -> list[kit.Style]:
-    """A learner keeps its usual style, unless an earlier learner has that colour."""
-
-    def distance(style: kit.Style) -> float:
-        return min(dist(style.rgb, other.rgb) for other in chosen.values())
-
-    chosen: dict[str, kit.Style] = {}
-    for name, runs in results.items():
-        usual = kit.learner_style(runs.learner.name)
-        if not chosen or distance(usual) > 0:
-            chosen[name] = usual
-    for name in [name for name in results if name not in chosen]:
-        chosen[name] = max(map(kit.arm_style, range(MOST_LEARNERS)), key=distance)
-    return [chosen[name] for name in results]
-
-
 def comparison(
     results: Mapping[str, Runs], with_table: bool = True, standard_errors: bool = False
 ) -> kit.Picture:
     first = next(iter(results.values()))
-    world, styles = _problem(first), _styles(results)
+    world, styles = _problem(first), side_by_side([runs.learner.name for runs in results.values()])
     regret, score = ("pseudo-regret", "cost") if isinstance(world, Stochastic) else ["regret"] * 2
-    summaries = {name: _summary(runs) for name, runs in results.items()}
-    top = 1.15 * max(max(summary["90%"], summary["mean"]) for summary in summaries.values())
+    summaries = {name: summary(runs) for name, runs in results.items()}
+    top = 1.15 * max(max(each["90%"], each["mean"]) for each in summaries.values())
+    legend = [f"{i + 1}: {marked(name, results[name].learner)}" for i, name in enumerate(results)]
 
     figure = kit.Figure(340)
     curves = figure.plot("round t", regret, "The mean", width=1.5)
@@ -174,9 +170,9 @@ def comparison(
             mean = runs.curves.mean(axis=0)
             error = runs.curves.std(axis=0, ddof=1) / np.sqrt(len(runs.curves))
             curves.band(runs.rounds, mean - error, mean + error, style)
-            curves.line(runs.rounds, mean, f"{i + 1}: {name}", style)
+            curves.line(runs.rounds, mean, legend[i], style)
         else:
-            curves.spread(runs.rounds, runs.curves, f"{i + 1}: {name}", style)
+            curves.spread(runs.rounds, runs.curves, legend[i], style)
         if summaries[name]["bound"] <= 1.5 * top:  # a higher one would flatten the curves
             curves.points(
                 [runs.T],
@@ -206,25 +202,29 @@ def comparison(
     pulls.name_ticks(numbers)
 
     if with_table:
-        figure.table(
-            ["learner", *next(iter(summaries.values()))],
-            [
-                [
-                    f"{i + 1}: {name}",
-                    *(f"{x:z,.1f}" if np.isfinite(x) else "none" for x in summary.values()),
-                ]
-                for i, (name, summary) in enumerate(summaries.items())
-            ],
+        rows = [
+            [name, *(f"{x:z,.1f}" if np.isfinite(x) else "none" for x in each.values())]
+            for name, each in zip(legend, summaries.values(), strict=True)
+        ]
+        figure.table(["learner", *next(iter(summaries.values()))], rows)
+
+    def ranked(full_information: bool) -> str:
+        return ", ".join(
+            f"{name} {kit.mean_and_error(results[name].curves[:, -1])}"
+            if standard_errors
+            else f"{name} {summaries[name]['mean']:z,.0f}"
+            for name in sorted(summaries, key=lambda name: summaries[name]["mean"])
+            if isinstance(results[name].learner, FullInformation) == full_information
         )
-    order = sorted(summaries, key=lambda name: summaries[name]["mean"])
-    means = [f"{name} {summaries[name]['mean']:z,.0f}" for name in order]
-    band = kit.SPREAD
-    if standard_errors:
-        means = [f"{name} {kit.mean_and_error(results[name].curves[:, -1])}" for name in order]
-        band = "± and the band show one standard error of the mean"
+
+    bandits, others = ranked(False), ranked(True)
+    band = "± and the band show one standard error of the mean" if standard_errors else kit.SPREAD
+    apart = f" Not ranked with these: {others}." if bandits and others else ""
+    if others:
+        apart += " A learner that sees every arm in every round plays an easier game."
     against = ", against each round's best arm" if _changes(world) else ""
     cut = f" Only the {MOST_ARMS} most pulled arms are shown." if world.K > MOST_ARMS else ""
     return figure, (
         f"Mean {score} of {len(first.pulls):,} runs after {kit.counted(first.T, 'round')}"
-        f"{against}: {', '.join(means)}; {band}.{cut}"
+        f"{against}: {bandits or others}; {band}.{apart}{cut}"
     )

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import bandit_teach as bt
-from bandit_teach.panels import compare
+from bandit_teach.panels import compare, kit
 
 COINS = bt.Bernoulli([0.7, 0.4], ["<b>a</b>", "b"])
 
@@ -112,3 +112,22 @@ def test_no_theorem_is_claimed_against_an_adversary_or_for_changing_problems():
     changing = compare([bt.UCB()], lambda rng: bt.Gaussian(rng.normal(size=3)), 10, 5)
     assert watching.table["bound"].tolist() == changing.table["bound"].tolist() == [np.inf]
     assert "Mean regret" in watching.sentence and "Mean cost" in changing.sentence
+
+
+@pytest.mark.parametrize("seer", [bt.FollowTheLeader(), bt.Hedge()])
+def test_a_learner_that_sees_every_arm_is_marked_and_ranked_apart(seer):
+    result = compare({"seer": seer, "bandit": bt.UCB()}, COINS, 100, 5)
+    ranking, _, rest = result.sentence.partition("Not ranked with these: seer")
+    assert "bandit" in ranking and "seer" not in ranking and "sees every arm" in rest
+    names = [trace.name for trace in result.figure.data if trace.showlegend]
+    assert names[:1] == ["1: seer (sees every arm)"] and "2: bandit" in names
+    assert result.table["sees every arm"].tolist() == [True, False]
+    assert "sees every arm" in compare([seer], COINS, 9, 2).sentence
+    assert "every arm" not in compare([bt.UCB()], COINS, 9, 2).sentence
+
+
+def test_each_new_learner_gets_a_line_of_its_own_and_keeps_it():
+    styles = [kit.learner_style(f"my idea {i}") for i in range(30)]
+    assert len({(style.colour, style.dash) for style in styles}) == 30
+    assert len({style.colour for style in styles[:6]}) == 6
+    assert kit.learner_style("my idea 0") == styles[0]

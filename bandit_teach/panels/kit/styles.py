@@ -4,6 +4,8 @@ The colours come from Okabe and Ito's and Paul Tol's colour-blind-safe palettes,
 and dark pages. A dash pattern and a symbol go with each, so that colour is never the only sign.
 """
 
+from collections.abc import Sequence
+from math import dist
 from typing import NamedTuple
 
 
@@ -61,6 +63,8 @@ _LEARNERS = {
     "repaired rule": Style("#0077BB", "dash", "circle"),
     "printed rule": Style("#A6761D", "dashdot", "x"),
 }
+_OWN_COLOURS = [INK.colour, "#E69F00", "#8866CC", "#AA4466", "#56B4E9", "#888888"]
+_own: dict[str, int] = {}  # the readers' learners, in the order in which they were first drawn
 
 
 def arm_style(k: int) -> Style:
@@ -76,11 +80,30 @@ def arm_style(k: int) -> Style:
 
 
 def learner_style(name: str) -> Style:
-    """A learner's style, by its name in the prose. The reader's own learners are drawn in ink.
+    """A learner's style, by its name. Each new name gets a line of its own, and keeps it.
 
     Examples
     --------
     >>> learner_style("EXP3").colour
     '#EE3377'
     """
-    return _LEARNERS.get(name, _LEARNERS["you"])
+    if name in _LEARNERS:
+        return _LEARNERS[name]
+    k = _own.setdefault(name, len(_own))
+    return arm_style(k)._replace(colour=_OWN_COLOURS[k % len(_OWN_COLOURS)])
+
+
+def side_by_side(names: Sequence[str]) -> list[Style]:
+    """A colour each for up to ten learners, even of one name. The course's keep theirs if free."""
+
+    def distance(style: Style) -> float:
+        return min(dist(style.rgb, other.rgb) for other in chosen.values())
+
+    chosen: dict[int, Style] = {}
+    for i, name in enumerate(names):
+        usual = _LEARNERS.get(name, _LEARNERS["you"])
+        if not chosen or distance(usual) > 0:
+            chosen[i] = usual
+    for i in sorted({*range(len(names))} - chosen.keys()):
+        chosen[i] = max(map(arm_style, range(10)), key=distance)
+    return [chosen[i] for i in range(len(names))]
