@@ -13,6 +13,7 @@ from . import kit as kit
 _MODULES = {
     "compare": ".comparison",
     "gallery": ".catalogue",
+    "sweep": ".sweeps",
 } | {
     name: f"..lessons.{lesson}.panels"
     for lesson, names in _lessons.PANELS.items()

@@ -131,3 +131,12 @@ def test_each_new_learner_gets_a_line_of_its_own_and_keeps_it():
     assert len({(style.colour, style.dash) for style in styles}) == 30
     assert len({style.colour for style in styles[:6]}) == 6
     assert kit.learner_style("my idea 0") == styles[0]
+
+
+def test_panels_remember_a_copy_of_the_courses_learners_and_none_of_a_readers():
+    seen, learner = [], bt.UCB(1)
+    play = kit.remembered(2)(lambda learner, T: seen.append(learner))
+    mine = type("Mine", (bt.UCB,), {})(1)
+    for each in (learner, bt.UCB(1), mine, mine):
+        play(each, 5)
+    assert len(seen) == 3 and seen[0] == learner and seen[0] is not learner

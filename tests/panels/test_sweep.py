@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import bandit_teach as bt
-from bandit_teach.panels.sweeps import sweep
+from bandit_teach.panels import sweep
 from bandit_teach.simulation import game as games
 
 SURE = bt.Bernoulli([1, 0])  # explore-then-commit's regret here is m

@@ -15,6 +15,7 @@ from .runs import (
     in_parallel,
     lowest,
     mean_and_error,
+    remembered,
     simulated,
     standard_error,
     traced,

@@ -1,9 +1,10 @@
 """Simulations for panels: remembered, so that stepping through one never plays it again."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent import futures
 from contextvars import copy_context
+from copy import copy
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -12,16 +13,32 @@ import numpy as np
 from ... import _compiled
 from ..._support.arrays import Array
 from ...environments import Environment
-from ...learners import Learner
+from ...learners import Learner, is_built_in
 from ...simulation import checked_game, simulate, simulate_at, trace
-from .figure import Picture
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+
+def remembered(size: int) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
+    """`lru_cache` for a function whose first argument is a learner, which may be changed later."""
+
+    def decorate(function: Callable[..., Result]) -> Callable[..., Result]:
+        cached = lru_cache(size)(function)
+
+        def call(learner: Any, *rest: Any, **named: Any) -> Result:
+            if is_built_in(type(learner)):
+                return cached(copy(learner), *rest, **named)
+            return function(learner, *rest, **named)  # a reader's code can depend on anything
+
+        return call
+
+    return decorate
+
+
 # Few entries, because each keeps its environment alive and a table can be large.
-simulated = lru_cache(maxsize=8)(simulate)
-traced = lru_cache(maxsize=4)(trace)
+simulated = remembered(8)(simulate)
+traced = remembered(4)(trace)
 
 
 def final_regrets(
@@ -45,13 +62,6 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> li
         return [job.result() for job in jobs]
     finally:  # an interrupt need not wait for the rest
         pool.shutdown(wait=False, cancel_futures=True)
-
-
-def draft_if_new(remembered: Any, draft: Callable[[], Picture]) -> Iterator[Picture]:
-    """Yield a rough picture, unless its `lru_cache` function knew it, and so knows the full one."""
-    known, picture = remembered.cache_info().misses, draft()
-    if remembered.cache_info().misses > known:
-        yield picture
 
 
 def affordable_runs(T: int, most: int = 200, least: int = 16, pulls: float = 4e5) -> int:
