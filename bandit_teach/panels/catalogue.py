@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
 from html import escape
+from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,13 +98,10 @@ def read(notebooks: Sequence[Path]) -> list[Entry]:
     found: dict[str, Entry] = {}
     for entry in (each for path in notebooks for each in _opened_in(path)):
         found.setdefault(entry.name, entry)
-    for entry in list(found.values()):
-        for other in found.values():
-            if entry.name != other.name and other.name.replace("_", "") == entry.name.replace(
-                "_", ""
-            ):
-                note = f"This is not {other.name}, which is in lesson {other.lesson}"
-                found[entry.name] = entry._replace(note=note)
+    for one, other in permutations(list(found.values()), 2):
+        if one.name.replace("_", "") == other.name.replace("_", ""):
+            note = f"This is not {other.name}, which is in lesson {other.lesson}."
+            found[one.name] = one._replace(note=note)
     return list(found.values())
 
 

@@ -109,7 +109,7 @@ def sweep(
     figure = kit.Figure(380)
     plot = figure.plot(axis, f"mean {regret}", log_x=log_x, log_y=log_y)
     words = _draw(plot, axis, values, dict(zip(names, lines, strict=True)))
-    words += f" Each point is the mean of {runs:,} runs ± one standard error."
+    words = f"Each point is the mean of {runs:,} runs ± one standard error. {words}"
     if log_y and min(row["mean"] for row in rows) <= 0:
         words += " A mean of 0 or less has no place on the logarithmic axis: see the table."
     return Sweep(f"How does the {regret} depend on {axis}?", (figure, words), rows)
@@ -185,9 +185,7 @@ def _draw(plot: kit.Plot, axis: str, values: list[Any], lines: dict[str, Any]) -
         look = {"color": style.colour, "dash": style.dash, "width": 2}
         plot.figure.traces[-1].update(mode="lines+markers", line=look)
         low, high = (f"{mean[i]:z,.1f} ± {error[i]:,.1f}" for i in (mean.argmin(), mean.argmax()))
-        if np.ptp(mean):
-            low = (
-                f"from {low} at {axis} = {shown[mean.argmin()]} to {high} at {shown[mean.argmax()]}"
-            )
-        words.append(f"{name}: {low}.")
+        at_low, at_high = (f"at {axis} = {shown[i]}" for i in (mean.argmin(), mean.argmax()))
+        ends = f"lowest {at_low} ({low}) and highest {at_high} ({high})"
+        words.append(f"For {name}, it is {ends if np.ptp(mean) else f'{low} at every value'}.")
     return " ".join(words)

@@ -89,7 +89,7 @@ def test_horizons_on_logarithmic_axes():
     result = sweep(game, range(10, 31, 20), runs=2, log_x=True, log_y=True)
     assert lines(result)["&lt;b&gt;bad&lt;/b&gt;"] == ([10, 30], [10, 30])
     assert result.figure.layout.xaxis.type == result.figure.layout.yaxis.type == "log"
-    assert "from 10.0 ± 0.0 at T = 10 to 30.0 ± 0.0 at 30" in result.sentence
+    assert "lowest at T = 10 (10.0 ± 0.0) and highest at T = 30 (30.0" in result.sentence
     assert "0 or less" in result.sentence
 
 

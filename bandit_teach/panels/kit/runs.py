@@ -27,9 +27,10 @@ def remembered(size: int) -> Callable[[Callable[..., Result]], Callable[..., Res
         cached = lru_cache(size)(function)
 
         def call(learner: Any, *rest: Any, **named: Any) -> Result:
-            if is_built_in(type(learner)):
-                return cached(copy(learner), *rest, **named)
-            return function(learner, *rest, **named)  # a reader's code can depend on anything
+            if not is_built_in(type(learner)):  # a reader's code can depend on anything
+                return function(learner, *rest, **named)
+            key = copy(learner)  # one that holds arrays, as EXP4 does, equals only itself
+            return cached(key if key == learner else learner, *rest, **named)
 
         return call
 
