@@ -13,6 +13,7 @@ from . import kit as kit
 _MODULES = {
     "compare": ".comparison",
     "gallery": ".catalogue",
+    "save": ".kit.files",
     "sweep": ".sweeps",
 } | {
     name: f"..lessons.{lesson}.panels"

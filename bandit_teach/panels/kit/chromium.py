@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any
 
 from ..._support.extras import missing_extra
@@ -32,21 +33,25 @@ def find() -> str | None:
     return os.environ.get("CHROMIUM") or next(filter(None, installed), None)
 
 
+def require(purpose: str) -> None:
+    if not find_spec("playwright"):
+        raise ImportError(missing_extra("handout", purpose))
+
+
 @contextmanager
 def launch() -> Iterator[Any]:
     """Yield a Playwright Browser. If none is installed, Playwright tries its own download."""
-    try:
-        from playwright.sync_api import Error, sync_playwright
-    except ImportError:
-        raise ImportError(missing_extra("handout", "Drawing outside a notebook")) from None
+    require("Drawing outside a notebook")
+    from playwright.sync_api import Error, sync_playwright
+
     with sync_playwright() as playwright:
         try:
             browser = playwright.chromium.launch(executable_path=find())
         except Error as error:
             reason = f"{find()} did not start" if find() else "none was found"
             raise ValueError(
-                f"This needs Chromium, Chrome or Edge, and {reason}. Set CHROMIUM to the path of "
-                f"one, or run: {sys.executable} -m playwright install chromium"
+                f"This needs Chromium, Chrome or Edge, and {reason}. Install one, or set CHROMIUM "
+                f'to the path of one, or run: "{sys.executable}" -m playwright install chromium'
             ) from error
         with browser:
             yield browser

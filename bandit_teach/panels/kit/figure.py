@@ -19,11 +19,16 @@ Range = tuple[float, float]
 Series = Array | Sequence[Any]
 SPREAD = "the band holds the middle 80% of runs"
 _KINDS = {"bar": "bar chart", "box": "box plot", "heatmap": "heat map"}
-_GRID = "rgba(128,128,128,0.18)"
+GRID = "rgba(128,128,128,0.18)"
 
 
 def label(text: str) -> str:
     return html.escape(text, quote=False).replace("\n", "<br>")
+
+
+def as_json(figure: dict[str, Any]) -> str:
+    """Fails on NaN and infinity: plotly would leave them out without a word."""
+    return json.dumps(figure, allow_nan=False, default=lambda each: np.asarray(each).tolist())
 
 
 def short(text: str, most: int) -> str:
@@ -104,7 +109,7 @@ class Figure:
         plot.title = title
         self.plots.append(plot)
         if title:
-            plot.caption(title, x=0.5, y=1, yanchor="bottom")
+            plot.annotate(title, x=0.5, y=1, yanchor="bottom")
             # Clear of the titles, as a fraction of the height between the margins.
             self.layout["legend"]["y"] = 1 + 25 / (self.layout["height"] - 115)
         return plot
@@ -118,7 +123,6 @@ class Figure:
         return " ".join(plot.describe() for plot in self.plots)
 
     def to_json(self) -> str:
-        """Fails on NaN and infinity: plotly would leave them out without a word."""
         gap = 0.1
         unit = (1 - gap * (len(self.plots) - 1)) / (sum(plot.width for plot in self.plots) or 1)
         layout, left = dict(self.layout), 0.0
@@ -128,8 +132,7 @@ class Figure:
             layout[f"yaxis{plot.id}"] = plot.y | {"anchor": f"x{plot.id}"}
             left = right + gap
         layout["showlegend"] = any(trace.get("showlegend") for trace in self.traces)
-        figure = {"data": self.traces, "layout": layout}
-        return json.dumps(figure, allow_nan=False, default=lambda each: np.asarray(each).tolist())
+        return as_json({"data": self.traces, "layout": layout})
 
 
 Picture = tuple[Figure, str]
@@ -154,12 +157,21 @@ class Plot:
         self.figure, self.x, self.y, self.width = figure, x, y, width
         self.title = ""
         self.id = str(len(figure.plots) + 1) if figure.plots else ""
+        # What the plot needs when it stands alone: see plain.py.
+        self.marks: list[dict[str, Any]] = []
+        self.notes: list[dict[str, Any]] = []
+        self.captions: list[dict[str, Any]] = []
+        self.tick_names: dict[str, list[str]] = {}
+        self.shading = ""
+
+    @property
+    def traces(self) -> list[dict[str, Any]]:
+        return [trace for trace in self.figure.traces if trace["xaxis"] == f"x{self.id}"]
 
     def describe(self) -> str:
         """The title, the kind of plot, the names of the axes, and the names of the marks."""
-        traces = [trace for trace in self.figure.traces if trace["xaxis"] == f"x{self.id}"]
-        kind = _KINDS.get(traces[0]["type"] if traces else "", "plot")
-        names = list(dict.fromkeys(trace["name"] for trace in traces if trace["name"]))
+        kind = _KINDS.get(self.traces[0]["type"] if self.traces else "", "plot")
+        names = list(dict.fromkeys(trace["name"] for trace in self.traces if trace["name"]))
         text = f"A {kind} with {self.x['title']['text']} across and {self.y['title']['text']} up"
         text += f", showing {listed(names)}." if names else "."
         text = f"{self.title}: a{html.unescape(text)[1:]}" if self.title else html.unescape(text)
@@ -269,8 +281,11 @@ class Plot:
         )
         self.name_ticks(names)
 
-    def heatmap(self, values: Array, names: Sequence[str], rounds: Array | None = None) -> None:
-        """Rounds × arms of losses, with a stronger colour for more. None leaves a cell blank."""
+    def heatmap(
+        self, values: Array, names: Sequence[str], rounds: Array | None = None, shading: str = ""
+    ) -> None:
+        """Rounds × arms, from 0 to 1, or None for a blank. `shading` says what the values are."""
+        self.shading = label(shading)
         rounds = np.arange(1, len(values) + 1) if rounds is None else rounds
         shades = [[0, "rgba(122,140,163,0.12)"], [1, "rgba(122,140,163,0.85)"]]
         look: Any = {"zmin": 0, "zmax": 1, "colorscale": shades, "showscale": False}
@@ -292,6 +307,7 @@ class Plot:
         """Put the names at 0, 1, …: left to right, or top to bottom, in `most` characters."""
         numbered = axis == "x" and list(names) == [f"arm {k + 1}" for k in range(len(names))]
         shown = [name[4:] if numbered else name for name in names]
+        self.tick_names[axis] = [*map(label, shown)]
         ends = [-0.6, len(names) - 0.4]
         (self.x if axis == "x" else self.y).update(
             tickvals=list(range(len(names))),
@@ -310,40 +326,53 @@ class Plot:
 
     def mark_x(self, x: float, text: str = "", style: Style = FAINT, low: bool = False) -> None:
         """A vertical line, named at its top or, if `low`, at its foot."""
-        self._shape(style, x0=x, x1=x, y0=0, y1=1, xref=f"x{self.id}", yref=f"y{self.id} domain")
+        place, ends = _position(self.x, x), self.x.get("range")
+        side = "right" if ends and place > 0.3 * ends[0] + 0.7 * ends[1] else "left"
+        words = {"xanchor": side, "yanchor": "bottom" if low else "top"}
+        words |= {"text": label(text), "textposition": "start" if low else "end"}
+        self._mark(style, words, "x", "y domain", x0=x, x1=x, y0=0, y1=1)
         if text:
-            place, ends = _position(self.x, x), self.x.get("range")
-            side = "right" if ends and place > 0.3 * ends[0] + 0.7 * ends[1] else "left"
-            y = 0 if low else 1
-            self.caption(text, x=place, y=y, xref=f"x{self.id}", xanchor=side)
+            self.annotate(text, x=place, y=0 if low else 1, xref=f"x{self.id}", xanchor=side)
 
     def mark_y(self, y: float, text: str = "", style: Style = FAINT) -> None:
         """A horizontal line, named above its right end."""
-        self._shape(style, x0=0, x1=1, y0=y, y1=y, xref=f"x{self.id} domain", yref=f"y{self.id}")
+        anchors = {"xanchor": "right", "yanchor": "bottom"}
+        words = {"text": label(text), "textposition": "end", **anchors}
+        self._mark(style, words, "x domain", "y", x0=0, x1=1, y0=y, y1=y)
         if text:
-            place = _position(self.y, y)
-            self.caption(text, x=1, y=place, yref=f"y{self.id}", xanchor="right", yanchor="bottom")
+            self.annotate(text, x=1, y=_position(self.y, y), yref=f"y{self.id}", **anchors)
 
     def note(self, x: float, y: float, text: str, **placing: Any) -> None:
         """Text at a point of the data."""
         axes = {"xref": f"x{self.id}", "yref": f"y{self.id}"}
-        self.caption(text, x=_position(self.x, x), y=_position(self.y, y), **axes, **placing)
+        self.annotate(text, x=_position(self.x, x), y=_position(self.y, y), **axes, **placing)
+        self.notes.append({"x": x, "y": y, "text": label(text), **placing})
 
     def caption(self, text: str, **placing: Any) -> None:
         """Text placed in fractions of the plot."""
-        frame = {"xref": f"x{self.id} domain", "yref": f"y{self.id} domain", "showarrow": False}
-        self.figure.layout["annotations"].append({"text": label(text), **frame, **placing})
+        self.captions.append(self.annotate(text, **placing) | {"xref": "paper", "yref": "paper"})
 
-    def _shape(self, style: Style, **placing: Any) -> None:
+    def annotate(self, text: str, **placing: Any) -> dict[str, Any]:
+        """Text for the panel alone, and not for its `plots`."""
+        frame = {"xref": f"x{self.id} domain", "yref": f"y{self.id} domain", "showarrow": False}
+        self.figure.layout["annotations"].append(words := {"text": label(text), **frame, **placing})
+        return words
+
+    def _mark(
+        self, style: Style, words: dict[str, Any], xref: str, yref: str, **ends: float
+    ) -> None:
         line = {"color": style.colour, "dash": style.dash, "width": 1.5}
-        self.figure.layout["shapes"].append({"type": "line", "line": line, **placing})
+        shape = {"type": "line", "line": line, **ends}
+        axes = {"xref": xref.replace("x", f"x{self.id}"), "yref": yref.replace("y", f"y{self.id}")}
+        self.figure.layout["shapes"].append(shape | axes)
+        self.marks.append(shape | {"xref": xref, "yref": yref, "label": words | {"textangle": 0}})
 
 
 def _axis(name: str, ends: Range | None, log: bool) -> dict[str, Any]:
     axis: dict[str, Any] = {
         "title": {"text": label(name), "standoff": 6},
         "type": "log" if log else "linear",
-        "gridcolor": _GRID,
+        "gridcolor": GRID,
         "zerolinecolor": "rgba(128,128,128,0.6)",
         "automargin": True,
         "ticks": "",

@@ -11,7 +11,6 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from functools import partial, wraps
-from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
@@ -21,6 +20,7 @@ from ..._support.mistakes import raised_by
 from ...simulation import show_progress
 from .controls import Context, Control
 from .figure import Figure, Picture
+from .plain import plain
 from .sliders import Sliding
 from .view import View
 
@@ -87,6 +87,15 @@ class Panel(widgets.VBox):
         return go.Figure(json.loads(self._drawn()["figure"]))
 
     @property
+    def plots(self) -> list[Any]:
+        """Each plot, from left to right, as a new plotly figure with its own legend.
+
+        Keep one in a variable, edit it with plotly's methods, and write it with `panels.save`.
+        """
+        self._drawn()
+        return [plain(plot) for plot in self._plots]
+
+    @property
     def sentence(self) -> str:
         """The words under the picture, or the message about a bad setting."""
         return str(self._view.picture["error"] or self._view.picture["sentence"])
@@ -101,9 +110,9 @@ class Panel(widgets.VBox):
         path : str or Path
             A name that ends in .svg, .pdf or .png.
         """
-        from .stills import save
+        from .files import save_picture
 
-        save(self._drawn(), Path(path))
+        save_picture(self._drawn(), path)
 
     def _drawn(self) -> dict[str, Any]:
         if self._failure:
@@ -169,6 +178,7 @@ class Panel(widgets.VBox):
     def _packed(self, picture: object) -> dict[str, Any]:
         match picture:
             case (Figure() as figure, str(sentence)):
+                self._plots = figure.plots
                 words = {"question": self._question, "sentence": sentence, "rows": figure.rows}
                 return (
                     _NO_PICTURE

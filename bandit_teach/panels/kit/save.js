@@ -58,6 +58,12 @@ export async function asSvg(picture, Plotly) {
   return new XMLSerializer().serializeToString(svg);
 }
 
+// A plotly figure as it is, at the size that its layout gives.
+export function plainSvg({ data, layout }, Plotly) {
+  const { width, height } = layout;
+  return Plotly.toImage({ data, layout }, { format: "svg", imageDataOnly: true, width, height });
+}
+
 // A page of the SVG's own size, to be printed.
 export function asPage(svg) {
   const [, width, height] = svg.match(/viewBox="0 0 (\d+) (\d+)"/);

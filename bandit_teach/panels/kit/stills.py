@@ -4,11 +4,9 @@ A still is plain data: a panel's `picture`, and plain HTML that looks like its c
 """
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from html import escape
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from . import chromium
@@ -61,8 +59,8 @@ def _as_html(control: dict[str, Any], widget: Callable[[str], dict[str, Any]]) -
 
 
 @contextmanager
-def renderer(width: int = 900, dark: bool = False, scale: float = 1) -> Iterator[Any]:
-    """Start the browser once. Yield a function that draws a still and returns its element."""
+def drawing_page(width: int = 900, dark: bool = False, scale: float = 1) -> Iterator[Any]:
+    """Start the browser. Yield a page that has `Plotly`, and the panels' script as `view`."""
     with chromium.launch() as browser:
         size = {"width": width, "height": 900}
         page = browser.new_page(viewport=size, device_scale_factor=scale)
@@ -70,38 +68,27 @@ def renderer(width: int = 900, dark: bool = False, scale: float = 1) -> Iterator
         for sheet in ("view.css", "stills.css"):
             page.add_style_tag(content=(_KIT / sheet).read_text(encoding="utf-8"))
         page.add_script_tag(path=str(files("plotly") / "package_data" / "plotly.min.js"))
+        page.evaluate(_LOAD, SCRIPT)
+        yield page
+
+
+@contextmanager
+def renderer(width: int = 900, dark: bool = False, scale: float = 1) -> Iterator[Any]:
+    """Start the browser once. Yield a function that draws a still and returns its element."""
+    with drawing_page(width, dark, scale) as page:
 
         def draw(still: Still) -> Any:
-            page.evaluate(_DRAW, [SCRIPT, still])
+            page.evaluate(_DRAW, still)
             page.locator(".bt-view[data-drawn]").wait_for(timeout=120_000)
             return page.locator(".bt-panel")
 
         yield draw
 
 
-def save(picture: dict[str, Any], path: Path) -> None:
-    """Write a panel's picture, with its question and its words, as SVG, PDF or PNG."""
-    kind = path.suffix.lower()
-    if kind not in (".svg", ".pdf", ".png"):
-        raise ValueError(f"The file's name must end in .svg, .pdf or .png, not {path.name!r}.")
-
-    def drawn() -> bytes:
-        with renderer(scale=2) as draw:
-            page = draw({"html": "", "picture": picture}).page
-            svg = page.evaluate("(picture) => view.asSvg(picture, Plotly)", picture)
-            if kind == ".svg":
-                return svg.encode()
-            page.set_content(page.evaluate("(svg) => view.asPage(svg)", svg))
-            if kind == ".pdf":
-                return page.pdf(prefer_css_page_size=True)
-            return page.locator("body > svg").screenshot()
-
-    with ThreadPoolExecutor(1) as thread:  # Playwright cannot run in a notebook's event loop
-        path.write_bytes(thread.submit(drawn).result())
-
-
-_DRAW = """async ([source, { html, picture }]) => {
+_LOAD = """async (source) => {
   window.view = await import(`data:text/javascript,${encodeURIComponent(source)}`);
+}"""
+_DRAW = """({ html, picture }) => {
   const panel = document.querySelector(".bt-panel");
   window.forget?.();
   panel.innerHTML = `${html}<div></div>`;
