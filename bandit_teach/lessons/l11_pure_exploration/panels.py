@@ -376,13 +376,15 @@ class StudyMeans(kit.Means):
     _study = None  # whose rates the box holds
 
     def read(self, context: Context) -> Stochastic:
-        menu = context.controls["study"]
-        if self.name in context.changed:
+        menu, is_given = context.controls["study"], self.name in context.changed
+        study = STUDIES.get(menu.widget.value)
+        if study and not is_given and menu.widget.value != self._study:
+            self.set(study)
+        arms = super().read(context)
+        if study and self.setting(arms) != self.setting(study):
             menu.set(_OWN)
-        elif menu.widget.value not in (self._study, _OWN):
-            self.set(STUDIES[menu.widget.value])
         self._study = menu.widget.value
-        return super().read(context)
+        return arms
 
 
 @lru_cache(maxsize=8)

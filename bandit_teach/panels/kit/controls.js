@@ -30,6 +30,7 @@ function numberBox(slider, place, model, signal) {
     input: () => ((isEdited = true), follow()),
     blur() {
       if (document.activeElement === box) return; // the reader has only gone to another window
+      if (box.contains(getSelection().anchorNode)) getSelection().removeAllRanges(); // or it stays highlighted
       if (isEdited) model.send({ slider: place, typed: (sent = box.textContent.slice(0, 100)) });
       isEdited = byPointer = false;
       follow();

@@ -30,6 +30,7 @@ class Control:
     start: Any
     name: str  # the panel's argument; the panel sets it
     widget: Any
+    given: Any = None  # the last object, other than text, that code gave; the panel sets it
 
     def build(self, changed: Callable[..., None]) -> None:
         """Make `self.widget`, and have it call `changed` when the reader uses it."""
@@ -42,6 +43,10 @@ class Control:
     def read(self, context: Context) -> Any:
         """The value for the panel's function. It may change the widget to fit the others."""
         return self.widget.value
+
+    def setting(self, value: Any) -> Any:
+        """What `set` takes so that the panel's function gets this `value` again."""
+        return value
 
     def suspend(self) -> None:
         """The panel shows an error. Disable what needs a picture, until the next `read`."""
@@ -77,6 +82,7 @@ class Choice(Control):
     start: str | None = None
 
     def build(self, changed: Callable[..., None]) -> None:
+        self._offered = list(self.options)  # a subclass may add one for the reader's own data
         self._show(widgets.Dropdown(description=self.label, options=list(self.options)), changed)
 
     def set(self, value: str | None) -> None:
@@ -84,6 +90,9 @@ class Choice(Control):
         if not isinstance(value, str) or value not in self.options:
             raise ValueError(f"{self.name} must be one of {list(self.options)}, not {show(value)}.")
         self.widget.value = value
+
+    def setting(self, value: Any) -> Any:
+        return self.widget.value if self.widget.value in self._offered else self.given
 
     def allowed(self) -> str:
         return f"one of {', '.join(map(repr, self.options))}"

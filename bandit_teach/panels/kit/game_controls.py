@@ -82,6 +82,9 @@ class Moves(Control):
         self.widget.children = [*self._prompts, *self._buttons[: len(offers)], self._restart]
         return self.moves
 
+    def setting(self, value: Any) -> list[Any]:
+        return list(value)
+
     def suspend(self) -> None:
         self._offers = []
         for button in self._buttons:

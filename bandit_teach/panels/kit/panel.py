@@ -18,6 +18,7 @@ import ipywidgets as widgets
 from ..._support.checks import show
 from ..._support.mistakes import raised_by
 from ...simulation import show_progress
+from . import calls
 from .controls import Context, Control
 from .figure import Figure, Picture
 from .plain import plain
@@ -56,6 +57,7 @@ class Panel(widgets.VBox):
         self._sliding = {n: c for n, c in self._controls.items() if isinstance(c, Sliding)}
         self._lock, self._updating = threading.RLock(), True
         self._notices: dict[str, str] = {}  # each stays until its own control gets a value
+        self._settings: dict[str, Any] = {}  # what `set` takes to draw the last picture again
         for name, control in self._controls.items():
             control.name = name
             control.build(partial(self._moved, name))
@@ -76,6 +78,8 @@ class Panel(widgets.VBox):
                 for name, value in values.items():
                     self._controls[name].set(value)
                     changed.append(name)
+                    if not isinstance(value, str | None):
+                        self._controls[name].given = value
             finally:  # even after a bad value, the picture must match the controls
                 self._update(changed)
 
@@ -120,11 +124,19 @@ class Panel(widgets.VBox):
         return dict(self._view.picture)
 
     def _answer(self, _: object, message: Any, buffers: object) -> None:
-        if isinstance(message, dict):
+        if isinstance(message, dict) and "link" in message:
+            self._view.notice = calls.follow_link(
+                message["link"], self._controls, self._settings, self._draw_at
+            )
+        elif isinstance(message, dict):
             try:
                 self._type(list(self._sliding)[message["slider"]], message["typed"])
             finally:  # the box shows the typed text until this comes back
                 self._view.send(message)
+
+    def _draw_at(self, **values: Any) -> None:
+        self.set(**values)
+        self._drawn()  # raises the reason, if there is no picture
 
     def _type(self, name: str, text: str) -> None:
         control = self._sliding[name]
@@ -165,6 +177,7 @@ class Panel(widgets.VBox):
     def _drawing(self, context: Context) -> dict[str, Any]:
         for name, control in self._controls.items():
             context.values[name] = control.read(context)
+        self._settings = {n: c.setting(context.values[n]) for n, c in self._controls.items()}
         wanted = context.values.keys() & inspect.signature(self._draw).parameters
         drawn = self._draw(**{name: context.values[name] for name in wanted})
         if not isinstance(drawn, Iterator):
@@ -180,6 +193,7 @@ class Panel(widgets.VBox):
             case (Figure() as figure, str(sentence)):
                 self._plots = figure.plots
                 words = {"question": self._question, "sentence": sentence, "rows": figure.rows}
+                words["call"] = calls.described(self._draw, self._controls, self._settings)
                 return (
                     _NO_PICTURE
                     | words

@@ -35,6 +35,9 @@ class Sliding(Control):
         """The value that the reader typed beside the slider, if it is in range."""
         return self._checked(self.label, read_number(text))
 
+    def setting(self, value: Any) -> Any:
+        return self.slider.value
+
     def allowed(self) -> str:
         low, high = self.ends()
         return f"a {'whole ' * self.is_whole()}number from {exact(low)} to {exact(high)}"
@@ -230,6 +233,9 @@ class Rate(Sliding):
         elif self.slider.value in self._rungs:
             self._place(self._rungs, self.slider.value)
         return float(self.slider.value)
+
+    def setting(self, value: float) -> float | None:
+        return None if self.box.value else value
 
     def allowed(self) -> str:
         return f"{super().allowed()}, or None for the theorem's η"
