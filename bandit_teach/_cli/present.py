@@ -1,20 +1,73 @@
-"""`bandit-teach present`: a notebook as slides."""
+"""`bandit-teach present`: a notebook as slides, or one panel on the whole screen."""
+
+import re
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
 
 from .._publish.server import Server
-from .._publish.slides import present
+from .._publish.slides import present, present_panel
+from .._support import shipped
 from . import course
 from .options import course_parser
 
 
 def main(arguments: list[str]) -> int:
-    parser = course_parser("present", "Show the lecture or a lesson as slides, with live panels.")
-    parser.add_argument("lesson", help="lecture, a lesson's number, or the path of a notebook")
-    parser.epilog = "Other options go to Voilà, as in --no-browser, --port=9000 or --theme=dark."
-    options, for_voila = parser.parse_known_args(_joined(arguments))
-    if stray := [word for word in for_voila if not word.startswith("-")]:
-        raise ValueError(f"Give one lesson, not both {options.lesson!r} and {stray[0]!r}.")
-    present(course.find(options.lesson, options.dir), for_voila)
+    parser = course_parser("present", "Show a lesson as slides, or one panel on the whole screen.")
+    what = "lecture, a lesson's number, the path of a notebook, or a panel's name"
+    parser.add_argument("lesson", metavar="what", help=what)
+    parser.epilog = "A panel takes values, as in: bandit-teach present ucb_steps alpha=1 T=500\n"
+    parser.epilog += "Other options go to Voilà, as in --no-browser, --port=9000 or --theme=dark."
+    options, rest = parser.parse_known_args(_joined(arguments))
+    for_voila = [word for word in rest if word.startswith("-")]
+    words = [word for word in rest if word not in for_voila]
+    if not _is_notebook(options.lesson):
+        present_panel(options.lesson, _values(options.lesson, words, for_voila), for_voila)
+    elif words:
+        raise ValueError(
+            f"Give one lesson, not both {options.lesson!r} and {words[0]!r}. Only a panel takes "
+            "values, as in: bandit-teach present ucb_steps alpha=1"
+        )
+    else:
+        present(course.find(options.lesson, options.dir), for_voila)
     return 0
+
+
+def _is_notebook(word: str) -> bool:
+    """Whether a word is a lesson's number, a path or the name of one of the course's notebooks."""
+    names = [path.stem for path in shipped.notebooks()]
+    is_file = Path(word).suffix and Path(word).is_file()
+    return bool(word in names or is_file or re.search(r"^\d|[/\\]|\.ipynb$", word))
+
+
+def _values(name: str, words: list[str], for_voila: list[str]) -> dict[str, Any]:
+    """Read a panel's values, and draw it once, so that a mistake is told before the class."""
+    from .. import panels
+    from ..lessons import PANELS
+    from ..panels.kit.calls import read_values
+
+    names = " ".join(PANELS.values()).split()
+    if name not in names:
+        near = get_close_matches(name.lower(), [*names, "lecture"], 4)
+        near = near or [entry.name for entry in panels.gallery(name)[:4]]
+        advice = f"Did you mean {', '.join(near)}? " * bool(near)
+        raise ValueError(
+            f"There is no lesson or panel {name!r}. {advice}panels.gallery() lists the panels."
+        )
+    opened = getattr(panels, name)
+    wrong = [word for word in words if "=" not in word]
+    wrong += [word for word in for_voila if word.lstrip("-").split("=")[0] in opened.controls]
+    if wrong:
+        raise ValueError(
+            f"Write each value as name=value, not as {wrong[0]!r}. Put quotes around one that has "
+            'spaces, as in "means=[0.5, 0.4]".'
+        )
+    values = read_values((word.partition("=")[::2] for word in words), opened.controls)
+    try:
+        opened(**values).figure  # noqa: B018  (with no picture, it raises the reason)
+    except (TypeError, LookupError, ArithmeticError) as error:
+        raise ValueError(f"{name} cannot be drawn with {' '.join(words)}: {error}") from None
+    return values
 
 
 def _joined(arguments: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from ..._support.shipped import PACKAGE
 from ...panels.kit.view import SCRIPT
 from .clients import PINS, WEB, npm, run
 
-ENTRIES = ["lesson.js", "contents.js", "worker.js", "lite.js", "page.css"]
+ENTRIES = ["lesson.js", "contents.js", "gallery.js", "worker.js", "lite.js", "page.css"]
 MATHJAX = ["startup.js", "core.js", "input/tex.js", "output/chtml.js", "a11y/assistive-mml.js"]
 
 

@@ -3,23 +3,26 @@
 import ast
 import copy
 import html
+import json
 import os
 import re
+from base64 import b64decode
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlencode
 
 from jinja2 import Environment, FileSystemLoader
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, CellTimeoutError
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
+from ...panels import catalogue
 from ...panels.kit.stills import still_of
 from ..cells import opens_panel, without_run_all
 from .clients import WEB
-from .edition import Lesson, exercise_in
+from .edition import Lesson, exercise_in, shows_progress
 
 _VIEW = "application/vnd.jupyter.widget-view+json"
 _STATE = "application/vnd.jupyter.widget-state+json"
@@ -27,18 +30,24 @@ _PREVIEW = f"""
 from {__package__}.preview import preview_of
 display({{"application/json": {{"preview": preview_of(_)}}}}, raw=True)
 """
+# Seconds for one cell, on each try. In rare cases nbclient waits for ever on an idle kernel.
+LIMITS = (120, 600)
 
 
-def run_lesson(lesson: Lesson, preview: bool = False, timeout: int | None = 120) -> NotebookNode:
+def run_lesson(
+    lesson: Lesson, preview: bool = False, limits: tuple[int, ...] = LIMITS
+) -> NotebookNode:
     """The lesson with its outputs. With `preview`, its first panel also gets one."""
     notebook = copy.deepcopy(lesson.notebook)
     first = next(filter(_is_panel, notebook.cells), None) if preview else None
     if first:
         notebook.cells += [new_code_cell(first.source), new_code_cell(_PREVIEW)]
+    started: list[NotebookNode] = []
     client = NotebookClient(
         notebook,
         kernel_name="python3",
-        timeout=timeout,
+        timeout=limits[0],
+        on_cell_execute=lambda cell, **_: started.append(cell),
         coalesce_streams=True,
         resources={"metadata": {"path": lesson.path.parent}},
         extra_arguments=["--log-level=ERROR", "--colors=nocolor"],
@@ -47,9 +56,13 @@ def run_lesson(lesson: Lesson, preview: bool = False, timeout: int | None = 120)
         # The browser has no numba, and a stored picture should match the live one.
         # A busy machine would store a progress bar.
         client.execute(env=os.environ | {"BANDIT_TEACH_PATH": "numpy", "TQDM_DISABLE": "1"})
-    except CellTimeoutError:
-        # In rare cases nbclient waits for ever on an idle kernel. But the cell may only be slow.
-        return run_lesson(lesson, preview, timeout=None)
+    except (CellTimeoutError, DeadKernelError) as error:
+        if limits[1:]:
+            return run_lesson(lesson, preview, limits[1:])
+        died = isinstance(error, DeadKernelError)
+        reason = "Python died in it" if died else f"it had not ended after {limits[0]} seconds"
+        place = f"{lesson.path.name} stopped at code cell {len(started)}"
+        raise ValueError(f"{place}: {reason}.\n{started[-1].source[:500]}") from None
     except CellExecutionError as error:
         raise ValueError(f"{lesson.path.name} does not run to its end.\n{error}") from None
     if first:
@@ -67,6 +80,22 @@ def write_pages(lessons: list[Lesson], ran: list[NotebookNode], output: Path, ve
         (output / f"{page['name']}.html").write_text(text, encoding="utf-8")
     text = templates.get_template("contents.html.j2").render(pages=pages, version=version)
     (output / "index.html").write_text(text, encoding="utf-8")
+    entries = _write_gallery_pictures(lessons, output / "gallery")
+    text = templates.get_template("gallery.html.j2").render(entries=entries, version=version)
+    (output / "gallery.html").write_text(text, encoding="utf-8")
+    listed = [[p["name"], p["title"], p["exercises"]] for p in pages if p["exercises"]]
+    (output / "exercises.json").write_text(json.dumps(listed))  # for web/progress.js
+
+
+def _write_gallery_pictures(lessons: list[Lesson], folder: Path) -> list[catalogue.Entry]:
+    """Return their entries. A lesson that was saved with no pictures borrows the course's."""
+    code = {each.path.name: "".join(c.source for c in each.notebook.cells) for each in lessons}
+    known = [*catalogue.entries(), *catalogue.read([lesson.path for lesson in lessons])]
+    entries = {e.name: e for e in known if f"panels.{e.name}(" in code.get(e.notebook, "")}
+    folder.mkdir(exist_ok=True)
+    for name, entry in entries.items():
+        (folder / f"{name}.png").write_bytes(b64decode(entry.picture))
+    return list(entries.values())
 
 
 def _page(lesson: Lesson, notebook: NotebookNode, lessons: set[str]) -> dict[str, Any]:
@@ -80,8 +109,10 @@ def _page(lesson: Lesson, notebook: NotebookNode, lessons: set[str]) -> dict[str
     title, question = heading.groups("") if heading else (name, "")
     # In a shared workspace, every lesson read before would reopen too, each with its own Python.
     live = "live/lab/index.html?" + urlencode({"path": lesson.path.name, "workspace": name})
-    page = {"name": name, "title": title, "question": _html(NotebookNode(source=question))}
+    page: dict[str, Any] = {"name": name, "title": title}
+    page["question"] = _html(NotebookNode(source=question))
     cells = [_cell(cell, widgets) for cell in notebook.cells]
+    page["exercises"] = {cell["exercise"]: cell["id"] for cell in cells if cell.get("exercise")}
     return page | {"live": live, "files": lesson.files, "prose": prose, "cells": cells}
 
 
@@ -96,7 +127,8 @@ def _cell(cell: NotebookNode, widgets: dict[str, Any]) -> dict[str, Any]:
         if (view := data.pop(_VIEW, None)) and (still := still_of(widgets, view["model_id"])):
             data["still"] = still | {"preview": cell.metadata.get("preview")}
     alone = opens_panel(cell) and _names(cell.source) <= {"panels", "bt", "np"}
-    told |= {"outputs": cell.outputs, "exercise": exercise_in(cell)}
+    told |= {"exercise": exercise_in(cell), "progress": shows_progress(cell)}
+    told["outputs"] = [] if told["progress"] else cell.outputs
     return told | {"panel": _is_panel(cell), "alone": alone}
 
 

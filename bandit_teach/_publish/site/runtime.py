@@ -10,6 +10,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from ..._support.shipped import PACKAGE
+from ...panels import catalogue
 from .clients import PINS, WEB, run, uv
 
 PLATFORM = ["--python-version=3.14", "--python-platform=wasm32-pyemscripten_2026_0"]
@@ -63,6 +64,8 @@ def build_runtime(target: Path, packages: Path, node: Path) -> None:
     for name in ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"):
         shutil.copy(pyodide / name, target)
     shutil.copytree(PACKAGE, packages / PACKAGE.name, ignore=shutil.ignore_patterns("__pycache__"))
+    listing = [entry._replace(picture="") for entry in catalogue.entries()]
+    (packages / catalogue.LISTING.relative_to(PACKAGE.parent)).write_text(json.dumps(listing))
     shutil.copy(WEB / "kernel.py", packages / "page_kernel.py")
     shutil.copy(WEB / "precompile.mjs", node)
     run(["node", "precompile.mjs", packages, target], node)

@@ -75,6 +75,39 @@ function painted() {
   });
 }
 
+// Offers the way back to a picture: a link if the page can give one, and otherwise the Python call.
+// Returns a function that takes the picture's `call`, as calls.py describes it.
+function offerCall(el, row) {
+  const [link, button] = [element(row, "a", "bt-link", "Link"), element(row, "button", "", "Python call")];
+  const box = element(el, "div", "bt-call");
+  const [code, note] = [element(box, "code"), element(box, "span")];
+  note.role = "status";
+  box.hidden = link.hidden = button.hidden = true;
+  let caveat;
+  link.onclick = button.onclick = async (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return; // the browser opens another tab
+    event.preventDefault();
+    box.hidden = false;
+    if (!link.hidden) history.replaceState(null, "", link.href);
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      note.textContent = `Copied. ${caveat}`;
+    } catch {
+      getSelection().selectAllChildren(code); // without HTTPS, only the reader can copy
+    }
+  };
+  return (call = {}) => {
+    const address = page.link?.(el, call);
+    if (address) link.href = address;
+    link.hidden = !address;
+    button.hidden = Boolean(address) || !call.python;
+    const lacking = (address ? call.own : call.missing)?.join(" and ");
+    caveat = !lacking ? "" : address ? `The link does not hold ${lacking}, which the lesson's code gives.` : `Put your own ${lacking} in place of the dots.`;
+    code.textContent = address || call.python;
+    note.textContent = caveat;
+  };
+}
+
 // `model` is the View of view.py. Returns a function that removes the picture.
 function show(model, el) {
   const lifetime = new AbortController();
@@ -86,7 +119,9 @@ function show(model, el) {
   const table = element(el, "table", "bt-table");
   const sentence = element(el, "p", "bt-sentence");
   const traceback = element(el, "pre", "bt-traceback");
-  const saving = element(el, "div", "bt-save", "Save as");
+  const saving = element(el, "div", "bt-save");
+  const showCall = offerCall(el, saving);
+  saving.append("Save as");
   box.role = "img";
   notice.role = "alert";
   sentence.ariaLive = "polite";
@@ -100,7 +135,9 @@ function show(model, el) {
     sentence.textContent = picture.error || picture.sentence;
     traceback.textContent = picture.traceback;
     box.ariaLabel = picture.description;
-    if (!picture.error) fillTable(table, picture.rows ?? []);
+    if (picture.error) return;
+    fillTable(table, picture.rows ?? []);
+    showCall(picture.call);
   }
 
   function flag() {
@@ -153,6 +190,10 @@ function show(model, el) {
     if (signal.aborted) return;
     if (!el.isConnected) return setTimeout(attach, 30);
     panel = el.closest(".bt-panel") ?? el;
+    const { call } = model.get("picture");
+    showCall(call); // a link depends on the panel's place in the page
+    const link = call && page.linkedValues?.(el, call);
+    if (link) model.send({ link });
     improveControls(panel, model, signal);
     fetchPlotly(model, el, signal);
     visibility.observe(panel);

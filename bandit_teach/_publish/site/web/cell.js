@@ -7,7 +7,9 @@ export class Cell {
   waiting = true; // it has not run since Python started
   asked = false; // the reader has pressed Run
   near = false;
+  link; // the panel that the page's address names, and its values, until the panel takes them
   #showSource = () => {};
+  #linkNote;
   #help = []; // the boxes of the hints and the solution
 
   /** `published` is the site's cell, or undefined for one of the reader's own. */
@@ -76,7 +78,24 @@ export class Cell {
     return this.published?.alone && !this.isEdited;
   }
 
+  /** Opens the lesson's own panel at a link's values. The reader's edit stays as it is. */
+  openAt(link) {
+    Object.assign(this, { link, waiting: true });
+    this.#linkNote ??= Object.assign(document.createElement("p"), { className: "linked", role: "status" });
+    this.#linkNote.textContent = "This panel will take the link's values when Python is ready.";
+    this.box.prepend(this.#linkNote);
+    this.lesson.advance();
+  }
+
+  takeLink() {
+    const query = this.link?.query;
+    this.link = undefined;
+    this.#linkNote?.remove();
+    return query;
+  }
+
   ask() {
+    this.takeLink(); // the reader's own code comes first
     this.asked = this.waiting = true;
     this.stopped = false;
     for (const help of this.#help) help.open = false; // so that the verdict is in sight
@@ -86,10 +105,10 @@ export class Cell {
 
   run(python) {
     // Only the reader may start new code, because a half-written loop may never end.
-    const code = this.asked ? this.source : this.#lastFinished;
+    const code = this.asked ? this.source : this.link ? this.published.source : this.#lastFinished;
     const keepsStored = !this.asked && !this.isEdited && !this.hasRun;
     Object.assign(this, { waiting: false, running: true, code });
-    if (code !== this.published?.source) this.outputs.preview = null; // it may show another panel
+    if (this.link || code !== this.published?.source) this.outputs.preview = null; // it may show another panel
     let cleared = false;
     const clear = () => {
       if (!cleared) this.outputs.clear();
@@ -123,7 +142,7 @@ export class Cell {
     if (this.running && blame) {
       // New code is left out at once. Other code may only have been running by chance, as the page
       // loaded, so it gets a second try. The imports always do, because every cell needs them.
-      const isNew = this.code !== this.#lastFinished;
+      const isNew = this.code !== this.#lastFinished && !this.link;
       this.stopped = isNew || (!this.imports && (this.asked || this.interrupted));
       this.interrupted = true;
       if (isNew) keepStop(this.lesson.name, this.id, this.code);
@@ -151,7 +170,8 @@ export class Cell {
       ran !== this.source && "Edited, and not yet run.",
       !published && entry.based && "You edited this cell in an earlier version of the lesson.",
       !published && "Your own cell.",
-      published?.exercise && entry.done && "✓ Done",
+      published?.exercise && entry.passed === this.source && "✓ Done",
+      published?.exercise && entry.done && "You passed this exercise earlier.",
     ];
     const outdated = this.isEdited && published && entry.based !== published.metadata.published;
     const news = outdated ? " The lesson has a new version of this cell, which Reset shows." : "";

@@ -71,7 +71,4 @@ function showDone() {
 
 showDone();
 watch(showDone);
-absorbSaved(Object.fromEntries(lessons.map(({ dataset }) => [dataset.name, []]))).then(
-  showDone,
-  console.warn,
-);
+absorbSaved(Object.fromEntries(lessons.map(({ dataset }) => [dataset.name, []]))).then(showDone);

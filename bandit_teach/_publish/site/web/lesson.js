@@ -1,7 +1,9 @@
 // A lesson's page. Its stored outputs show at once; Python loads behind them and takes over.
 
 import { Cell } from "./cell.js";
+import { linkPanels } from "./links.js";
 import { approached, element, Outputs, plotly, typeset } from "./outputs.js";
+import { listExercises, progress, PROGRESS_FILE } from "./progress.js";
 import { Python } from "./python.js";
 import { absorbSaved, publishedNotebook, watch, withWork } from "./work.js";
 
@@ -14,7 +16,7 @@ const questions = []; // hints and solutions that wait for Python
 const calm = Promise.withResolvers(); // the cells in sight have run, or Python has failed
 let cells = [];
 let lastTouch = 0;
-let python, timer;
+let python, timer, exercises;
 
 /** Updates the page from the kept work, which includes the reader's own cells. */
 function layOut() {
@@ -66,7 +68,19 @@ function advance() {
   }
   if (!wanted) return;
   const needed = (cell) => (wanted.standsAlone ? cell.imports : !cell.standsAlone);
-  waiting.find((cell) => cell === wanted || needed(cell)).run(python);
+  const next = waiting.find((cell) => cell === wanted || needed(cell));
+  if (exercises) python.write(PROGRESS_FILE, passes());
+  next.run(python);
+}
+
+const passes = () => progress(exercises, (lesson, id) => `${lesson}.html#${id}`);
+
+/** Follows the kept work, which another tab or page may have changed. */
+function catchUp() {
+  layOut();
+  const latest = exercises && passes();
+  for (const cell of cells) if (cell.published?.progress && cell.passes !== latest) Object.assign(cell, { waiting: true, passes: latest });
+  advance();
 }
 
 function help(call, outputs) {
@@ -168,8 +182,10 @@ matchMedia("(prefers-color-scheme: dark)").onchange = ({ matches }) =>
   (document.body.dataset.jpThemeName = matches ? "dark" : "light");
 
 layOut();
-watch(() => (layOut(), advance()));
-absorbSaved({ [name]: published }).then(layOut, console.warn);
+linkPanels(published, (id) => known.get(id));
+watch(catchUp);
+absorbSaved({ [name]: published }).then(catchUp);
+listExercises().then((listed) => ((exercises = listed), catchUp()), console.warn);
 // On a slow connection, the pictures load first.
 Promise.race([plotly, new Promise((resolve) => addEventListener("load", resolve))]).then(
   () => python || restart({}),

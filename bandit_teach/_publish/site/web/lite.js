@@ -1,10 +1,12 @@
 // Added to JupyterLite: it keeps every edit, gives each document an address, and suits a phone.
 
 import { offerRestart } from "./lite_loops.js";
-import { keepEdits } from "./lite_work.js";
-import { ROOT } from "./work.js";
+import { keepEdits, listPasses, NOT_SAVED } from "./lite_work.js";
+import { guarded, tell } from "./notices.js";
+import { ROOT, watch } from "./work.js";
 
 const PHONE = 760; // px. Below this a side panel leaves the notebook no room.
+const NO_OFFER = "To end an endless loop here, choose Kernel ▸ Restart Kernel.";
 const address = new URL("live/lab/index.html", ROOT);
 const workspace = new URLSearchParams(location.search).get("workspace");
 if (workspace) address.searchParams.set("workspace", workspace);
@@ -13,7 +15,10 @@ if (workspace) address.searchParams.set("workspace", workspace);
 const replaceState = history.replaceState.bind(history);
 history.pushState = replaceState;
 
-while (!window.jupyterapp) await new Promise((resolve) => setTimeout(resolve, 20));
+while (!window.jupyterapp) {
+  if (document.querySelector(".jp-Document")) tell(NOT_SAVED); // it has started, and is hidden from us
+  await new Promise((resolve) => setTimeout(resolve, 20));
+}
 const app = window.jupyterapp;
 const kept = new WeakSet();
 
@@ -22,8 +27,9 @@ function keepAll() {
     const { context, node } = panel;
     if (!context || kept.has(context)) continue;
     kept.add(context);
-    if (panel.sessionContext) offerRestart(panel, app.commands);
-    context.ready.then(() => holdTyping(node, keepEdits(context, app.serviceManager.contents)));
+    if (panel.sessionContext) guarded(NO_OFFER, offerRestart)(panel, app.commands);
+    const keep = guarded(NOT_SAVED, () => keepEdits(context, app.serviceManager.contents));
+    context.ready.then(() => holdTyping(node, keep()));
     Promise.all([context.ready, app.restored]).then(makeRoom);
   }
 }
@@ -63,11 +69,19 @@ function showAddress() {
   history.pushState = history.replaceState = showAddress;
 }
 
-app.commands.commandExecuted.connect(afterListing);
-await app.started;
-app.shell.layoutModified.connect(keepAll);
-app.shell.currentChanged.connect(keepAll);
-keepAll();
-await app.restored;
-app.shell.currentPathChanged.connect(showAddress);
-showAddress();
+// Each part starts by itself, so that one that fails does not take the others with it.
+guarded(NOT_SAVED, async () => {
+  await app.started;
+  for (const signal of [app.shell.layoutModified, app.shell.currentChanged])
+    signal.connect(guarded(NOT_SAVED, keepAll));
+  keepAll();
+  const { contents } = app.serviceManager;
+  watch(() => listPasses(contents));
+  listPasses(contents);
+})();
+guarded("A copy of this page's address may open another document.", async () => {
+  app.commands.commandExecuted.connect(afterListing);
+  await app.restored;
+  app.shell.currentPathChanged.connect(showAddress);
+  showAddress();
+})();

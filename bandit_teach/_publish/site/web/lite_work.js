@@ -1,16 +1,39 @@
 // Saves a document in JupyterLite at each edit, and keeps other tabs in step. A lesson also shares
 // its edits with its page, and is renewed if the site has a later edition than the saved one.
 
+import { guarded, tell } from "./notices.js";
+import { listExercises, progress, PROGRESS_FILE } from "./progress.js";
 import * as work from "./work.js";
 
 const PAUSE = 300; // ms from an edit to the save. A lesson's entries do not wait for it.
 const tabs = new BroadcastChannel(`bandit-teach:${work.ROOT.pathname}`);
 const unsaved = new Set();
+const kept = new Set(); // the documents whose edits are being saved
+
+export const NOT_SAVED = "Your edits may not be saved as you type. Choose File ▸ Save before you leave.";
+const OUT_OF_STEP = `This document was saved in another tab, and this tab could not follow. Reload it
+before you edit here.`;
+const STORE_CHANGED = `JupyterLite keeps its files in a new way. Files that you saved with an earlier
+version of this site may not show here. Your edits to the lessons are kept.`;
 
 // The browser should warn of unsaved edits, and not of a notebook that has only been run.
-addEventListener("beforeunload", (event) => unsaved.size || event.stopImmediatePropagation(), true);
+// If no document is kept, JupyterLite's own warning stays.
+addEventListener("beforeunload", (event) => kept.size && !unsaved.size && event.stopImmediatePropagation(), true);
+
+let listed;
+
+/** Lists the passed exercises for `exercises.progress`. */
+export const listPasses = guarded("exercises.progress() may be out of date here.", async (contents) => {
+  const lessons = await (listed ??= listExercises());
+  const content = progress(lessons, (lesson, id) => `${lesson}.ipynb#cell-id=${id}`);
+  if (listPasses.latest === content) return;
+  listPasses.latest = content;
+  await contents.save(PROGRESS_FILE, { type: "file", format: "text", content });
+  if (!(await work.savedFile(PROGRESS_FILE).catch(console.warn))) tell(STORE_CHANGED);
+});
 
 export async function keepEdits(context, contents) {
+  unsaved.add(context); // until it is known that its edits can be kept
   const { model, path } = context;
   const lesson = path.replace(/\.ipynb$/, "");
   const published = model.cells && !path.includes("/") && (await work.publishedNotebook(lesson));
@@ -42,6 +65,7 @@ export async function keepEdits(context, contents) {
     const [before, now] = [last, written()];
     if (ownChange || same(before, now)) return;
     last = now;
+    unsaved.add(context);
     if (isLesson()) {
       for (const { id } of before) if (!now.some((cell) => cell.id === id)) work.forget(lesson, id);
       for (const cell of now) {
@@ -54,9 +78,8 @@ export async function keepEdits(context, contents) {
           work.keepCell(lesson, now, cell, published.cells);
       }
     }
-    unsaved.add(context);
     clearTimeout(timer);
-    const latest = setTimeout(async () => {
+    const save = guarded(NOT_SAVED, async () => {
       if (isLesson())
         model.setMetadata("bandit_teach", {
           ...model.getMetadata("bandit_teach"),
@@ -64,12 +87,14 @@ export async function keepEdits(context, contents) {
         });
       if (!context.isDisposed) await context.save();
       if (timer === latest) unsaved.delete(context);
-    }, PAUSE);
-    timer = latest;
+    });
+    const latest = (timer = setTimeout(save, PAUSE));
   }
 
   /** Shows what another tab has saved. `context.revert` would write over an edit made as it reads. */
   async function follow() {
+    // This method is private. Without it, JupyterLite asks which version to keep at the next save.
+    if (!context._updateContentsModel) throw new Error("_updateContentsModel is missing");
     const [type, format] = model.cells ? ["notebook", "json"] : ["file", "text"];
     const file = await contents.get(context.path, { type, format, content: true, hash: true });
     if (context.isDisposed) return;
@@ -94,18 +119,21 @@ export async function keepEdits(context, contents) {
     running.delete(msg_id);
     const cell = isLesson() && written().find(({ source }) => source === run.code);
     if (cell) work.keepRun(lesson, cell.id, run.code, run.outputs);
+    listPasses(contents);
   }
 
   if (isLesson()) await renew(context, contents, lesson, published);
   quietly();
   model.dirty = false;
-  model.contentChanged.connect(edited);
+  model.contentChanged.connect(guarded(NOT_SAVED, edited));
   context.sessionContext.iopubMessage.connect(noteRun);
   context.saveState.connect((_, state) => state === "completed" && tabs.postMessage(context.path));
   work.watch(() => isLesson() && quietly());
   tabs.addEventListener("message", ({ data }) => {
-    if (data === context.path && !context.isDisposed) follow();
+    if (data === context.path && !context.isDisposed) guarded(OUT_OF_STEP, follow)();
   });
+  unsaved.delete(context);
+  kept.add(context);
   document.body.dataset.keeping = path; // tests wait on this
 }
 

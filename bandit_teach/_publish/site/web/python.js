@@ -34,6 +34,11 @@ export class Python {
     return id;
   }
 
+  /** Puts a text file in Python's folder. */
+  write(file, content) {
+    this.worker.postMessage({ file, content });
+  }
+
   end() {
     this.worker.terminate();
     this.requests.clear();

@@ -11,10 +11,13 @@
 //   based      the checksum of the published text that was edited
 //   ran        the last source that ran to its end
 //   stopped    the source that the reader had to stop, until that source runs to its end
-//   done       whether its exercise has been passed
+//   passed     the last source that ran, if it passed its exercise
+//   done       whether its exercise has ever been passed
 
-import FIRST_RELEASE from "./first_release.json"; // the checksums of 0.1.0's cells, which had none
-import SECOND_RELEASE from "./second_release.json"; // the layouts of 0.2.0, whose entries had none
+// 0.1.0's cells had no checksums, and 0.2.0's entries no layouts. Later releases need no such list.
+import FIRST_RELEASE from "./first_release.json" with { type: "json" };
+import SECOND_RELEASE from "./second_release.json" with { type: "json" };
+import { guarded } from "./notices.js";
 
 export const ROOT = new URL("..", import.meta.url);
 const prefix = (lesson) => `bandit-teach:${ROOT.pathname}${lesson}/`;
@@ -25,18 +28,25 @@ const exerciseIn = (source) => source.match(/exercises\.check\(\s*["'](\w+)/)?.[
 export function entries(lesson) {
   try {
     const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix(lesson)));
-    return new Map(
-      keys.map((key) => [key.slice(prefix(lesson).length), JSON.parse(localStorage[key])]),
-    );
+    return new Map(keys.map((key) => [key.slice(prefix(lesson).length), stored(key)]));
   } catch {
     return new Map(); // a browser that forbids storage; `keep` reports it
+  }
+}
+
+/** A damaged entry counts as empty, so that it does not hide the others. */
+function stored(key) {
+  try {
+    return { ...JSON.parse(localStorage[key]) };
+  } catch {
+    return {};
   }
 }
 
 function keep(lesson, id, change) {
   try {
     const key = prefix(lesson) + id;
-    localStorage[key] = JSON.stringify({ ...JSON.parse(localStorage[key] ?? "{}"), ...change });
+    localStorage[key] = JSON.stringify({ ...stored(key), ...change });
   } catch {
     dispatchEvent(new Event("unkept"));
   }
@@ -62,8 +72,18 @@ export function keepRun(lesson, id, code, outputs) {
   const entry = entries(lesson).get(id);
   if (entry?.stopped === code) keepStop(lesson, id, null);
   if (entry?.source !== code) return;
-  const passed = outputs.some(({ data }) => text(data?.["text/plain"]).startsWith("✓"));
-  keep(lesson, id, { ran: code, ...(passed && { done: true }) });
+  const passed = lastVerdict(id, outputs) === "✓";
+  keep(lesson, id, { ran: code, passed: passed ? code : null, ...(passed && { done: true }) });
+}
+
+/** The mark of the last reply about a cell's own exercise. 0.1.0's replies did not name theirs. */
+function lastVerdict(id, outputs) {
+  const marks = outputs.map(({ data }) => {
+    const about = text(data?.["text/html"]).match(/^<div data-exercise="(\w+)"/)?.[1];
+    const isOwn = !about || id.replace(/-\d+$/, "") === `exercise-${about.slice(0, 50)}`;
+    return isOwn && text(data?.["text/plain"]).match(/^[✓✗]/)?.[0];
+  });
+  return marks.findLast(Boolean);
 }
 
 export const keepStop = (lesson, id, code) => keep(lesson, id, { stopped: code });
@@ -138,8 +158,20 @@ export function absorb(lesson, notebook, modified, published = []) {
   return edited.length > 0;
 }
 
+const UNREAD = `This page could not read the notebooks that are saved in JupyterLite. They are not
+changed. If some of your work is missing here, choose Menu ▸ Open as a notebook in its lesson.`;
+
 /** Keeps the edits that JupyterLite has saved in these lessons, given as {name: published cells}. */
-export async function absorbSaved(lessons) {
+export function absorbSaved(lessons) {
+  const one = guarded(UNREAD, async ([lesson, published]) => {
+    const file = await savedFile(`${lesson}.ipynb`);
+    if (file) absorb(lesson, file.content, file.last_modified, published);
+  });
+  return Promise.all(Object.entries(lessons).map(one));
+}
+
+/** A file in JupyterLite's own store, if it has one. This leans on how JupyterLite stores files. */
+export async function savedFile(path) {
   const answer = (request) =>
     new Promise((resolve, reject) => {
       request.onsuccess = () => resolve(request.result);
@@ -149,12 +181,7 @@ export async function absorbSaved(lessons) {
   if (!(await indexedDB.databases()).some((database) => database.name === name)) return;
   const database = await answer(indexedDB.open(name));
   try {
-    for (const [lesson, published] of Object.entries(lessons)) {
-      const file = await answer(
-        database.transaction("files").objectStore("files").get(`${lesson}.ipynb`),
-      );
-      if (file?.content?.cells) absorb(lesson, file.content, file.last_modified, published);
-    }
+    return await answer(database.transaction("files").objectStore("files").get(path));
   } finally {
     database.close();
   }

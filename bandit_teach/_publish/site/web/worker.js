@@ -1,6 +1,6 @@
 // Python's own thread, so that the page stays free. It passes messages to and from kernel.py.
 
-let handle;
+let handle, write;
 
 async function start({ runtime, files }) {
   const { loadPyodide } = await import(`${runtime}pyodide.mjs`);
@@ -19,11 +19,13 @@ async function start({ runtime, files }) {
   });
   if (!pyodide.loadedPackages.course)
     throw new Error(problems.at(-1) ?? "The course did not arrive.");
-  for (const [i, bytes] of (await contents).entries()) {
-    const path = `${pyodide.FS.cwd()}/${files[i].name}`;
+  const folder = pyodide.FS.cwd();
+  write = (name, content) => {
+    const path = `${folder}/${name}`;
     pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-    pyodide.FS.writeFile(path, bytes);
-  }
+    pyodide.FS.writeFile(path, content);
+  };
+  for (const [i, bytes] of (await contents).entries()) write(files[i].name, bytes);
   pyodide.registerJsModule("page", {
     post: (text, buffers) => postMessage({ text, buffers: buffers.toJs() }),
     install(name) {
@@ -59,7 +61,8 @@ console.warn = (message, ...rest) => {
 
 onmessage = async ({ data }) => {
   try {
-    if (handle) handle(data.text, data.buffers);
+    if (data.file) write(data.file, data.content);
+    else if (handle) handle(data.text, data.buffers);
     else await start(data);
   } catch (error) {
     fail(error.message);
