@@ -2,6 +2,7 @@
 
 from . import bounds, data, online, primitives
 from ._support import mistakes as _mistakes  # noqa: F401  (it shortens tracebacks in IPython)
+from .distributions import Distributions
 from .environments import Adversary, Bernoulli, Gaussian, LossTable
 from .exploration import (
     Exploration,
@@ -43,6 +44,7 @@ __all__ = [
     "UCB",
     "Adversary",
     "Bernoulli",
+    "Distributions",
     "EpsilonGreedy",
     "Exploration",
     "ExploreThenCommit",

@@ -9,12 +9,17 @@ import numpy as np
 from ._support.arrays import Array
 from ._support.checks import MAX_ARMS, number, show, whole
 from ._support.counts import read_counts
-from ._support.tables import Names, arm_names, check_fractions, read_means, read_rounds
+from ._support.tables import Names, arm_names, check_fractions, read_means, read_rounds, read_row
 
 
 class Environment:
     names: Names
     gives = "losses"
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether all that it gives lies in [0, 1]."""
+        return True
 
     @property
     def K(self) -> int:
@@ -122,6 +127,11 @@ class Stochastic(Environment):
         """Δₖ: how far each arm's mean lies below the best, in each round if the means change."""
         return self.means.max(axis=-1, keepdims=True) - self.means
 
+    @property
+    def sub_gaussian(self) -> float:
+        """A σ for which every arm is known to be σ-sub-Gaussian, or infinity."""
+        return 0.5
+
     def _shown(self) -> str:
         return f"{self.T:,} rounds" if self.T else str(self.means.round(4).tolist())
 
@@ -134,6 +144,14 @@ def fixed(arms: Stochastic, who: str) -> Any:
             f"{arms.K:,} arms. To use the last round's, pass means[-1]."
         )
     return arms
+
+
+def check_bounded(environment: Environment, who: str, instead: str) -> None:
+    if not environment.is_bounded:
+        raise ValueError(
+            f"{who} needs rewards or losses in [0, 1], but {show(environment)} can pay outside "
+            f"that. Use arms in [0, 1], such as Bernoulli's, or use {instead}."
+        )
 
 
 class Bernoulli(Stochastic):
@@ -192,8 +210,9 @@ class Gaussian(Stochastic):
     ----------
     means : K numbers, or T × K
         As for `Bernoulli`.
-    sigma : float
-        The noise's standard deviation. UCB's theorem needs σ ≤ 1.
+    sigma : float, or K numbers
+        The noise's standard deviation, for all arms or for each. A dict or a Series is matched
+        to the arms by their names. UCB's theorem needs σ ≤ 1.
     names : K names, optional
 
     Attributes
@@ -206,11 +225,32 @@ class Gaussian(Stochastic):
     Gaussian([1.0, -1.0], sigma=0.5, names=['arm 1', 'arm 2'])
     """
 
-    def __init__(
-        self, means: Any, sigma: float = 1.0, names: Iterable[object] | None = None
-    ) -> None:
+    def __init__(self, means: Any, sigma: Any = 1.0, names: Iterable[object] | None = None) -> None:
         self.means, self.names = read_means(means, names, "Means")
-        self.sigma = number("sigma", sigma)
+        is_one = isinstance(sigma, str) or not hasattr(sigma, "__len__")
+        self.sigma: Any = number("sigma", sigma) if is_one else _sigmas(sigma, self.names)
+
+    @property
+    def is_bounded(self) -> bool:
+        return False
+
+    @property
+    def sub_gaussian(self) -> float:
+        return float(np.max(self.sigma))
 
     def __repr__(self) -> str:
-        return f"Gaussian({self._shown()}, sigma={self.sigma:g}, names={list(self.names)})"
+        sigma = self.sigma.round(4).tolist() if np.ndim(self.sigma) else f"{self.sigma:g}"
+        return f"Gaussian({self._shown()}, sigma={sigma}, names={list(self.names)})"
+
+
+def _sigmas(given: Any, names: Names) -> Array:
+    """One σ for each arm."""
+    sigmas, labels = read_row(given, None, "sigma")
+    has_names = labels != arm_names(None, len(labels))
+    if len(labels) != len(names) or (has_names and {*labels} != {*names}):
+        found = show(list(labels)) if has_names else f"{len(labels):,} numbers"
+        raise ValueError(
+            f"sigma must be one number, or one for each of {show(names)}, not {found}."
+        )
+    order = map(labels.index, names) if has_names else range(len(names))
+    return np.array([number("sigma", sigmas[k]) for k in order])

@@ -10,9 +10,10 @@ import numpy as np
 
 from ._support.arrays import Array, generators
 from ._support.checks import MAX_ROUNDS, fits_in_memory, number, show, whole
-from .environments import Bernoulli, Gaussian, Stochastic, fixed
+from .distributions import Distributions
+from .environments import Gaussian, Stochastic, check_bounded, fixed
 from .learners import Learner
-from .simulation import Game, checked_game, rehearse
+from .simulation import Game, checked_game
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +163,7 @@ class SequentialHalving(Phased):
 class SuccessiveElimination(Method):
     """Pull every live arm, and drop those that trail too far. Stop at one arm, or at the budget.
 
-    After n pulls each, too far is 2√(ln(4Kn²/δ)/(2n)). The arms must be Bernoulli.
+    After n pulls each, too far is 2√(ln(4Kn²/δ)/(2n)). Rewards must lie in [0, 1].
 
     Parameters
     ----------
@@ -186,11 +187,7 @@ class SuccessiveElimination(Method):
         return 2 * np.sqrt(np.log(4.0 * K * n * n / self.delta) / (2 * n))
 
     def explore(self, arms: Stochastic, T: int, runs: int, seed: int) -> Exploration:
-        if not isinstance(arms, Bernoulli):
-            raise ValueError(
-                f"{self.name} needs rewards in [0, 1], and Gaussian rewards are unbounded. "
-                "Use Bernoulli arms, or a method such as SuccessiveRejects."
-            )
+        check_bounded(arms, self.name, "a method such as SuccessiveRejects")
         reward_rng, tie_rng, *_ = generators(seed)
         sums, pulls = np.zeros((runs, arms.K)), np.zeros((runs, arms.K), int)
         live, leap = np.ones((runs, arms.K), bool), np.ones(runs, int)
@@ -227,7 +224,7 @@ def explore(
         `RoundRobin()`, `SuccessiveRejects()`, `SequentialHalving()` or `SuccessiveElimination()`;
         or any learner that `simulate` takes. A learner names its best sample mean or, if it plays
         weights, its best summed estimate. Ties are broken at random.
-    environment : Bernoulli or Gaussian
+    environment : Bernoulli, Gaussian or Distributions
     T : int
         The budget. Rounding may leave some of it unspent.
     runs, seed : int
@@ -245,7 +242,9 @@ def explore(
     if isinstance(method, type) and issubclass(method, Method):
         raise ValueError(f"Call the method to make one: {method.__name__}(), with brackets.")
     if not isinstance(environment, Stochastic):
-        raise ValueError(f"The arms must be Bernoulli or Gaussian, not {show(environment)}.")
+        raise ValueError(
+            f"The arms must be Bernoulli, Gaussian or Distributions, not {show(environment)}."
+        )
     T, runs, seed = whole("T", T, 1, MAX_ROUNDS), whole("runs", runs), whole("seed", seed, 0)
     K = fixed(environment, "Naming the best arm").K
     fits_in_memory(f"Exploring {K:,} arms in {runs:,} runs", 8 * runs * K)
@@ -286,7 +285,6 @@ def learner_answers(
     learner: Learner, arms: Stochastic, budgets: Sequence[int], runs: int, seed: int
 ) -> list[Exploration]:
     """What a learner would name if it were stopped at each of these rising budgets."""
-    rehearse(learner, arms.K, budgets[-1])
     game, answers = Game(learner, [arms], budgets[-1], runs, seed, keep_sums=True), []
     for budget in budgets:
         plays_weights = game.play(np.array([budget])).are_weights[0]
@@ -308,10 +306,23 @@ def wilson_interval(errors: Any, runs: int) -> tuple[Any, Any]:
 def _summed_rewards(
     arms: Stochastic, which: Array, n: Array | int, rng: np.random.Generator
 ) -> Array:
-    """The sum of n rewards of each arm, in one draw: a large budget costs no more than a small."""
+    """The sum of n rewards of each arm. Where its law is known, that takes only one draw."""
     if isinstance(arms, Gaussian):
-        return rng.normal(n * arms.means[which], np.sqrt(n) * arms.sigma)
-    return rng.binomial(n, arms.means[which])
+        sigmas = np.broadcast_to(arms.sigma, arms.K)[which]
+        return rng.normal(n * arms.means[which], np.sqrt(n) * sigmas)
+    if not isinstance(arms, Distributions):
+        return rng.binomial(n, arms.means[which])
+    which, counts = np.broadcast_arrays(which, n)
+    sums = np.zeros(which.shape)
+    for k in range(arms.K):
+        left = np.where(which == k, counts, 0)
+        while (wanted := left > 0).any():
+            size = int(wanted.sum())
+            length = min(left.max(), 2**20 // size + 1)
+            is_needed = np.arange(length)[:, None] < left[wanted]
+            sums[wanted] += (arms.draw(k, (length, size), rng) * is_needed).sum(axis=0)
+            left = left - length
+    return sums
 
 
 def _best_first(scores: Array, rng: np.random.Generator) -> Array:

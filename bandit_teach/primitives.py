@@ -181,12 +181,16 @@ def count_pull(pulls: Array, arm: Array) -> None:
 
 
 def dot(x: Array, y: Array) -> Array:
-    """The dot product along the last axis. In this and the next three, runs lie on the first."""
+    """The dot product along the last axis. In this and the next four, runs lie on the first."""
     return np.vecdot(x, y)
 
 
 def matvec(matrix: Array, x: Array) -> Array:
     return np.matvec(matrix, x)
+
+
+def vecmat(x: Array, matrix: Array) -> Array:
+    return np.vecmat(x, matrix)
 
 
 def matmul(x: Array, matrix: Array) -> Array:

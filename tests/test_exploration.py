@@ -196,9 +196,9 @@ def test_the_interval_is_wilsons(errors, runs):
     [
         ({"method": bt.RoundRobin}, r"RoundRobin\(\), with brackets"),
         ({"method": "round robin"}, "'round robin'"),
-        ({"environment": bt.LossTable([[0, 1]])}, "Bernoulli or Gaussian"),
-        ({"method": bt.SuccessiveElimination()}, "unbounded"),
-        ({"method": bt.Thompson()}, "unbounded"),
+        ({"environment": bt.LossTable([[0, 1]])}, "Gaussian or Distributions"),
+        ({"method": bt.SuccessiveElimination()}, "can pay outside"),
+        ({"method": bt.Thompson()}, "can pay outside"),
         ({"T": 2.5}, "whole number"),
         ({"T": 10**10}, "1,000,000,000"),
         ({"runs": 0}, "runs"),

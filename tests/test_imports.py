@@ -18,7 +18,7 @@ LAYERS = [
     {"_proof_checker"},
     {"bounds", "logs", "exploration", "online", "queries", "data", "adversaries"},
     {"simulation", "_compiled"},
-    {"learners", "environments"},
+    {"learners", "environments", "distributions"},
     {"primitives"},
     {"_support"},
 ]

@@ -14,13 +14,14 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from ..learners import Own, is_built_in
+from ..learners import is_built_in
+from ..learners.state import InPlay
 from .source import Source, source_of
 
 _WORTH_LOADING, _WORTH_COMPILING = 1_000, 100_000
 _CELLS_PER_ROUND = 4_000  # so many arms × runs cost NumPy about as much as one more round
 
-_loaded: dict[str, Callable[..., None] | None] = {}  # None for a reader's that will not compile
+_loaded: dict[str, Callable[..., None]] = {}
 _lock = threading.Lock()
 _works = importlib.util.find_spec("numba") is not None
 
@@ -29,42 +30,41 @@ def available() -> bool:
     return _works and _forced_path() != "numpy"
 
 
-def loop_for(state: Any, T: int, in_panel: bool) -> Callable[..., None] | None:
-    """A compiled `loop.play` for a learner's state, or None to play in NumPy."""
-    K, runs = state.shape_of_scores
+def compiled(
+    loop: Callable[..., None], learner: InPlay, T: int, in_panel: bool
+) -> Callable[..., None] | None:
+    """A compiled version of a loop for this learner, or None to play in NumPy."""
+    global _works
+    K, runs = learner.shape
     rounds = T * (1 + K * runs / _CELLS_PER_ROUND)
-    is_ours = is_built_in(type(state).__bases__[0]) and not isinstance(state, Own)
-    if not available() or not (is_ours or state.compiled):
+    # numba gives some right code another meaning, so it gets only what our tests compare.
+    if not available() or not is_built_in(type(learner.state)):
         return None
-    must = state.compiled or rounds >= _WORTH_COMPILING or _forced_path() == "compiled"
+    must = rounds >= _WORTH_COMPILING or _forced_path() == "compiled"
     may = must or in_panel or rounds >= _WORTH_LOADING
     if not (may or _loaded):
         return None
-    source = source_of(state)
-    if may and source.key not in _loaded:
-        with _lock:
-            _load(source, state, must)
-    return _loaded.get(source.key)
+    try:
+        source = source_of(loop, learner.state)
+        if may and source.key not in _loaded:
+            _load(source, learner.state, must)
+        return _loaded.get(source.key)
+    except Exception as error:  # whatever it is, NumPy gives the same results
+        if _works:
+            _works = False
+            logging.getLogger("bandit_teach").warning(
+                f"numba failed ({_cause(error)}). The course carries on in NumPy, with the same "
+                "results; long games will be slower."
+            )
+        return None
 
 
 def _load(source: Source, state: Any, compiling: bool) -> None:
-    global _works
-    if not _works or source.key in _loaded:
-        return
-    try:
+    with _lock:
         from .loading import load, on_disk
 
-        if compiling or on_disk(source):
+        if _works and source.key not in _loaded and (on_disk(source) or compiling):
             _loaded[source.key] = load(source, state)
-    except Exception as error:  # whatever it is, NumPy gives the same results
-        if source.is_built_in:
-            _works, what = False, "numba failed"
-        else:
-            _loaded[source.key], what = None, f"numba cannot compile {type(state).__name__}"
-        logging.getLogger("bandit_teach").warning(
-            f"{what} ({_cause(error)}). The course carries on in NumPy, with the same results; "
-            "long games will be slower."
-        )
 
 
 def _cause(error: Exception) -> str:

@@ -7,6 +7,8 @@ import threading
 import numba
 
 from .. import learners
+from ..simulation.log_loop import play_log
+from ..simulation.loop import play
 from .loading import load, on_disk
 from .source import source_of
 
@@ -26,6 +28,7 @@ LEARNERS = (
     learners.EXP4([[[1, 0]] * 2] * 2),
     learners.LinUCB([[1, 0]] * 2),
 )
+REPLAYED = learners.UCB(), learners.EXP3(), learners.EpsilonGreedy(0), learners.Thompson()
 
 
 def _end_with_the_input() -> None:
@@ -40,8 +43,8 @@ if __name__ == "__main__":
         # On Windows no library can load while a thread waits for input, so load them all first.
         numba.njit(lambda: 0)()
         threading.Thread(target=_end_with_the_input, daemon=True).start()
-    for learner in LEARNERS:
-        state = learners.new_state(learner, 2, 2, 2)
-        if not on_disk(source := source_of(state)):
-            load(source, state)
-        print(*on_disk(source), sep="\n")
+    for loop, each in (play, LEARNERS), (play_log, REPLAYED):
+        for state in (learners.new_state(learner, 2, 2, 2) for learner in each):
+            if not on_disk(source := source_of(loop, state)):
+                load(source, state)
+            print(*on_disk(source), sep="\n")

@@ -14,7 +14,7 @@ from .source import package_stamp
 
 def supervise() -> None:
     folder = Path(jupyter_runtime_dir())
-    with suppress(OSError, sqlite3.Error):  # then each loop is compiled when it is first needed
+    with suppress(ImportError, OSError, sqlite3.Error):  # then a loop is compiled when it is needed
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         done, stamp = folder / "bandit-teach-compiled.txt", package_stamp()
         stamp += os.environ.get("NUMBA_CACHE_DIR", "")

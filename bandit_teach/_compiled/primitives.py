@@ -211,9 +211,8 @@ def _dot(x: Array, y: Array) -> Array:
     sums, d = np.zeros(x.shape[:-1]), x.shape[-1]
     flat, left, right = sums.ravel(), x.ravel(), y.ravel()
     for i in range(len(flat)):
-        start = i * d % len(right)  # all the runs may share y
         for j in range(d):
-            flat[i] += left[i * d + j] * right[start + j]
+            flat[i] += left[i * d + j] * right[i * d + j]
     return sums
 
 
@@ -225,6 +224,11 @@ def _matvec(matrix: Array, x: Array) -> Array:
             for j in range(matrix.shape[2]):
                 product[r, i] += matrix[r, i, j] * x[r, j]
     return product
+
+
+@replaces(primitives.vecmat)
+def _vecmat(x: Array, matrix: Array) -> Array:
+    return primitives.matvec(matrix.transpose(0, 2, 1), x)
 
 
 @replaces(primitives.outer)

@@ -11,9 +11,10 @@ import numpy as np
 
 from .arrays import Array
 from .checks import show
+from .draws import SharedDraws, few_of
 
 # Rounds in which we make sure that a rule treats each run on its own.
-_AUDITED_ROUNDS = (5, 20, 100)
+_TRIED_ALONE, _AUDIT_EVERY = (5, 20, 100), 50
 # A random rule gives one answer this often, and another just as often, with a chance below 4⁻¹⁹.
 _REPEATS = 20
 # What NumPy says when code for single numbers meets arrays, and what the reader should do.
@@ -54,33 +55,43 @@ class CheckedRule:
         self.told_of_rng = False
 
     def __call__(self, arrays: list[Array], t: int) -> Array:
-        values = self._answer(arrays, t)
-        if t in _AUDITED_ROUNDS:
-            self._audit(arrays, t, values)
+        values = self._answer(arrays, t, self.rng)
+        if t in _TRIED_ALONE:
+            self._answer([array[:, :1] for array in arrays], t, self.rng)
+        if t in _TRIED_ALONE or t % _AUDIT_EVERY == 0:
+            self._audit(arrays, t)
         return values
 
-    def _audit(self, arrays: list[Array], t: int, values: Array) -> None:
-        first, before = [array[:, :1] for array in arrays], _global_state()
-        alone = self._answer(first, t)
+    def _audit(self, arrays: list[Array], t: int) -> None:
+        """A few of the runs must get the same answer without the others."""
+        (K, runs), before = arrays[0].shape, _global_state()
+        few = few_of(runs, K)
+        some, draws = [x[:, few] for x in arrays], SharedDraws(np.random.default_rng(t), runs, few)
+        among, alone = self._answer(arrays, t, draws.leader), self._answer(some, t, draws.follower)
         if _global_state() != before and not self.told_of_rng:
             self.told_of_rng = True
             logging.getLogger("bandit_teach").warning(
                 f"{self.name} draws from np.random, so the seed will not repeat its runs. Give it "
                 "a last parameter named rng, and draw from that, as in rng.random(shape)."
             )
-        if self.takes_rng or np.allclose(alone, values[:, :1]):
+        if runs == 1 or not draws.are_in_step() or np.allclose(alone, among[:, few]):
             return
-        # The first run got another answer alone. That is a mistake, unless the rule is random.
-        twins = [array.repeat(values.shape[1], axis=1) for array in first]
+        # That is a mistake, unless the rule has random numbers from elsewhere. Then its answers
+        # would differ between calls, or between runs that are alike.
+        twins = [array[:, :1].repeat(runs, axis=1) for array in arrays]
         for _ in range(_REPEATS):
-            same = self._answer(twins, t)
-            steady = [(self._answer(first, t), alone), (self._answer(arrays, t), values)]
-            if not all(np.allclose(*pair) for pair in [*steady, (same, same[:, :1])]):
+            draws = SharedDraws(np.random.default_rng(t), runs, few)
+            steady = [(self._answer(arrays, t, draws.leader), among)]
+            steady += [(self._answer(some, t, draws.follower), alone)]
+            if not self.takes_rng:
+                same = self._answer(twins, t, None)
+                steady += [(same, same[:, :1])]
+            if not all(np.allclose(*pair) for pair in steady):
                 return
         raise self._fault(t, "mixed different runs", "each run's own answer: reduce with axis=0")
 
-    def _answer(self, arrays: list[Array], t: int) -> Array:
-        extra = {"rng": self.rng} if self.takes_rng else {}
+    def _answer(self, arrays: list[Array], t: int, rng: Any) -> Array:
+        extra = {"rng": rng} if self.takes_rng else {}
         try:
             # Copies, so that a rule which works in place cannot corrupt the run.
             with np.errstate(all="ignore"):

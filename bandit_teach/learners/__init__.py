@@ -11,11 +11,11 @@ from .hedge import Hedge, exponential_weights, hedge_rate
 from .importance_weighting import importance_weighted
 from .kl_ucb import KLUCB, bernoulli_kl, kl_index
 from .lin_ucb import LinUCB
-from .own import IndexRule, Own, PlainClass, WeightRule, as_learner
+from .own import IndexRule, Own, PlainClass, WeightRule, as_learner, is_built_in
 from .player import Player
 from .protocol import FullInformation, Learner
 from .sliding_window_ucb import SlidingWindowUCB
-from .state import is_built_in, new_state
+from .state import new_state
 from .thompson import GaussianThompson, Thompson
 from .tsallis_inf import TsallisINF
 from .ucb import UCB, half_width, upper_confidence_bound

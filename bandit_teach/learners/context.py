@@ -42,8 +42,9 @@ def check_arms(what: str, arms: int, K: int) -> None:
 def _read(given: Any, what: str, form: str, axes: tuple[int, ...]) -> Array:
     """A copy that cannot be changed."""
     fits_in_memory(f"`{what}`", int(np.prod(getattr(given, "shape", 1))))
+    is_fixed = isinstance(given, np.ndarray) and given.base is None and not given.flags.writeable
     try:
-        array = np.array(given, float, order="C")
+        array = np.array(given, float, order="C", copy=None if is_fixed else True)
     except (TypeError, ValueError):
         raise ValueError(f"{what} must be numbers, as {form}, not {show(given)}.") from None
     fits_in_memory(f"`{what}`", array.size)

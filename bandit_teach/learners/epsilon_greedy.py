@@ -10,7 +10,7 @@ from ..primitives import Arm, Choice, argmax, untried_first
 from .protocol import Learner, keep
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class EpsilonGreedy(Learner):
     """Pull a uniformly random arm with probability ε, and otherwise the arm with the best mean.
 
@@ -20,7 +20,10 @@ class EpsilonGreedy(Learner):
         ε, in [0, 1]. With 0 this is the greedy learner.
     initial : float, optional
         What an arm's mean is taken to be until its first reward. By default every arm is tried
-        once instead.
+        once instead, and its mean starts at its first reward.
+    step : float, optional
+        A constant step size, in (0, 1]: each reward moves the mean by step · (reward − mean), so
+        old rewards fade. By default the mean is the sample mean.
 
     Examples
     --------
@@ -33,13 +36,15 @@ class EpsilonGreedy(Learner):
 
     epsilon: float
     initial: float | None = None
+    step: float | None = None
     name = "ε-greedy"
 
     def reset(self, K: int, runs: int) -> None:
         self.total_reward = np.zeros((K, runs))
         self.count = np.zeros((K, runs))
-        self.mean = np.full((K, runs), self.initial or 0.0)
+        self.mean = np.full((K, runs), float(self.initial or 0))
         self.tries_every_arm = self.initial is None
+        self.constant_step = float(self.step or 0)
 
     def choose(self, u: Array, rng: np.random.Generator) -> Choice:
         exploits = rng.random(len(u)) >= self.epsilon
@@ -49,13 +54,20 @@ class EpsilonGreedy(Learner):
     def learn(self, arm: Arm, reward: Array) -> None:
         self.total_reward[arm] += reward
         self.count[arm] += 1
-        self.mean[arm] = self.total_reward[arm] / self.count[arm]
+        if self.constant_step:
+            step = np.maximum(self.constant_step, self.tries_every_arm & (self.count[arm] == 1))
+            self.mean[arm] += step * (reward - self.mean[arm])
+        else:
+            self.mean[arm] = self.total_reward[arm] / self.count[arm]
 
     def __post_init__(self) -> None:
         keep(self, "epsilon", number("epsilon", self.epsilon, high=1))
         if self.initial is not None:
             keep(self, "initial", number("initial", self.initial, -np.inf))
+        if self.step is not None:
+            keep(self, "step", number("step", self.step, 1e-100, 1))
 
     def __repr__(self) -> str:
         initial = "" if self.initial is None else f", initial={self.initial}"
-        return f"EpsilonGreedy(epsilon={self.epsilon}{initial})"
+        step = "" if self.step is None else f", step={self.step}"
+        return f"EpsilonGreedy(epsilon={self.epsilon}{initial}{step})"

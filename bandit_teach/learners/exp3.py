@@ -16,7 +16,7 @@ def exp3_rate(T: int, K: int) -> float:
     return math.sqrt(2 * math.log(K) / (T * K))
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class EXP3(Learner):
     """Draw an arm from the weights, and multiply its weight by exp(−η · loss / probability).
 

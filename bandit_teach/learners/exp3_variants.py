@@ -11,7 +11,7 @@ from .hedge import exponential_weights
 from .protocol import Learner
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class RewardEXP3(Learner):
     """EXP3 on estimated rewards, mixed with a share γ of the uniform distribution."""
 
@@ -31,7 +31,7 @@ class RewardEXP3(Learner):
         self.estimated_reward[arm] += reward / probability
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class AnytimeEXP3(Learner):
     """EXP3 with ηₜ = √(ln K / (tK)). Its expected regret is at most 2√(tK ln K) at every t."""
 

@@ -18,7 +18,7 @@ def exp4_rate(T: int, K: int, N: int) -> float:
     return math.sqrt(2 * math.log(N) / (T * K))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class EXP4(Learner):
     """Mix the experts' advice by their weights, draw an arm, and charge each expert its share.
 
@@ -68,7 +68,7 @@ class EXP4(Learner):
         return len(self.advice)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "advice", read_advice(self.advice))
+        self.advice = read_advice(self.advice)
         check_rate(self)
 
     def __repr__(self) -> str:

@@ -10,7 +10,7 @@ from ..primitives import Arm, Choice, argmax
 from .protocol import Learner, keep
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class ExploreThenCommit(Learner):
     """Pull every arm m times, then keep to the one with the best mean.
 

@@ -11,7 +11,7 @@ from .hedge import avoid_underflow
 from .protocol import Learner, keep
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class FixedShare(Learner):
     """After EXP3's update has given the weights v, play (1 − β) v + β / K.
 

@@ -8,7 +8,7 @@ from .._support.arrays import Array
 from .protocol import FullInformation
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class FollowTheLeader(FullInformation):
     """Put all weight on the expert with the least loss so far, shared equally among ties.
 

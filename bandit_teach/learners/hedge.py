@@ -22,7 +22,7 @@ def hedge_rate(T: int, K: int) -> float:
     return math.sqrt(8 * math.log(K) / T)
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Hedge(FullInformation):
     """Play weights in proportion to exp(−η · loss so far), and pay the dot loss.
 

@@ -7,26 +7,28 @@ import numpy as np
 
 from .._support.arrays import Array
 from .._support.checks import fits_in_memory, number
-from ..primitives import Arm, Choice, argmax, dot, matmul, matvec, outer
+from ..primitives import Arm, Choice, argmax, dot, matmul, matvec, outer, vecmat
 from .context import check_arms, read_features
 from .protocol import Learner, keep
 
-# In these formulas the runs lie on the first axis, as matrix products need.
+# In these formulas the runs lie on the first axis, as matrix products need. They keep a square root
+# of V⁻¹ = root · rootᵀ. V⁻¹ itself would be lost to rounding if large features were nearly equal.
 
 
-def estimates_and_widths(x: Array, V_inverse: Array, b: Array) -> tuple[Array, Array]:
+def estimates_and_widths(x: Array, root: Array, b: Array) -> tuple[Array, Array]:
     """For each arm's features x: x · θ̂, where θ̂ = V⁻¹b, and the width √(xᵀV⁻¹x)."""
-    scaled = matmul(x, V_inverse)
-    return matvec(scaled, b), np.sqrt(np.maximum(dot(scaled, x), 0.0))
+    scaled = matmul(x, root)
+    return matvec(scaled, vecmat(b, root)), np.sqrt(dot(scaled, scaled))
 
 
-def updated_inverse(V_inverse: Array, x: Array) -> Array:
-    """(V + xxᵀ)⁻¹, by the Sherman–Morrison formula."""
-    y = matvec(V_inverse, x)
-    return V_inverse - outer(y, y, 1 + dot(x, y))
+def updated_root(root: Array, x: Array) -> Array:
+    """A root of (V + xxᵀ)⁻¹: Potter's form of the Sherman–Morrison formula."""
+    scaled = vecmat(x, root)
+    growth = 1 + dot(scaled, scaled)
+    return root - outer(matvec(root, scaled), scaled, growth + np.sqrt(growth))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class LinUCB(Learner):
     """Pull the arm with the largest x · θ̂ + r √(xᵀV⁻¹x) (Abbasi-Yadkori, Pál and Szepesvári).
 
@@ -59,19 +61,19 @@ class LinUCB(Learner):
         check_arms("features", arms, K)
         fits_in_memory(f"Fitting {d:,} features in {runs:,} runs", runs * d * (K + d))
         self.x = self.features.reshape(-1, K, d)  # one round, if the features are fixed
-        self.V_inverse = np.tile(np.eye(d) / self.ridge, (runs, 1, 1))
+        self.root = np.tile(np.eye(d) / np.sqrt(self.ridge), (runs, 1, 1))
         self.b = np.zeros((runs, d))
 
     def choose(self, t: int, u: Array) -> Choice:
         x = self.x[(t - 1) % len(self.x)]
-        estimate, width = estimates_and_widths(x, self.V_inverse, self.b)
+        estimate, width = estimates_and_widths(x, self.root, self.b)
         upper_bound = estimate + self.radius * width
         rounded = np.rint(1e10 * upper_bound) / 1e10  # so that a tie is a tie on any machine
         return argmax(rounded.T.copy(), u)
 
     def learn(self, t: int, arm: Arm, reward: Array) -> None:
         x = self.x[(t - 1) % len(self.x)][arm.number]
-        self.V_inverse = updated_inverse(self.V_inverse, x)
+        self.root = updated_root(self.root, x)
         self.b = self.b + reward[:, None] * x
 
     @property
@@ -85,7 +87,7 @@ class LinUCB(Learner):
     def __post_init__(self) -> None:
         keep(self, "radius", number("radius", self.radius, high=1e50))
         keep(self, "ridge", number("ridge", self.ridge, 1e-50, 1e50))
-        object.__setattr__(self, "features", read_features(self.features, self.ridge))
+        self.features = read_features(self.features, self.ridge)
 
     def __repr__(self) -> str:
         shape = self.features.shape

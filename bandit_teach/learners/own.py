@@ -15,9 +15,10 @@ from .._support.rules import CheckedRule
 from ..primitives import Arm, Choice, argmax, sample, untried_first
 from .player import Player
 from .protocol import Learner
+from .state import has_our_methods
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Own(Learner):
     function: Callable[..., Any]
 
@@ -28,6 +29,11 @@ class Own(Learner):
     @property
     def name(self) -> str:  # type: ignore[override]
         return _name(self.function)
+
+
+def is_built_in(kind: type) -> bool:
+    """Whether a learner runs none of a reader's code, so that its parameters say all about it."""
+    return has_our_methods(kind) and not issubclass(kind, Own)
 
 
 def _name(function: Any) -> str:

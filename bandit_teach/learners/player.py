@@ -4,17 +4,14 @@ import copy
 import math
 import threading
 from collections import Counter, defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from .._support.arrays import Array, generators
 from .._support.checks import MAX_ARMS, MAX_ROUNDS, number, whole
 from ..primitives import Arm, Choice
-from .state import arguments, choose, learn, new_state
-
-if TYPE_CHECKING:
-    from .protocol import Learner
+from .state import InPlay, arguments, in_play
 
 _LOCK = threading.RLock()  # one for all the players, since a lock cannot be copied
 
@@ -36,11 +33,11 @@ class Player:
     0.269
     """
 
-    def __init__(self, learner: "Learner", K: int, T: int | None, seed: int) -> None:
+    def __init__(self, learner: Any, K: int, T: int | None, seed: int) -> None:
         self.learner, self.K = learner, whole("K", K, 1, MAX_ARMS)
         T = None if T is None else whole("T", T, 1, MAX_ROUNDS)
         _, self._uniforms, self._rng, _ = generators(whole("seed", seed, 0))
-        self._state = new_state(learner, self.K, T, 1, self._rng)
+        self._in_play = in_play(learner, self.K, T, 1, self._rng)
         self._rounds = self._answers = 0
         self._losses, self._bounded = learner.learns_from == "losses", learner.needs_bounded
         self._uses_probability = "probability" in arguments(type(learner), "learn")
@@ -51,7 +48,7 @@ class Player:
     def choose(self) -> int:
         """Play the next round, and return the arm to pull, counted from 0."""
         with _LOCK:
-            choice = self._next(self._state, self._uniforms.random(1), self._rng)
+            choice = self._next(self._in_play, self._uniforms.random(1), self._rng)
             self._rounds += 1
             arm, probability = int(choice.arm[0]), float(choice.probability[0])
             pull = self._rounds * self._uses_round, probability * self._uses_probability
@@ -97,7 +94,7 @@ class Player:
             if t is not None:
                 t = whole("t", t, 1, min(self._rounds + 1, self.learner.last_round or math.inf))
             t, probability = self._answered(arm, t, probability)
-            learn(self._state, t, Arm(np.array([arm])), feedback, np.array([probability]))
+            self._in_play.learn(t, Arm(np.array([arm])), feedback, np.array([probability]))
             self._answers += 1
             self._rounds = max(self._rounds, self._answers)
 
@@ -111,14 +108,16 @@ class Player:
         if self.learner.uses_rng:
             return None
         with _LOCK:  # choosing may change the state, so a copy chooses
-            shared = {id(value): value for value in vars(self.learner).values()}
-            state = copy.deepcopy(self._state, shared)
-            return self._next(state, np.zeros(1), self._rng).weights()[:, 0]
+            values = vars(self._in_play.state).values()
+            fixed = [x for x in values if isinstance(x, np.ndarray) and not x.flags.writeable]
+            fixed += vars(self.learner).values()
+            twin = copy.deepcopy(self._in_play, {id(value): value for value in fixed})
+            return self._next(twin, np.zeros(1), self._rng).weights()[:, 0]
 
-    def _next(self, state: Any, u: Array, rng: np.random.Generator) -> Choice:
+    def _next(self, learner: InPlay, u: Array, rng: np.random.Generator) -> Choice:
         self._check_round()
         with np.errstate(divide="ignore", invalid="ignore"):  # an untried arm's index
-            return choose(state, self._rounds + 1, u, rng)
+            return learner.choose(self._rounds + 1, u, rng)
 
     def _check_round(self) -> None:
         if self._rounds == self.learner.last_round:

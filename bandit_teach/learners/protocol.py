@@ -20,12 +20,14 @@ class Learner:
     `learn(self, t, arm, reward, loss, probability)`
         Take in the feedback on round t. The arm was chosen with this probability.
 
+    A learner is an ordinary object, so you can call these yourself, and look at it in between.
+    Yours plays in NumPy. A second copy of it plays two of the runs again, to check that no run
+    depends on the others.
+
     Attributes
     ----------
     name : str
         For legends and messages. By default it is the name of the class.
-    compiled : bool
-        Set it to True to have numba compile `choose` and `learn`, where it is installed.
 
     Examples
     --------
@@ -46,7 +48,6 @@ class Learner:
     """
 
     name: ClassVar[str]
-    compiled: ClassVar[bool] = False
     splits_runs: ClassVar[bool] = True  # among threads
 
     def __init_subclass__(cls) -> None:
@@ -116,4 +117,4 @@ class FullInformation(Learner):
 def keep(learner: Learner, name: str, checked: Any) -> None:
     """Store a checked parameter in place of a NumPy number, which might overflow, or a list."""
     if type(getattr(learner, name)) not in (int, float):
-        object.__setattr__(learner, name, checked)
+        setattr(learner, name, checked)

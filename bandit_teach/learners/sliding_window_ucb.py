@@ -15,7 +15,7 @@ def doubled(rows: Array) -> Array:
     return rows[np.arange(2 * len(rows)) % len(rows)]
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class SlidingWindowUCB(Learner):
     """UCB on the last τ rewards alone (Garivier and Moulines).
 
@@ -70,5 +70,5 @@ class SlidingWindowUCB(Learner):
         self.seen += 1
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "window", whole("window", self.window, 1, MAX_ROUNDS))
+        self.window = whole("window", self.window, 1, MAX_ROUNDS)
         keep(self, "alpha", number("alpha", self.alpha))

@@ -1,9 +1,9 @@
-"""A learner in play: a copy of it to which `reset` has given a state. It is the methods' `self`."""
+"""A learner in play: a copy of it, to which `reset` has given a state, and the calls to it."""
 
 import copy
 import inspect
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from dataclasses import FrozenInstanceError, fields, is_dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -20,39 +20,71 @@ OFFERED = {
 
 
 def new_state(learner: Any, K: int, T: int | None, runs: int, rng: Any = None) -> Any:
+    """A copy of the learner, after `reset`."""
     kind, offered = type(learner), {"K": K, "T": T, "runs": runs, "rng": rng}
-    state = _blank(kind)
-    # A reader's learner may keep arrays from `__init__`, which one game must not pass to the next.
-    vars(state).update(vars(learner) if is_built_in(kind) else copy.deepcopy(vars(learner)))
-    for field in fields(kind) if is_dataclass(kind) and is_built_in(kind) else ():
+    # Building one of ours again checks a parameter that was assigned later. A reader's learner may
+    # keep arrays from `__init__`, which one game must not pass to the next.
+    state = replace(learner) if has_our_methods(kind) else copy.deepcopy(learner)
+    for field in fields(state) if has_our_methods(kind) else ():
         if field.type is not int and type(getattr(state, field.name)) is int:  # compile only once
             setattr(state, field.name, float(getattr(state, field.name)))
-    state.reset(**{name: offered[name] for name in arguments(kind, "reset")})
-    state.shape_of_scores, state.is_checked = (K, runs), not is_built_in(kind)
-    state.places_asked = {m: [*map(OFFERED[m].index, arguments(kind, m))] for m in OFFERED}
+    try:
+        state.reset(**{name: offered[name] for name in arguments(kind, "reset")})
+    except FrozenInstanceError as error:
+        raise ValueError(f"{kind.__name__} cannot learn: take frozen=True away.") from error
     return state
 
 
-def choose(state: Any, t: int, u: Array, rng: Any) -> Choice:
-    """Call the learner's `choose` with those of these arguments that it asks for."""
-    choice = _call(state, "choose", t, (t, u, rng))
-    if state.is_checked:
-        _check(choice, f"In round {t}, {state.name}.choose", state.shape_of_scores)
-    return choice
+class InPlay:
+    """Calls a learner's `choose` and `learn` with those arguments that they ask for."""
+
+    def __init__(self, learner: Any, K: int, T: int | None, runs: int, rng: Any) -> None:
+        self.state, self.shape = new_state(learner, K, T, runs, rng), (K, runs)
+        self.asked = {m: [*map(OFFERED[m].index, arguments(type(learner), m))] for m in OFFERED}
+
+    def choose(self, t: int, u: Array, rng: Any) -> Choice:
+        return self.state.choose(*map((t, u, rng).__getitem__, self.asked["choose"]))
+
+    def learn(self, t: int, arm: Arm, feedback: Array, probability: Array) -> None:
+        """The feedback is already a loss or a reward, whichever the learner asks for."""
+        offered = t, arm, feedback, feedback, probability
+        self.state.learn(*map(offered.__getitem__, self.asked["learn"]))
 
 
-def learn(state: Any, t: int, arm: Arm, feedback: Array, probability: Array) -> None:
-    """The same for `learn`. The feedback is already a loss or a reward, whichever it asks for."""
-    _call(state, "learn", t, (t, arm, feedback, feedback, probability))
+class CheckedInPlay(InPlay):
+    """For a reader's code. It gets copies, which it may keep or change. Its mistakes are named."""
+
+    def choose(self, t: int, u: Array, rng: Any) -> Choice:
+        try:
+            choice = super().choose(t, u.copy(), rng)
+        except Exception as error:
+            self._explain(error, "choose", t)
+            raise
+        _check(choice, f"In round {t}, {self.state.name}.choose", self.shape)
+        return choice
+
+    def learn(self, t: int, arm: Arm, feedback: Array, probability: Array) -> None:
+        try:
+            super().learn(t, Arm(arm.number.copy()), feedback.copy(), probability.copy())
+        except Exception as error:
+            self._explain(error, "learn", t)
+            raise
+
+    def _explain(self, error: Exception, method: str, t: int) -> None:
+        explain(error, f"{self.state.name}.{method}", t)
 
 
-def _call(state: Any, method: str, t: int, offered: tuple[Any, ...]) -> Any:
-    try:
-        return getattr(state, method)(*map(offered.__getitem__, state.places_asked[method]))
-    except Exception as error:
-        if state.is_checked:
-            explain(error, f"{state.name}.{method}", t)
-        raise
+def in_play(learner: Any, K: int, T: int | None, runs: int, rng: Any) -> InPlay:
+    return (InPlay if has_our_methods(type(learner)) else CheckedInPlay)(learner, K, T, runs, rng)
+
+
+def choose(learner: Any, t: int, u: Array, rng: Any) -> Choice:
+    """How a loop calls a learner. numba's loops are given other versions of these two."""
+    return learner.choose(t, u, rng)
+
+
+def learn(learner: Any, t: int, arm: Arm, feedback: Array, probability: Array) -> None:
+    learner.learn(t, arm, feedback, probability)
 
 
 def _check(choice: Any, who: str, shape: tuple[int, int]) -> None:
@@ -72,20 +104,21 @@ def _check(choice: Any, who: str, shape: tuple[int, int]) -> None:
         raise ValueError(f"{who} failed: {BAD_WEIGHTS}")
 
 
-def is_built_in(kind: type) -> bool:
+def has_our_methods(kind: type) -> bool:
     methods = (getattr(kind, name, kind) for name in OFFERED)
-    return all(each.__module__.startswith("bandit_teach.") for each in (kind, *methods))
+    modules = [each.__module__ for each in (kind, *methods)]
+    return is_dataclass(kind) and all(name.startswith("bandit_teach.") for name in modules)
 
 
 def arguments(kind: type, method: str) -> tuple[str, ...]:
     """The names that a learner's method asks for."""
     if not hasattr(kind, method):
         raise ValueError(f"{kind.__name__} needs a method {method}. See help(bt.Learner).")
-    return argument_names(getattr(kind, method), method)
+    return _argument_names(getattr(kind, method), method)
 
 
 @lru_cache(maxsize=256)
-def argument_names(function: Callable[..., Any], method: str) -> tuple[str, ...]:
+def _argument_names(function: Callable[..., Any], method: str) -> tuple[str, ...]:
     _, *parameters = inspect.signature(function).parameters.values()
     names = tuple(p.name for p in parameters if p.kind is p.POSITIONAL_OR_KEYWORD)
     if unknown := [name for name in names if name not in OFFERED[method]]:
@@ -96,16 +129,3 @@ def argument_names(function: Callable[..., Any], method: str) -> tuple[str, ...]
     if {"reward", "loss"} <= {*names}:
         raise ValueError(f"{function.__qualname__} must take reward or loss, and not both.")
     return names
-
-
-def _blank(kind: type) -> Any:
-    return object.__new__(_unfrozen(kind))
-
-
-@lru_cache(maxsize=256)
-def _unfrozen(kind: type) -> type:
-    methods = {
-        "__setattr__": object.__setattr__,
-        "__reduce__": lambda s: (_blank, (kind,), vars(s)),
-    }
-    return type(kind.__name__, (kind,), methods | {"name": inspect.getattr_static(kind, "name")})

@@ -12,7 +12,7 @@ from ..primitives import Arm, Choice, argmax, beta
 from .protocol import Learner, keep
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Thompson(Learner):
     """Draw each arm's mean from Beta(a + wins, b + losses), and pull the largest draw.
 
@@ -52,7 +52,7 @@ class Thompson(Learner):
         return "Thompson()" if self.prior == (1, 1) else f"Thompson(prior={self.prior})"
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class GaussianThompson(Learner):
     """Draw each arm's mean from its normal posterior, and pull the largest draw.
 

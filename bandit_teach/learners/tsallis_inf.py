@@ -22,7 +22,7 @@ def tsallis_weights(estimated_loss: Array, t: int) -> Array:
         x = x - excess / (eta * total(weights * np.sqrt(weights)))
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class TsallisINF(Learner):
     """Draw from the weights 4 / (ηₜ(L̂ₖ − x))², where ηₜ = 2/√t and x makes them sum to 1.
 

@@ -18,7 +18,7 @@ def upper_confidence_bound(mean: Reals, count: Reals, t: Reals, alpha: float) ->
     return mean + half_width(count, t, alpha)
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class UCB(Learner):
     """Pull the arm with the largest mean + √(2α ln t / count).
 
@@ -28,6 +28,19 @@ class UCB(Learner):
     ----------
     alpha : float
         α ≥ 0 sets the intervals' width. The theorem needs α > 2; α = 1 is UCB1, and 0 is greedy.
+
+    Notes
+    -----
+    Other texts put the constant elsewhere. With N for the count:
+
+    ======================================  =========
+    If a text's bonus is                    use alpha
+    ======================================  =========
+    √(2 ln t / N), as in UCB1 (Parambath)   1
+    √(a ln t / N)                           a / 2
+    √(a ln t / (2N))                        a / 4
+    c √(ln t / N), as in Sutton and Barto   c² / 2
+    ======================================  =========
 
     Examples
     --------

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from .._support.arrays import Array
+from .._support.arrays import Array, generators
 from .._support.checks import MAX_ROUNDS, show, whole
-from ..learners import as_learner
-from ..simulation import progress
+from ..learners import FullInformation, Learner, as_learner, is_built_in
+from ..learners.state import in_play
+from ..simulation.log_game import play_rows
+from ..simulation.log_loop import Rows
 from .log import Log, check_log
 
 
@@ -35,7 +37,13 @@ class Replay:
 
 
 def replay(
-    learner: Any, log: Log, seed: int = 0, *, T: int | None = None, start: int = 0
+    learner: Any,
+    log: Log,
+    seed: int = 0,
+    *,
+    T: int | None = None,
+    start: int = 0,
+    context: bool | None = None,
 ) -> Replay:
     """Play a learner on a log: it chooses, and takes the reward of the next row with that arm.
 
@@ -43,18 +51,27 @@ def replay(
     distribution, the rounds played are those of a real game, whatever the split. If most of the
     log is skipped in long waits for an arm, a warning names that arm.
 
+    A learner with context chooses afresh at every row, with that row's features or advice, and
+    learns where it chose the arm that was logged (Li, Chu, Langford and Wang). First, each row is
+    kept with probability (the smallest p) / p, which makes the split even.
+
     Parameters
     ----------
     learner
         Any bandit learner that `simulate` takes, your own included.
     log : Log
     seed : int
-        For the learner's own random choices.
+        For the learner's own random choices, and for the rows that are kept.
     T : int, optional
         Stop after this many rounds, and tune η for them. By default the log is played to its end,
         and η is tuned for n / K rounds, which is how long an even split lasts.
     start : int
         The first row to use, from 0. Games on different rows are independent runs.
+    context : bool, optional
+        Whether the learner has context. If so, its `t` is the row's number, from 1; otherwise it
+        is the round. EXP4 has context, and so has LinUCB with features for each row. They need a
+        row for each of the log's, with the arms in the order of `log.names`. For your own learner
+        with context, pass True.
 
     Returns
     -------
@@ -66,38 +83,72 @@ def replay(
     >>> game.arms, game.rows
     (array([1, 0, 1, 1]), array([1, 3, 5, 7]))
     """
-    game = replay_quietly(learner, log, seed, T, start)
+    game = replay_quietly(learner, log, seed, T, start, context)
     if game.warning:
         warnings.warn(game.warning, stacklevel=2)
     return game
 
 
-def replay_quietly(learner: Any, log: Log, seed: int, T: int | None, start: int) -> Replay:
+def replay_quietly(
+    learner: Any, log: Log, seed: int, T: int | None, start: int, context: bool | None = None
+) -> Replay:
     """`replay` for a panel, which shows the warning in its own sentence."""
     check_log(log)
-    learner = as_learner(learner)
-    start = whole("start", start, 0, len(log))
-    most = len(log) if T is None else whole("T", T, 1, MAX_ROUNDS)
-    player = learner.start(log.K, max(1, (len(log) - start) // log.K) if T is None else most, seed)
+    learner, start = as_learner(learner), whole("start", start, 0, len(log))
+    T = None if T is None else whole("T", T, 1, MAX_ROUNDS)
+    _check_learner(learner, log)
+    thinning, uniforms, rng, _ = generators(whole("seed", seed, 0))
+    has_context = _has_context(learner, log, context)
+    shown = _evened(log, thinning) if has_context else log.arms
+    kept = np.count_nonzero(shown[start:] >= 0) if has_context else len(log) - start
+    playing = in_play(learner, log.K, T or max(1, int(kept) // log.K), 1, rng)
+
+    rows = Rows(shown, log.rewards, learner.learns_from == "losses", has_context)
+    used, last_arm = play_rows(playing, rows, start, T, uniforms, rng)
+    missing = None if len(used) == T or len(used) == len(log) else last_arm
+    warning = "" if has_context else _warning(log, start, used, missing)
+    return Replay(log.arms[used], log.rewards[used], used, warning)
+
+
+def _check_learner(learner: Learner, log: Log) -> None:
+    if isinstance(learner, FullInformation):
+        raise ValueError(
+            f"{learner.name} sees every arm's loss, and a log has only one arm's in each row. "
+            "Use a bandit learner such as EXP3."
+        )
     if learner.needs_bounded and (outside := (log.rewards < 0) | (log.rewards > 1)).any():
         raise ValueError(
             f"{learner.name} needs rewards in [0, 1], but row {outside.argmax() + 1:,} has "
             f"{log.rewards[outside][0]:g}. Rescale them, or use UCB or GaussianThompson."
         )
-    shown, rows, row = log.arms.tolist(), [], start - 1
-    with progress(len(log)) as bar:
-        for _ in range(most):
-            arm = player.choose()
-            try:  # it keeps its choice meanwhile: choosing afresh would favour common arms
-                row = shown.index(arm, row + 1)
-            except ValueError:
-                break
-            player.learn(arm, log.rewards[row])
-            rows.append(row)
-            bar.update(row - bar.n)
-    used = np.array(rows, dtype=int)
-    missing = None if len(used) == most else arm
-    return Replay(log.arms[used], log.rewards[used], used, _warning(log, start, used, missing))
+
+
+def _has_context(learner: Learner, log: Log, context: bool | None) -> bool:
+    if context is not None and not isinstance(context, bool):
+        raise ValueError(f"context must be True or False, not {show(context)}.")
+    if learner.last_round is not None:
+        if learner.last_round != len(log) or context is False:
+            raise ValueError(
+                f"{learner.name} has context for {learner.last_round:,} rows. Replay it with "
+                f"context=True, and with context for each of the log's {len(log):,} rows."
+            )
+        return True
+    held = [np.shape(x)[:1] for x in vars(learner).values() if hasattr(x, "shape")]
+    may_have = learner.uses_round or (len(log),) in held
+    if context is None and may_have and not is_built_in(type(learner)):
+        raise ValueError(
+            f"Does {learner.name} use t to look up a row's context? If so, pass context=True, and "
+            "t is the row's number. If not, pass context=False, and t is the round."
+        )
+    return bool(context)
+
+
+def _evened(log: Log, rng: np.random.Generator) -> Array:
+    """Each row's arm, or −1 if it is left out. In the rest, each arm is equally likely."""
+    is_kept = rng.random(len(log)) * log.probabilities < log.probabilities.min()
+    shown = np.where(is_kept, log.arms, -1)
+    shown.setflags(write=False)
+    return shown
 
 
 def _warning(log: Log, start: int, used: Array, missing: int | None) -> str:

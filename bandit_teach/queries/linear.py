@@ -10,10 +10,9 @@ import numpy as np
 from .._support.arrays import Array
 from .._support.checks import number, show, whole
 from ..learners.context import MAX_FEATURES
-from ..learners.lin_ucb import estimates_and_widths, updated_inverse
+from ..learners.lin_ucb import estimates_and_widths, updated_root
 
 LARGEST_FEATURE = 1e7  # beyond this, rounding loses the I in I + xxᵀ
-_RESCALE = "Divide each feature by its usual size, and start a new learner."
 
 
 class LinearLearner:
@@ -21,7 +20,7 @@ class LinearLearner:
 
     def __init__(self, alpha: float = 0.3) -> None:
         self.alpha = number("alpha", alpha, high=1e6)
-        self._inverse, self._b = np.empty((0, 0)), np.empty(0)  # the first features give their size
+        self._root, self._b = np.empty((0, 0)), np.empty(0)  # the first features give their size
 
     @property
     def theta(self) -> Array | None:
@@ -38,7 +37,7 @@ class LinearLearner:
         x, rewards = self._checked(x, 1), _finite(reward)
         if rewards is None or rewards.shape != x.shape[:-1]:
             raise ValueError(f"reward must be one finite number, not {show(reward)}.")
-        self._inverse = updated_inverse(self._inverse, x)
+        self._root = updated_root(self._root, x)
         self._b = self._b + rewards[..., None] * x
 
     def intervals(self, features: Any) -> tuple[Array, Array]:
@@ -46,11 +45,11 @@ class LinearLearner:
         return self._intervals(self._checked(features, 2))
 
     def _intervals(self, x: Array) -> tuple[Array, Array]:
-        estimates, widths = estimates_and_widths(x, self._inverse, self._b)
+        estimates, widths = estimates_and_widths(x, self._root, self._b)
         return estimates, self.alpha * widths
 
     def _theta(self) -> Array:
-        return np.matvec(self._inverse, self._b)
+        return np.matvec(self._root, np.vecmat(self._b, self._root))
 
     def _scores(self, features: Array) -> Array:
         raise NotImplementedError
@@ -62,11 +61,12 @@ class LinearLearner:
             raise ValueError(f"Features must be {form}, not {show(features)}.")
         if (largest := abs(x).max()) > LARGEST_FEATURE:
             raise ValueError(
-                f"A feature may be as large as {LARGEST_FEATURE:g}, not {largest:g}. {_RESCALE}"
+                f"A feature may be as large as {LARGEST_FEATURE:g}, not {largest:g}. "
+                "Divide each feature by its usual size, and start a new learner."
             )
         if not self._b.size:
             d = whole("The number of features", x.shape[-1], 1, MAX_FEATURES)
-            self._inverse, self._b = np.eye(d), np.zeros((*x.shape[:-axes], d))
+            self._root, self._b = np.eye(d), np.zeros((*x.shape[:-axes], d))
         if x.shape[-1] != (d := self._b.shape[-1]):
             raise ValueError(f"This learner has {d} features, not {x.shape[-1]}.")
         return x
@@ -122,11 +122,10 @@ class LinearThompson(LinearLearner):
         self._rng = np.random.default_rng(whole("seed", seed, 0))
 
     def _scores(self, features: Array) -> Array:
-        try:
-            root = np.linalg.cholesky(self._inverse)
-        except np.linalg.LinAlgError:
-            raise ValueError(f"Large features have lost V⁻¹ to rounding. {_RESCALE}") from None
-        noise = np.matvec(root, self._rng.standard_normal(self._b.shape))
+        # Cholesky's root of V⁻¹, found without forming V⁻¹.
+        upper: Any = np.linalg.qr(self._root.mT, mode="r")
+        signs = np.sign(upper.diagonal(axis1=-2, axis2=-1))
+        noise = np.vecmat(signs * self._rng.standard_normal(self._b.shape), upper)
         return np.matvec(features, self._theta() + self.alpha * noise)
 
 

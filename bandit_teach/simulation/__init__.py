@@ -1,18 +1,20 @@
 """`simulate` for many runs, and `trace` for one run with every round kept."""
 
+from collections.abc import Iterator
+from operator import length_hint
 from typing import Any
 
 import numpy as np
 
 from .._support.arrays import Array, generators
-from .._support.checks import MAX_ROUNDS, fits_in_memory, show, whole
-from ..environments import Adversary, Environment, Gaussian, Stochastic
-from ..learners import FullInformation, Learner, as_learner
+from .._support.checks import MAX_CELLS, MAX_ROUNDS, fits_in_memory, show, whole
+from ..environments import Adversary, Environment, Stochastic, check_bounded
+from ..learners import UCB, FullInformation, Learner, as_learner
+from ..learners.state import OFFERED
 from .game import Game, progress, show_progress
-from .rehearsal import rehearse
 from .results import Run, Runs
 
-__all__ = ["Game", "Run", "Runs", "progress", "rehearse", "show_progress", "simulate", "trace"]
+__all__ = ["Game", "Run", "Runs", "progress", "show_progress", "simulate", "trace"]
 
 
 def simulate(
@@ -23,6 +25,7 @@ def simulate(
     seed: int = 0,
     delay: int = 0,
     batch: int = 1,
+    rounds: Any = None,
 ) -> Runs:
     """Play many independent runs of a game.
 
@@ -32,10 +35,11 @@ def simulate(
         One such as `UCB()`; your own `Learner`, `IndexRule` or `WeightRule`; or a class or other
         callable of `(K, rng)` that gives a player with `choose(t)` and `learn(arm, reward)`.
     environment
-        A `LossTable`, `Bernoulli`, `Gaussian` or `Adversary`. Or a function that makes one from a
-        NumPy generator, which gives each run a new problem of the same kind and K.
+        A `LossTable`, `Bernoulli`, `Gaussian`, `Distributions` or `Adversary`. Or a function that
+        makes one from a NumPy generator, which gives each run a new problem of the same kind and K.
     T : int, optional
-        The number of rounds. It defaults to the rows of a table of losses or of means.
+        The number of rounds. It defaults to the rows of a table of losses or of means, and
+        otherwise to the largest of `rounds`.
     runs : int
     seed : int
         Under one seed, and with as many runs, all bandit learners meet the same problems, and
@@ -44,6 +48,9 @@ def simulate(
         Round t's feedback is due after round t + delay.
     batch : int
         The feedback that is due arrives only after every `batch`-th round.
+    rounds : list or range, optional
+        The rounds, from 1 to T, at which the curves are kept. They change no pull. The default
+        rounds are unevenly spaced, so the mean of a curve over them is not its average over time.
 
     Returns
     -------
@@ -60,42 +67,61 @@ def simulate(
     >>> print(runs.best_arm_share[-1] > 0.6)
     True
     """
-    learner, T, seed = checked_game(learner, _problems(environment, 1, seed)[0], T, seed)
-    runs = whole("runs", runs)
-    return simulate_at(checkpoints(T), learner, environment, runs, seed, delay, batch)
+    first = _problems(environment, 1, _problem_stream(seed))[0]
+    asked = None if rounds is None else _checked_rounds(rounds)
+    if T is None and asked is not None:
+        T = getattr(first, "T", None) or as_learner(learner).last_round or int(asked.max())
+    learner, T, seed = checked_game(learner, first, T, seed)
+    runs, asked = whole("runs", runs), checkpoints(T) if asked is None else asked
+    whole("Each of `rounds`", asked.max(), 1, T)
+    late = _checked_lateness(learner, T, runs, delay, batch)
+    fits_in_memory(f"Simulating {runs:,} runs", runs * (len(asked) + 6 * first.K))
+    fits_in_memory(f"Keeping {len(asked):,} rounds", len(asked) * first.K)
+
+    kept, places = np.unique(np.append(asked, T), return_inverse=True)
+    groups = _groups(environment, first, T, runs, seed)
+    played = [_play(learner, kept, *group, *late) for group in groups]
+    pulls, curves, best, rewards = zip(*played, strict=True)
+    all_curves, places, stochastic = np.vstack(curves), places[:-1], isinstance(first, Stochastic)
+    share, reward = (None if x[0] is None else np.sum(x, 0)[places] / runs for x in (best, rewards))
+    over_time = asked, all_curves[:, places], share, reward, all_curves[:, -1].copy()
+    return Runs(learner, environment, T, np.vstack(pulls), *over_time, stochastic)
 
 
-def simulate_at(
-    rounds: Array,
-    learner: Learner,
-    environment: Any,
-    runs: int,
-    seed: int,
-    delay: int = 0,
-    batch: int = 1,
-) -> Runs:
-    """`simulate` for a checked game, keeping the curves at these rounds. The last is T."""
-    T, first = int(rounds[-1]), _problems(environment, 1, seed)[0]
-    delay, batch = _checked_lateness(learner, T, runs, delay, batch)
-    own_table = (getattr(first, "T", None) or 0) * first.K * (first is not environment)
-    fits_in_memory(f"Simulating {runs:,} runs", runs * (len(rounds) + 6 * first.K + own_table))
-    problems = _problems(environment, runs, seed)
-    for problem in problems[1:]:
+def simulate_at(rounds: Array, learner: Learner, environment: Any, runs: int, seed: int) -> Runs:
+    return simulate(learner, environment, int(rounds[-1]), runs, seed, rounds=rounds)
+
+
+def _groups(
+    environment: Any, first: Any, T: int, runs: int, seed: int
+) -> Iterator[tuple[list[Any], int, int]]:
+    """Problems, runs and a seed. If each run has a table, they come as many at a time as fit."""
+    size, rng = runs, _problem_stream(seed)
+    if first is not environment and getattr(first, "T", None):
+        size = max(1, MAX_CELLS // (len(checkpoints(T)) + (6 + first.T) * first.K))
+    for group, done in enumerate(range(0, runs, size)):
+        count = min(size, runs - done)
+        yield _problems(environment, count, rng, first), count, seed + (group << 128)
+
+
+def _play(
+    learner: Learner, rounds: Array, problems: list[Any], runs: int, seed: int, *late: int
+) -> tuple[Array, Array, Any, Any]:
+    """Pulls and curves. And, summed over the runs: whether the arm pulled is best, and its mean."""
+    T, stochastic = int(rounds[-1]), isinstance(problems[0], Stochastic)
+    for problem in problems:
         checked_game(learner, problem, T, seed)
-    pulls_arms, stochastic = not isinstance(learner, FullInformation), isinstance(first, Stochastic)
+    pulls_arms = not isinstance(learner, FullInformation)
     distinct = runs if pulls_arms or stochastic else len(problems)  # or nothing is random
-
-    rehearse(learner, first.K, T)
-    game = Game(learner, problems, T, distinct, seed, delay, batch)
+    game = Game(learner, problems, T, distinct, seed, *late)  # type: ignore[arg-type]
     record, world, copies = game.play(rounds), game.world, runs // distinct
     curves = (record.cost - world.least_cost(rounds)).T.repeat(copies, axis=0)
-    share = reward = None
+    best = reward = None
     if pulls_arms:
         pulled = np.arange(len(rounds))[:, None], record.arms, np.arange(runs) % len(problems)
-        share = world.best_arms(rounds)[pulled].mean(axis=1)
-        reward = world.means_in(rounds)[pulled].mean(axis=1) if stochastic else None
-    pulls = game.pulls().repeat(copies, axis=0)
-    return Runs(learner, environment, T, pulls, rounds, curves, share, reward, stochastic)
+        best = world.best_arms(rounds)[pulled].sum(axis=1)
+        reward = world.means_in(rounds)[pulled].sum(axis=1) if stochastic else None
+    return game.pulls().repeat(copies, axis=0), curves, best, reward
 
 
 def trace(
@@ -123,17 +149,18 @@ def trace(
     >>> run.arms.shape, run.weights[0]
     ((50,), array([0.5, 0.5]))
     """
-    (problem,) = _problems(environment, 1, seed)
+    (problem,) = _problems(environment, 1, _problem_stream(seed))
     learner, T, seed = checked_game(learner, problem, T, seed)
     fits_in_memory(f"Tracing {T:,} rounds", T * problem.K)
     late = _checked_lateness(learner, T, 1, delay, batch)
-    rehearse(learner, problem.K, T)
     game, rounds = Game(learner, [problem], T, 1, seed, *late), np.arange(1, T + 1)
     record = game.play(rounds)
     curve = (record.cost - game.world.least_cost(rounds))[:, 0]
     arms = None if isinstance(learner, FullInformation) else record.arms[:, 0].astype(int)
-    scores = record.scores, bool(record.are_weights[0])
-    return Run(learner, problem, T, game.pulls()[0], curve, arms, record.observed, *scores, late)
+    is_ucb = all(getattr(type(learner), name) is getattr(UCB, name) for name in OFFERED)
+    alpha = game.parts[0].learner.state.alpha if is_ucb else None
+    seen = arms, record.observed, record.scores, bool(record.are_weights[0])
+    return Run(learner, problem, T, game.pulls()[0], curve, *seen, late, alpha)
 
 
 def checked_game(
@@ -143,14 +170,11 @@ def checked_game(
     learner = as_learner(learner)
     if not isinstance(environment, Environment):
         raise ValueError(
-            "The environment must be an Adversary, LossTable, Bernoulli or Gaussian, "
-            f"not {show(environment)}."
+            "The environment must be an Adversary, LossTable, Bernoulli, Gaussian or "
+            f"Distributions, not {show(environment)}."
         )
-    if learner.needs_bounded and isinstance(environment, Gaussian):
-        raise ValueError(
-            f"{learner.name} needs rewards or losses in [0, 1], and Gaussian rewards are "
-            "unbounded. Use Bernoulli arms, or UCB or GaussianThompson."
-        )
+    if learner.needs_bounded:
+        check_bounded(environment, learner.name, "UCB or GaussianThompson")
     if isinstance(learner, FullInformation) and isinstance(environment, Adversary):
         raise ValueError(
             f"{learner.name} pulls no arms for an Adversary to watch. Use a LossTable, or a "
@@ -188,11 +212,24 @@ def _checked_lateness(
     return delay, batch
 
 
-def _problems(environment: Any, runs: int, seed: int) -> list[Any]:
-    """The one environment; or, from a function, a new one for each run."""
+def _checked_rounds(rounds: Any) -> Array:
+    fits_in_memory("`rounds`", length_hint(rounds))
+    given = np.asarray(rounds)
+    if given.ndim != 1 or not given.size or given.dtype.kind not in "iuf":
+        raise ValueError(f"rounds must be a list such as [10, 100] or a range, not {show(rounds)}.")
+    if not (is_round := (given >= 1) & (given <= MAX_ROUNDS) & (given == given.round())).all():
+        whole("Each of `rounds`", given[~is_round][0], 1, MAX_ROUNDS)
+    return given.astype(np.int64)
+
+
+def _problem_stream(seed: int) -> np.random.Generator:
+    return generators(whole("seed", seed, 0))[3]
+
+
+def _problems(environment: Any, runs: int, rng: Any, like: Any = None) -> list[Any]:
+    """The one environment; or, from a function, a new one for each run, of the form of `like`."""
     if not callable(environment) or isinstance(environment, type):
         return [environment]
-    rng = generators(whole("seed", seed, 0))[3]
     try:
         problems = [environment(rng) for _ in range(runs)]
     except TypeError as error:
@@ -201,14 +238,14 @@ def _problems(environment: Any, runs: int, seed: int) -> list[Any]:
             "a problem. For one that watches the pulls, pass Adversary(function, K)."
         )
         raise
-    for problem in problems[1:]:
-        if _form(problem) != _form(problems[0]):
+    for problem in problems if like else ():
+        if _form(problem) != _form(like):
             raise ValueError(
                 "Every run's problem must be of the same kind, with as many arms, but the function "
-                f"made {show(problems[0])} and then {show(problem)}."
+                f"made {show(like)} and then {show(problem)}."
             )
     return problems
 
 
 def _form(problem: Any) -> tuple[Any, ...]:
-    return type(problem), problem.K, getattr(problem, "T", None) is None
+    return type(problem), getattr(problem, "K", None), getattr(problem, "T", None) is None

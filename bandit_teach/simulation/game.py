@@ -7,7 +7,7 @@ from concurrent import futures
 from contextlib import ExitStack
 from contextvars import ContextVar
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import tqdm
@@ -15,8 +15,10 @@ import tqdm
 from .. import _compiled
 from .._support.arrays import Array, generators
 from ..environments import Environment
-from ..learners import FullInformation, Learner, new_state
+from ..learners import FullInformation, Learner
+from ..learners.state import InPlay, has_our_methods, in_play
 from .full_information import play_weights
+from .independence import WithTwin
 from .loop import Block, Record, Rules, Tally, play
 from .worlds import world_of
 
@@ -31,9 +33,13 @@ class _Bar(tqdm.tqdm):
     monitor_interval = 0  # no thread, since a browser has none
 
 
+def in_panel() -> bool:
+    return not show_progress.get()
+
+
 def progress(rounds: int) -> tqdm.tqdm:
     """A bar that appears only once the job has proved to be long."""
-    quiet = {} if show_progress.get() else {"disable": True}  # else TQDM_DISABLE decides
+    quiet = {"disable": True} if in_panel() else {}  # else TQDM_DISABLE decides
     style = {"unit": " rounds", "unit_scale": True, "leave": False}
     return _Bar(total=rounds, delay=SECONDS_BEFORE_BAR, **style, **quiet)
 
@@ -42,7 +48,7 @@ class Part(NamedTuple):
     """The runs that one thread plays. NumPy plays all the runs as one part."""
 
     runs: slice
-    state: Any
+    learner: InPlay
     tally: Tally
 
 
@@ -66,7 +72,7 @@ class Game:
         self.parts = [self._part(0, runs, keep_sums)]
         self.compiled = None
         if self.world.longest_block > 1 and not isinstance(learner, FullInformation):
-            self.compiled = _compiled.loop_for(self.parts[0].state, T, not show_progress.get())
+            self.compiled = _compiled.compiled(play, self.parts[0].learner, T, in_panel())
         # Threads cannot share a generator, if the seed is to decide the pulls.
         if self.compiled and learner.splits_runs and not learner.uses_rng:
             threads = min(os.cpu_count() or 1, 4, runs // RUNS_PER_THREAD, T * runs // BLOCK_CELLS)
@@ -80,7 +86,7 @@ class Game:
         with progress(int(rounds[-1]) - self.t) as bar:
             if isinstance(self.learner, FullInformation):
                 (part,) = self.parts
-                play_weights(self, part.state, part.tally, records[0], bar.update)
+                play_weights(self, part.learner.state, part.tally, records[0], bar.update)
             else:
                 self._play_blocks(self._blocks(int(rounds[-1]), bar.update), records)
         self.t = int(rounds[-1])
@@ -104,12 +110,13 @@ class Game:
         waiting = np.zeros(ring, np.int64), np.zeros(ring), np.zeros(ring)
         sums = np.zeros((K * keep_sums, runs))
         tally = Tally(np.zeros((K, runs)), gaps, np.zeros(runs), sums, *waiting)
-        return Part(slice(first, last), new_state(self.learner, K, T, runs, self.rng), tally)
+        may_mix = runs > 1 and not has_our_methods(type(self.learner))
+        start = WithTwin if may_mix and not isinstance(self.learner, FullInformation) else in_play
+        return Part(slice(first, last), start(self.learner, K, T, runs, self.rng), tally)
 
     def _blocks(self, end: int, advance: Callable[[int], object]) -> Iterator[Block]:
         world, runs = self.world, self.runs
-        cells = max(runs, self.K * len(world.problems))
-        length = max(1, min(BLOCK_CELLS // cells, world.longest_block))
+        length = max(1, min(BLOCK_CELLS // world.cells_per_round, world.longest_block))
         length = length if self.compiled else min(length, 256)  # so that the bar moves
         for start in range(self.t, end, length):
             n = min(length, end - start)
@@ -124,7 +131,7 @@ class Game:
             means, costs, noise, uniforms = (array[..., part.runs] for array in block[1:])
             own = Block(block.first_round, means, costs, noise.copy(), uniforms.copy())
             row = int(record.rounds.searchsorted(block.first_round))
-            loop(part.state, own, self.rules, part.tally, record, row, rng)
+            loop(part.learner, own, self.rules, part.tally, record, row, rng)
 
         if not self.compiled:
             (part,), (record,) = self.parts, records

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._support.arrays import Array
 from ..environments import Stochastic
-from ..learners import UCB, Learner, PlainClass, half_width
+from ..learners import Learner, PlainClass, half_width
 from .loop import converted, rounds_answered
 
 
@@ -57,7 +57,9 @@ class Runs(_Result):
     pulls : runs × K
         With full information, the summed weights.
     rounds : n
-        Up to 260 rounds that end at T, and are all of them if T ≤ 200.
+        Those that were asked for. By default they are up to 260 rounds that end at T, and all of
+        them if T ≤ 200. These are unevenly spaced, with many early ones, so `mean_reward.mean()`
+        is not the average reward. For that, ask for `rounds=range(1, T + 1)`.
     curves : runs × n
         The regret or pseudo-regret after each of `rounds`.
     best_arm_share : n
@@ -80,10 +82,11 @@ class Runs(_Result):
     curves: Array = field(repr=False)
     best_arm_share: Any = field(repr=False)
     mean_reward: Any = field(repr=False)
+    _at_end: Array = field(repr=False)
     _stochastic: bool = field(repr=False)
 
     def _final(self) -> tuple[Array, bool]:
-        return self.curves[:, -1], self._stochastic
+        return self._at_end, self._stochastic
 
     def to_frame(self) -> Any:
         """`curves` as a pandas DataFrame, with the columns round, run (from 0) and regret.
@@ -125,7 +128,8 @@ class Run(_Result):
     counts, means : T × K
         How many of each arm's rewards had arrived before the round, and their mean (0 if none).
     lcb, ucb : T × K
-        The ends of UCB's intervals, as rewards. None for other learners.
+        The ends of UCB's intervals, as rewards. None for other learners, and for a subclass of UCB
+        that has a method of its own.
 
     Examples
     --------
@@ -142,6 +146,7 @@ class Run(_Result):
     _scores: Array = field(repr=False)  # T × K: the indices or weights that it chose by
     _are_weights: bool = field(repr=False)
     _late: tuple[int, int] = field(repr=False)  # the delay and the batch
+    _alpha: float | None = field(repr=False)  # None unless UCB's own methods played
 
     def _final(self) -> tuple[float, bool]:
         return float(self.curve[-1]), isinstance(self.environment, Stochastic)
@@ -172,19 +177,19 @@ class Run(_Result):
 
     @cached_property
     def half_widths(self) -> Any:
-        if not isinstance(self.learner, UCB):
+        if self._alpha is None:
             return None
         t = np.arange(1, self.T + 1)[:, None]
-        widths = half_width(np.maximum(self.counts, 1), t, self.learner.alpha)
+        widths = half_width(np.maximum(self.counts, 1), t, self._alpha)
         return np.where(self.counts == 0, np.inf, widths)
 
     @cached_property
     def lcb(self) -> Any:
-        return self.means - self.half_widths if isinstance(self.learner, UCB) else None
+        return None if self._alpha is None else self.means - self.half_widths
 
     @property
     def ucb(self) -> Any:
-        return self.index if isinstance(self.learner, UCB) else None
+        return None if self._alpha is None else self.index
 
     @cached_property
     def _pulled(self) -> Array:

@@ -4,13 +4,15 @@ Arrays are rounds × arms × problems. There is one problem for all the runs, or
 """
 
 from collections.abc import Sequence
-from itertools import cycle
+from functools import cached_property
+from itertools import cycle, product
 from typing import Any
 
 import numpy as np
 
 from .._support.arrays import Array, generators
 from .._support.checks import fits_in_memory
+from ..distributions import Distributions
 from ..environments import Adversary, Bernoulli, LossTable
 
 
@@ -22,6 +24,7 @@ class World:
 
     def __init__(self, problems: Sequence[Any], T: int, runs: int, seed: int) -> None:
         self.problems, self.T, self.runs, self.rng = problems, T, runs, generators(seed)[0]
+        self.cells_per_round = max(runs, problems[0].K * len(problems))
 
     def block(self, start: int, n: int) -> tuple[Array, Array]:
         """The means of the n rounds after `start`, and the costs that `gaps` does not cover."""
@@ -51,7 +54,6 @@ class Arms(World):
     def __init__(self, problems: Sequence[Any], T: int, runs: int, seed: int) -> None:
         super().__init__(problems, T, runs, seed)
         self.is_coin, self.change = isinstance(problems[0], Bernoulli), bool(problems[0].T)
-        self.sigmas = np.array([getattr(arms, "sigma", 0) for arms in problems])
         if self.change:
             self.means = _stacked([arms.means[:T] for arms in problems])
         else:
@@ -68,6 +70,10 @@ class Arms(World):
             return self.rng.random(shape)
         return self.rng.standard_normal(shape) * self.sigmas
 
+    @cached_property
+    def sigmas(self) -> Array:
+        return np.array([arms.sigma for arms in self.problems])
+
     def means_in(self, rounds: Array) -> Array:
         return self.means[rounds - 1] if self.change else self.means[: len(rounds)]
 
@@ -76,6 +82,49 @@ class Arms(World):
             return _every_round(np.equal(self.gaps, 0), rounds)
         means = self.means_in(rounds)
         return means == means.max(axis=1, keepdims=True)
+
+
+class Drawn(Arms):
+    """Arms whose noise differs. It draws every arm's reward, and gives those as exact means."""
+
+    def __init__(self, problems: Sequence[Any], T: int, runs: int, seed: int) -> None:
+        super().__init__(problems, T, runs, seed)
+        self.cells_per_round = max(self.cells_per_round, problems[0].K * runs // 16)
+
+    def noise(self, *shape: int) -> Array:
+        return np.zeros(shape)
+
+
+class UnequalGaussians(Drawn):
+    def block(self, start: int, n: int) -> tuple[Array, Array]:
+        means, costs = super().block(start, n)
+        return means + self.rng.standard_normal((n, 1, self.runs)) * self.sigmas, costs
+
+    @cached_property
+    def sigmas(self) -> Array:
+        return _stacked([np.broadcast_to(arms.sigma, arms.K) for arms in self.problems])
+
+
+class AnyRewards(Drawn):
+    def __init__(self, problems: Sequence[Any], T: int, runs: int, seed: int) -> None:
+        super().__init__(problems, T, runs, seed)
+        self.streams = self.rng.spawn(problems[0].K)
+        self.ready = np.empty((0, problems[0].K, runs))
+
+    def block(self, start: int, n: int) -> tuple[Array, Array]:
+        while len(self.ready) < n:
+            self.ready = np.concatenate([self.ready, self._more(start + len(self.ready))])
+        rewards, self.ready = self.ready[:n], self.ready[n:]
+        return rewards, self.means[:0]
+
+    def _more(self, drawn: int) -> Array:
+        """The amount depends on neither T nor the blocks, so that these change no reward."""
+        K, each = len(self.streams), self.runs // len(self.problems)
+        rounds = max(1, min(max(drawn, 128), 2**21 // (K * self.runs)))
+        rewards = np.empty((rounds, K, len(self.problems), each))
+        for (k, rng), (i, arms) in product(enumerate(self.streams), enumerate(self.problems)):
+            rewards[:, k, i] = arms.draw(k, (rounds, each), rng)
+        return rewards.reshape(rounds, K, self.runs)
 
 
 class Table(World):
@@ -120,8 +169,12 @@ class Adaptive(World):
 
 def world_of(problems: Sequence[Any], T: int, runs: int, seed: int) -> World:
     first = problems[0]
-    kind = Table if isinstance(first, LossTable) else Arms
-    return (Adaptive if isinstance(first, Adversary) else kind)(problems, T, runs, seed)
+    worlds = {Adversary: Adaptive, LossTable: Table, Distributions: AnyRewards}
+    for environment, world in worlds.items():
+        if isinstance(first, environment):
+            return world(problems, T, runs, seed)
+    are_unequal = any(isinstance(getattr(arms, "sigma", 0), np.ndarray) for arms in problems)
+    return (UnequalGaussians if are_unequal else Arms)(problems, T, runs, seed)
 
 
 def _stacked(arrays: list[Array]) -> Array:

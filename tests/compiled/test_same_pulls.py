@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import bandit_teach as bt
 from bandit_teach.learners import AnytimeEXP3, RewardEXP3
@@ -27,7 +28,9 @@ BANDITS = [
     bt.EpsilonGreedy(0.1, initial=0.9),
     bt.Thompson((2, 3)),
     bt.GaussianThompson(0.5, (0.2, 2)),
+    bt.EpsilonGreedy(0.1, step=0.2),
     bt.KLUCB(),
+    bt.KLUCB(3),
     bt.TsallisINF(),
     RewardEXP3(0.05, 0.1),
     AnytimeEXP3(),
@@ -35,6 +38,7 @@ BANDITS = [
     bt.FixedShare(0.2, 0.01),
     bt.FixedShare(1000, 0.01),
 ]
+REPLAYED = [bt.UCB(), bt.EXP3(), bt.EpsilonGreedy(0.1), bt.Thompson()]
 EVERYONE = [*BANDITS, bt.Hedge(), bt.Hedge(1000), bt.FollowTheLeader()]
 COINS = bt.Bernoulli(np.linspace(0.1, 0.9, 9))
 ADVICE = np.random.default_rng(0).dirichlet(np.ones(9), (600, 12))
@@ -83,6 +87,8 @@ def test_both_paths_pull_the_same_arms(on_both_paths, learner, world):
         (bt.EXP4(ADVICE, 1000), COINS, 600),
         (bt.LinUCB(ADVICE.swapaxes(1, 2)), bt.Gaussian(ADVICE[:, 0]), 600),
         (bt.UCB(1), bt.Gaussian([0, 0.3, -1], 2), 2000),
+        (bt.UCB(1), bt.Gaussian([0, 0.3, -1], [2, 0.1, 1]), 2000),
+        (bt.UCB(1), bt.Distributions([stats.skewnorm(4), stats.expon(), [0, 1, 2]]), 2000),
         (bt.UCB(1), bt.Bernoulli([0.5] * 300), 700),  # more ties than a byte can count
         (bt.UCB(1), lambda rng: bt.Gaussian(rng.normal(size=4), rng.random()), 5000),
         (bt.EXP3(), lambda rng: bt.LossTable(rng.random((5000, 3))), 5000),
@@ -91,6 +97,14 @@ def test_both_paths_pull_the_same_arms(on_both_paths, learner, world):
 def test_both_paths_agree_on_hard_games(on_both_paths, learner, world, T):
     plain, compiled = on_both_paths(bt.simulate, learner, world, T, 17)
     assert (plain.pulls == compiled.pulls).all()
+
+
+@pytest.mark.parametrize("learner", [*REPLAYED, bt.LinUCB(ADVICE.swapaxes(1, 2))], ids=repr)
+def test_both_paths_replay_the_same_rows(on_both_paths, learner):
+    rng = np.random.default_rng(0)
+    log = bt.Log(rng.integers(9, size=600), rng.random(600))
+    plain, compiled = on_both_paths(bt.replay, learner, log)
+    assert plain.rows.tolist() == compiled.rows.tolist() and len(plain.rows) > 30
 
 
 @pytest.mark.parametrize("learner", EVERYONE, ids=repr)

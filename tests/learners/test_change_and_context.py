@@ -115,7 +115,7 @@ def test_a_player_with_context_must_know_which_round_is_answered():
         player.learn(0, 1)
     player.learn(0, 1, t=2)
     player.learn(0, 0.25)
-    assert player._state.b.tolist() == [[0.25, 1]]
+    assert player._in_play.state.b.tolist() == [[0.25, 1]]
     player.choose()
     with pytest.raises(ValueError, match="given 3 rounds"):
         player.choose()
@@ -161,5 +161,5 @@ def test_a_sliding_window_keeps_its_length_past_the_horizon():
     for t in range(40):
         for player in (told, untold):
             player.learn(player.choose(), t % 5 / 4)
-        assert (told._state.total_reward == untold._state.total_reward).all()
-    assert untold._state.count.sum() == 11
+        assert (told._in_play.state.total_reward == untold._in_play.state.total_reward).all()
+    assert untold._in_play.state.count.sum() == 11

@@ -151,8 +151,3 @@ def test_a_bad_parameter_is_named(kind, value):
     with pytest.raises(ValueError, match="must be a finite number") as error:
         kind(value)
     assert str(value) in str(error.value)
-
-
-def test_learners_are_immutable():
-    with pytest.raises(AttributeError):
-        bt.EXP3(0.1).eta = 1

@@ -205,4 +205,4 @@ def test_threads_lose_no_feedback():
             )
     finally:
         sys.setswitchinterval(interval)
-    assert player._state.count.sum() == player._state.total_reward.sum() == 1200
+    assert player._in_play.state.count.sum() == player._in_play.state.total_reward.sum() == 1200

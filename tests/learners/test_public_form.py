@@ -1,5 +1,6 @@
 """A reader's own `Learner`: it plays like a built-in one, and its mistakes are explained."""
 
+import dataclasses
 import functools
 import math
 import pickle
@@ -34,10 +35,6 @@ class Mine(bt.Learner):
     def learn(self, arm, reward):
         self.total[arm] += reward
         self.count[arm] += 1
-
-
-class Fast(Mine):
-    compiled = True
 
 
 def pulls(learner):
@@ -76,41 +73,95 @@ def test_a_game_leaves_the_learner_as_it_was():
     assert pulls(learner) == pulls(learner) and learner.alpha == 1
 
 
-@pytest.mark.slow
-def test_it_is_compiled_on_request_and_again_only_if_its_code_changes(monkeypatch, caplog):
-    pytest.importorskip("numba")
-    from bandit_teach._compiled import _loaded
-
-    monkeypatch.setenv("BANDIT_TEACH_PATH", "")
-    before = {*_loaded}
-    assert pulls(Fast(0.5)) == pulls(Mine(0.5)) and pulls(Fast(2.0)) == pulls(Mine(2.0))
-    assert len({*_loaded} - before) == 1
-    monkeypatch.setitem(globals(), "SCALE", 0.1)
-    assert pulls(Fast(0.5)) == pulls(Mine(0.5))
-    assert len({*_loaded} - before) == 2 and not caplog.text
+def test_a_readers_code_is_never_compiled_so_every_edit_counts(monkeypatch):
+    monkeypatch.setenv("BANDIT_TEACH_PATH", "compiled")
+    before = {*bt._compiled._loaded}
+    asks = variant(compiled=True)
+    first = pulls(asks)
+    monkeypatch.setitem(globals(), "SCALE", 0.5)
+    second = pulls(asks)
+    assert {*bt._compiled._loaded} == before
+    assert (first, second) == (pulls(bt.UCB(1)), pulls(bt.UCB(0.25)))
 
 
-def halves_alpha(self, arm, reward):
-    self.total[arm] += reward
-    self.count[arm] += 1
-    self.alpha = self.alpha / 2
+class Window(Mine):
+    """It keeps what it is given, and writes over it afterwards."""
+
+    def reset(self, K, runs):
+        super().reset(K, runs)
+        self.past = []
+
+    def choose(self, t, u):
+        return super().choose(min(t, 20), u)
+
+    def learn(self, arm, reward):
+        super().learn(arm, reward)
+        self.past.append((arm, reward))
+        if len(self.past) > 20:
+            arm, reward = self.past.pop(0)
+            self.total[arm] -= reward
+            self.count[arm] -= 1
+            reward[:], arm.number[:] = 7, 0
 
 
-def keeps_a_set(self, arm, reward):
-    self.count[arm] += len({self.mean})
-
-
-@pytest.mark.slow
+@pytest.mark.parametrize("runs", [1, 5])
 @pytest.mark.parametrize(
-    ("learn", "cause"), [(halves_alpha, "alpha becomes a float"), (keeps_a_set, "")]
+    ("world", "late"),
+    [
+        (COINS, {"delay": 1}),
+        (COINS, {"batch": 4}),
+        (bt.Adversary(lambda t, arms: np.arange(3) == arms.sum() % 3, 3), {}),
+    ],
 )
-def test_what_numba_cannot_run_as_written_runs_in_numpy(monkeypatch, caplog, learn, cause):
-    pytest.importorskip("numba")
-    monkeypatch.setenv("BANDIT_TEACH_PATH", "")
-    plain, asked = (type("Odd", (kind,), {"learn": learn})(alpha=1) for kind in (Mine, Fast))
-    assert pulls(asked) == pulls(asked) == pulls(plain)
-    assert caplog.text.count("cannot compile Odd") == 1 and cause in caplog.text
-    assert bt._compiled.available()
+def test_what_it_is_given_is_its_own(world, late, runs):
+    mine, ours = (
+        bt.simulate(x, world, 150, runs, **late) for x in (Window(), bt.SlidingWindowUCB(20))
+    )
+    assert (mine.curves == ours.curves).all()
+
+
+def test_a_subclass_of_ucb_has_intervals_only_if_it_plays_as_ucb():
+    def run(**methods):
+        return bt.trace(type("Changed", (bt.UCB,), methods)(), COINS, 20)
+
+    assert np.array_equal(run(name="other").lcb, bt.trace(bt.UCB(), COINS, 20).lcb)
+    for changed in run(choose=lambda self, u: argmax(self.mean, u)), run(learn=lambda self: None):
+        assert changed.lcb is None and changed.ucb is None and changed.index.shape == (20, 3)
+
+
+def test_a_subclass_of_hedge_plays_its_own_methods():
+    class Forgets(bt.Hedge):
+        def learn(self, loss):
+            self.total_loss = loss
+
+    losses = np.random.default_rng(0).random((6, 3))
+    scores = np.exp(-2 * np.vstack([np.zeros(3), losses[:-1]]))
+    run = bt.trace(Forgets(2), bt.LossTable(losses))
+    assert run.weights == pytest.approx(scores / scores.sum(axis=1, keepdims=True))
+
+
+def test_a_learner_can_be_stepped_through_by_hand_and_its_parameters_changed():
+    learner = bt.EXP3(0.1)
+    learner.reset(2, 10, 1)
+    choice = learner.choose(np.array([0.7]))
+    learner.learn(bt.primitives.Arm(choice.arm), np.ones(1), choice.probability)
+    assert learner.weights[:, 0] == pytest.approx([1, math.exp(-0.2)])
+    learner.eta = 0.3
+    assert pulls(learner) == pulls(bt.EXP3(0.3)) and learner == bt.EXP3(0.3)
+    learner.eta = -1
+    with pytest.raises(ValueError, match=r"eta must be .* not -1"):
+        pulls(learner)
+
+
+def test_a_trace_keeps_the_intervals_that_were_played():
+    learner = bt.UCB(1)
+    run, learner.alpha = bt.trace(learner, COINS, 20), 9
+    assert np.array_equal(run.lcb, bt.trace(bt.UCB(1), COINS, 20).lcb)
+
+
+def test_a_frozen_dataclass_is_told_what_to_change():
+    with pytest.raises(ValueError, match="take frozen=True away"):
+        pulls(dataclasses.dataclass(frozen=True)(type("Cold", (Mine,), {}))())
 
 
 def flat_reset(self, K):

@@ -76,7 +76,7 @@ def test_whole_numbers_may_be_written_as_floats():
         ((bt.UCB(), COINS, 5, 1, -1), "seed must be .* not -1"),
         ((bt.UCB(), COINS, 5, 1, None), "seed must be .* not None"),
         ((bt.UCB(), COINS, 1000, 10**9), "the limit is 50,000,000"),
-        ((bt.UCB(), [0.5, 0.4], 5), r"LossTable, Bernoulli or Gaussian, not \[0.5, 0.4\]"),
+        ((bt.UCB(), [0.5, 0.4], 5), r"Gaussian or Distributions, not \[0.5, 0.4\]"),
         ((bt.UCB, COINS, 5), r"UCB\(\), with brackets"),
         (("ucb", COINS, 5), "not 'ucb'"),
     ],
@@ -93,7 +93,7 @@ def test_too_long_a_trace_is_refused():
 
 @pytest.mark.parametrize("kind", [bt.Hedge, bt.EXP3, bt.Thompson, bt.KLUCB, bt.TsallisINF])
 def test_unbounded_rewards_are_refused_where_they_make_no_sense(kind):
-    with pytest.raises(ValueError, match="unbounded"):
+    with pytest.raises(ValueError, match="can pay outside"):
         bt.simulate(kind(), bt.Gaussian([0.5, 0.4]), 5)
 
 

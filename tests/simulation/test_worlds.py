@@ -99,7 +99,7 @@ def test_each_run_has_its_own_noise():
 def test_problems_must_be_alike():
     with pytest.raises(ValueError, match="as many arms"):
         bt.simulate(bt.UCB(), lambda rng: bt.Gaussian(np.zeros(rng.integers(2, 9))), 5, 9)
-    with pytest.raises(ValueError, match="or Gaussian, not array"):
+    with pytest.raises(ValueError, match="or Distributions, not array"):
         bt.simulate(bt.UCB(), lambda rng: rng.random(3), 5, 9)
     with pytest.raises(ValueError, match="the limit is"):
         bt.simulate(bt.UCB(), ten_arms, 5, 10**9)

@@ -9,8 +9,8 @@ import numpy as np
 from ..._support.arrays import Array, generators
 from ..._support.checks import whole
 from ...environments import Bernoulli
-from ...learners import FullInformation, Learner, as_learner, new_state
-from ...learners.state import choose, learn
+from ...learners import FullInformation, Learner, as_learner
+from ...learners.state import in_play
 from ...primitives import Arm
 
 __all__ = ["Histories", "divergence", "histories"]
@@ -112,13 +112,13 @@ def _next_weights(
 ) -> Array:
     """Histories × K: the learner's chance of pulling each arm next. Each history is one run."""
     _, uniforms, rng, _ = generators(seed)
-    state = new_state(learner, K, T, len(arms), rng)
+    playing = in_play(learner, K, T, len(arms), rng)
     feedback = 1.0 * (rewards if learner.learns_from == "rewards" else 1 - rewards)
     with np.errstate(divide="ignore", invalid="ignore"):  # an untried arm's index
-        choice = choose(state, 1, uniforms.random(len(arms)), rng)
+        choice = playing.choose(1, uniforms.random(len(arms)), rng)
         for t, (arm, told) in enumerate(zip(arms.T, feedback.T, strict=True), 1):
-            learn(state, t, Arm(arm), told, choice.weights()[Arm(arm)])
-            choice = choose(state, t + 1, uniforms.random(len(arms)), rng)
+            playing.learn(t, Arm(arm), told, choice.weights()[Arm(arm)])
+            choice = playing.choose(t + 1, uniforms.random(len(arms)), rng)
     return np.eye(K)[choice.arm] if learner.uses_rng else choice.weights().T
 
 
