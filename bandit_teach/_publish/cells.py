@@ -6,15 +6,14 @@ from nbformat import NotebookNode
 
 # Lessons that readers saved from earlier versions may have either wording.
 _RUN_ALL = re.compile(r"^\*(Choose Run ▸ Run All|Press \*\*▶ Bring to life).*\*$", re.MULTILINE)
+_CODE = r"^```[\s\S]*?^```|^~~~[\s\S]*?^~~~"
 # Fenced code is matched too, so that a comment in it is not taken for a heading.
-_HEADING = re.compile(r"^```[\s\S]*?^```|^## +(?P<title>.*)", re.MULTILINE)
+_HEADING = re.compile(rf"{_CODE}|^## +(?P<title>.*)", re.MULTILINE)
 _FOLDED = r"<details[\s\S]*?</details>"
 _ANSWER = r"(?i)<details[^>]*>\s*<summary>[^<]*(answer|solution)[\s\S]*?</details>"
 # Markdown between blank lines. A blank line in code, a folded answer or a formula is no break.
-BLOCK = re.compile(
-    rf"(?=.*\S)(?:^```[\s\S]*?^```|{_FOLDED}|\$\$[\s\S]*?\$\$|.|\n(?![ \t]*$))+", re.MULTILINE
-)
-_NOT_PROSE = re.compile(r"^(?:[#>|<!\s]|```|[-*+] |\d+\. )|\$\$")
+_BLOCK = re.compile(rf"(?m)(?=.*\S)(?:{_CODE}|{_FOLDED}|\$\$[\s\S]*?\$\$|.|\n(?![ \t]*$))+")
+_NOT_PROSE = re.compile(r"^(?:[#>|<!\s]|```|~~~|[-*+] |\d+\. )|\$\$")
 CAPTION_LENGTH = 500  # characters; more would crowd out the picture
 
 
@@ -63,7 +62,7 @@ def cut_into_slides(cells: list[NotebookNode]) -> list[NotebookNode]:
             slides.append(cell)
             continue
         parts: list[list[str]] = [[]]
-        for block in BLOCK.findall(cell.source):
+        for block in _BLOCK.findall(cell.source):
             if re.match("##? ", block):
                 parts.append([])
             parts[-1].append(block)

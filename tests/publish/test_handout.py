@@ -11,7 +11,6 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from pypdf import PdfReader
 
 from bandit_teach import panels
-from bandit_teach._publish.handout.instructions import without_instructions
 from bandit_teach._publish.handout.paper import as_handout
 from bandit_teach._support import shipped
 
@@ -26,39 +25,29 @@ def words(path):
     return " ".join(word for page in PdfReader(path).pages for word in page.extract_text().split())
 
 
-@pytest.mark.parametrize(
-    ("text", "printed"),
-    [
-        ("Look. Press **Draw again** a few times. It varies.", "Look. It varies."),
-        ("Slide **η**. Then drag it below 0.", ""),
-        ("Raise **T** to 2.5, and the bars fall.", "If you raise **T** to 2.5, the bars fall."),
-        (
-            "Drag **η** to 3.\nNow it is tight.",
-            "Suppose that you move **η** to 3. Now it is tight.",
-        ),
-        ("Set **T** to 9, and press ▶. It ends.", "Suppose that you set **T** to 9. It ends."),
-        ("Look. After that, set **T** to 9.", "Look."),
-        ("Prove it, and run the cell.", "Prove it."),
-        ("Replace each `...` and run the cell. Good luck.", "Good luck."),
-        *((same, same) for same in ("Choose a **prior**.", "Click rates are low.", "Set $x = 1$.")),
-    ],
-)
-def test_instructions_are_left_out_or_become_conditions(text, printed):
-    assert without_instructions(text, "rounds T\nrate η") == printed
+def prose(cells):
+    return " ".join(cell.source for cell in cells if cell.cell_type == "markdown").split()
 
 
 @pytest.mark.parametrize("path", shipped.notebooks(), ids=lambda path: path.stem)
-def test_no_lessons_handout_asks_for_a_button_or_loses_a_formula(path, monkeypatch):
-    def prose(notebook):
-        return "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-
+def test_the_text_is_printed_as_it_was_written(path, monkeypatch):
     monkeypatch.setattr("bandit_teach.exercises.names", list)  # so that no proof is checked
     lesson = nbformat.read(path, 4)
-    before = prose(lesson)
+    written = prose(c for c in lesson.cells if "screen-only" not in c.metadata.get("tags", []))
     as_handout(lesson, path, solutions=True)
-    paragraphs = re.sub(r"(?m)^\|.*", "", prose(lesson))
-    assert re.findall(r"Draw again|(?:[Pp]ress|Drag|Slide|Tick) (?:\*\*|▶).*", paragraphs) == []
-    assert prose(lesson).count("$$") == before.count("$$")
+    top, *rest = lesson.cells
+    assert path.name in top.source
+    without_its_own_top_line = re.sub(r"\*Press \*\*▶ Bring .*?\.\* ?", "", " ".join(written))
+    assert prose(rest) == without_its_own_top_line.split()
+
+
+def test_a_tagged_cell_is_left_out_and_code_in_the_text_stays_whole(tmp_path):
+    code = "~~~text\nimport pandas\n\n# a comment\nread()\n~~~"
+    tag = {"tags": ["screen-only"]}
+    cells = [new_markdown_cell("Click.", metadata=tag), new_code_cell("1", metadata=tag)]
+    notebook = new_notebook(cells=[*cells, new_markdown_cell(code), new_code_cell("panels.f()")])
+    as_handout(notebook, tmp_path / "mine.ipynb", solutions=False)
+    assert [cell.source for cell in notebook.cells[1:]] == [code, "panels.f()"]
 
 
 @pytest.mark.browser
@@ -72,6 +61,7 @@ def test_a_lesson_with_its_formulas_pictures_and_solutions(tmp_path):
     for cell in lesson:
         if cell.source.startswith("panels."):
             assert cell.outputs[0].data["text/plain"].splitlines()[0] in text
+    assert text.startswith("To move the controls")
     assert "summed mix loss" in text  # a legend: the pictures are drawn, and as vectors
     assert "two factors of" in text  # a prediction's answer
     assert text.count("Solution") == sum(cell.source.count("exercises.check(") for cell in lesson)
