@@ -3,109 +3,110 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+import sys
+from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 _CHECK = re.compile(r"""^[^#\n]*\bcheck\(\s*["'](\w+)""", re.MULTILINE)
-_PASS = re.compile(r'<div data-exercise="(\w+)" data-passed="true"')
-_FIRST_PASS = '<pre style="border-left:4px solid #009988'  # as saved by 0.1.0, with no name
+_VERDICT = re.compile(r'<div data-exercise="(\w*)" data-passed="(\w+)"')
+_MARK = "display:inline-block;min-width:1.6em;text-align:center"
+_WEBSITE = "The website's front page also has the exercises that you passed on its own pages."
 
 
-@dataclass
-class _Lesson:
-    """What the saved copies of one lesson hold."""
-
-    exercises: Sequence[str]
-    title: str = ""
-    links: dict[str, str] = field(default_factory=dict)  # to the cell of each exercise
-    passed: set[str] = field(default_factory=set)
-
-    def read(self, path: Path) -> None:
-        cells = json.loads(path.read_text(encoding="utf-8-sig"))["cells"]
-        heading = re.search(r"^# (.+)", "\n".join(_text(c["source"]) for c in cells), re.MULTILINE)
-        self.passed |= {name for cell in cells for name in _passes(cell)}
-        self.title = self.title or (heading[1] if heading else path.stem)
-        address = quote(Path(os.path.relpath(path)).as_posix())
-        for cell in cells:
-            for name in _checked(cell):
-                self.links.setdefault(name, f"{address}#cell-id={quote(cell.get('id', ''))}")
-
-    def link(self, name: str, text: str) -> str:
-        address = self.links.get(name)
-        return f'<a href="{address}" title="{name}">{text}</a>' if address else text
+class _Saved(NamedTuple):
+    title: str
+    addresses: dict[str, str]  # of each exercise's cell
+    passed: set[str]
 
 
-def _text(lines: str | list[str]) -> str:
-    return "".join(lines)
+def _read(path: Path) -> _Saved:
+    cells = json.loads(path.read_bytes())["cells"]
+    heading = re.match("# (.+)", "".join(cells[0]["source"]))
+    saved = _Saved(heading[1] if heading else path.stem, {}, set())
+    for cell in (cell for cell in cells if cell["cell_type"] == "code"):
+        checked = set(_CHECK.findall("".join(cell["source"])))
+        saved.passed.update(_passes(cell["outputs"], checked))
+        address = f"{quote(Path(os.path.relpath(path)).as_posix())}#cell-id={cell.get('id', '')}"
+        saved.addresses.update(dict.fromkeys(checked - saved.addresses.keys(), address))
+    return saved
 
 
-def _checked(cell: dict[str, Any]) -> list[str]:
-    return _CHECK.findall(_text(cell["source"])) if cell["cell_type"] == "code" else []
-
-
-def _passes(cell: dict[str, Any]) -> Iterator[str]:
-    for output in cell.get("outputs", []):
-        shown = _text(output.get("data", {}).get("text/html", ""))
-        if verdict := _PASS.match(shown):
-            yield verdict[1]
-        elif shown.startswith(_FIRST_PASS):
-            yield from _checked(cell)[-1:]  # 0.1.0 showed only a cell's last value
+def _passes(outputs: list[dict[str, Any]], checked: set[str]) -> set[str]:
+    shown = [output.get("data", {"text/plain": output.get("text", "")}) for output in outputs]
+    verdicts = [_VERDICT.match("".join(data.get("text/html", ""))) for data in shown]
+    if any(verdicts) or not shown or len(checked) > 1:
+        return {verdict[1] for verdict in verdicts if verdict and verdict[2] == "true"}
+    # A verdict that was printed, or saved by 0.1.0, does not name its exercise.
+    return checked if "".join(shown[-1].get("text/plain", "")).startswith("✓ ") else set()
 
 
 class Progress:
-    """The passed exercises of a folder. A notebook shows them as a table, with links.
-
-    Attributes
-    ----------
-    done : list of str
-        The names of the exercises that have passed, in the course's order.
-    notes : list of str
-        What could not be read.
-    """
+    """What `progress` returns. `done` lists the passed exercises, and `notes` what was skipped."""
 
     def __init__(self, folder: Path, course: Mapping[int, Sequence[str]]) -> None:
-        self.notes: list[str] = []
-        self._lessons: list[_Lesson] = []
-        missing = []
-        for number, exercises in course.items():
-            lesson, paths = _Lesson(exercises), sorted(folder.glob(f"{number:02}_*.ipynb"))
-            for path in paths:  # with copies, such as 04_exp3_fresh1.ipynb
+        if not (folder := folder.expanduser()).is_dir():
+            raise ValueError(f"There is no folder {folder}. Give the one that holds your lessons.")
+        self.notes = [_WEBSITE] if sys.platform == "emscripten" else []
+        self._rows: list[tuple[str, Sequence[str]]] = []
+        self._addresses: dict[str, str] = {}
+        passed, missing = set(), []
+        for number, names in course.items():
+            copies = []  # such as 04_exp3.ipynb and 04_exp3_fresh1.ipynb
+            paths = sorted(folder.glob(f"{number:02}_*.ipynb"), key=lambda path: len(path.name))
+            missing += [] if paths else [str(number)]
+            for path in paths:
                 try:
-                    lesson.read(path)
+                    copies.append(_read(path))
                 except (OSError, ValueError, LookupError, TypeError, AttributeError):
                     self.notes.append(f"{path.name} is damaged or cannot be read, and is skipped.")
-            self._lessons += [lesson] if lesson.title else []
-            missing += [] if paths else [str(number)]
+            copies.sort(key=lambda copy: -len(copy.passed))  # link to where the work is
+            self._rows += [(copy.title, names) for copy in copies[:1]]
+            for copy in copies:
+                self._addresses = copy.addresses | self._addresses
+                passed |= copy.passed
         if missing:
-            self.notes.append(f"Lessons that are missing from this folder: {', '.join(missing)}.")
-        self.done = [
-            name for lesson in self._lessons for name in lesson.exercises if name in lesson.passed
-        ]
+            self.notes.append(f"These lessons are missing from the folder: {', '.join(missing)}.")
+        self._all = [name for names in course.values() for name in names]
+        self.done = [name for name in self._all if name in passed]
 
-    def __repr__(self) -> str:
-        rows = [
-            f"{len(lesson.passed & {*lesson.exercises})} of {len(lesson.exercises)}: {lesson.title}"
-            for lesson in self._lessons
-        ]
-        return "\n".join([self._total(), *rows, *self.notes])
-
-    def _repr_html_(self) -> str:
-        rows = []
-        for lesson in self._lessons:
-            marks = [
-                lesson.link(name, "✓" if name in self.done else str(number))
-                for number, name in enumerate(lesson.exercises, 1)
-            ]
-            cells = (escape(lesson.title), " &nbsp; ".join(marks))
-            rows.append("".join(f'<td style="text-align:left">{cell}</td>' for cell in cells))
-        table = "".join(f"<tr>{row}</tr>" for row in rows)
-        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
-        return f'<div class="bt-progress"><p>{self._total()}</p><table>{table}</table>{notes}</div>'
+    def _next(self) -> tuple[str, str] | None:
+        """The first open exercise after the furthest pass, since a route may skip lessons."""
+        furthest = self._all.index(self.done[-1]) if self.done else 0
+        places = {
+            name: f"exercise {number} of “{title}”"
+            for title, names in self._rows
+            for number, name in enumerate(names, 1)
+            if name not in self.done
+        }
+        order = self._all[furthest:] + self._all[:furthest]
+        return next(((name, places[name]) for name in order if name in places), None)
 
     def _total(self) -> str:
-        total = sum(len(lesson.exercises) for lesson in self._lessons)
-        return f"You have passed {len(self.done)} of {total} exercises."
+        return f"You have passed {len(self.done)} of {len(self._all)} exercises."
+
+    def __repr__(self) -> str:
+        following = f" Next is {found[1]}." if (found := self._next()) else ""
+        rows = [f"{t}: {len({*names} & {*self.done})} of {len(names)}" for t, names in self._rows]
+        return "\n".join([self._total() + following, *rows, *self.notes])
+
+    def _repr_html_(self) -> str:
+        def link(name: str, text: str, style: str = "") -> str:
+            address = f'href="{escape(self._addresses[name])}"' if name in self._addresses else ""
+            return f'<a {address} title="{name}" style="{style}">{escape(text)}</a>'
+
+        following = f" Next is {link(*found)}." if (found := self._next()) else ""
+        table, cell = "", '<td style="text-align:left">'
+        for title, names in self._rows:
+            marks = [
+                link(name, "✓", f"{_MARK};color:white;background:#007766")
+                if name in self.done
+                else link(name, str(number), _MARK)
+                for number, name in enumerate(names, 1)
+            ]
+            table += f"<tr>{cell}{escape(title)}</td>{cell}{' '.join(marks)}</td></tr>"
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+        top = f"<p><b>{self._total()}</b>{following}</p>"
+        return f'<div class="bt-progress">{top}{notes}<table>{table}</table></div>'
