@@ -31,10 +31,8 @@ def test_fixed_share_is_exponential_weights_over_all_sequences():
         last[s[-1]] += prior(s, K, share) * math.exp(
             -eta * run.estimates[range(T - 1), s[:-1]].sum()
         )
-        switches = np.count_nonzero(np.diff(s))
-        assert (
-            -math.log(prior(s, K, share)) <= worlds.log_inverse_prior(T, K, switches, share) + 1e-12
-        )
+        for S, beta in itertools.product(range(np.count_nonzero(np.diff(s)), T), (share, 0.95)):
+            assert -math.log(prior(s, K, beta)) <= worlds.log_inverse_prior(T, K, S, beta) + 1e-12
     assert run.weights[-1] == pytest.approx(last / last.sum())
     assert exercises.check("sequence_prior", prior([0, 0, 1, 1], 2, 0.2))
 
@@ -87,7 +85,7 @@ def test_the_lessons_quantities_are_those_of_the_learner():
     x = run.learner.features[range(200), run.arms]
     index = np.vecdot(x, known.estimates) + 2 * known.widths
     assert index == pytest.approx(run.index.max(axis=1))
-    assert np.log1p(known.widths**2).cumsum() == pytest.approx(known.log_determinants)
+    assert np.cumprod(1 + known.widths**2)[:-1] == pytest.approx(np.linalg.det(known.V[1:]))
     assert linear.theory_radius(1000, 3) == pytest.approx(5.84, abs=0.005)
 
 
@@ -98,6 +96,17 @@ def test_only_the_steps_that_use_probability_can_fail():
 
     assert {verdicts(seed=seed, d=d) for seed in range(3) for d in (2, 10)} == {"✓✓✓✓"}
     assert re.fullmatch("✗.✓✓", verdicts(part=0.05))
+
+
+@pytest.mark.parametrize(("part", "seed"), [(0.05, 0), (0.05, 1), (0.2, 2), (1.0, 0)])
+def test_each_verdict_is_about_the_numbers_beside_it(part, seed):
+    text = panels.lin_ucb_proof(T=200, part=part, seed=seed)._repr_mimebundle_()["text/plain"]
+    rows = re.findall(r"([\d.,]+) [<=>] ([\d.,]+)\W+([✓✗])", text.replace(",", ""))
+    assert [float(left) <= float(right) for left, right, _ in rows] == [r[2] == "✓" for r in rows]
+    r = part * linear.theory_radius(200, 3)
+    run, known = linear.fresh_arms(200, 3, r, seed)
+    every_round = known.errors <= r, np.diff(run.curve, prepend=0) <= 2 * r * known.widths
+    assert [row[2] == "✓" for row in rows] == [*map(all, every_round), True, True]
 
 
 def test_more_arms_cost_lin_ucb_little_unless_the_means_are_not_linear():

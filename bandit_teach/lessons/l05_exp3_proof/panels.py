@@ -12,6 +12,7 @@ from ...learners import EXP3, exp3_rate
 from ...panels import kit
 from ...simulation import Run
 from ..common.exp3_proof import Terms, expectations, parabola, slack, soft_minimum, terms
+from ..common.verdicts import compared, judged
 
 STYLE = kit.learner_style("EXP3")
 RATE = kit.Rate(lambda v: exp3_rate(v["T"], v["K"]), low=0.001, high=10)
@@ -38,19 +39,6 @@ def _on_run(table: LossTable, eta: float, seed: int) -> tuple[Run, Terms]:
     return run, terms(run.weights, run.estimates, eta)
 
 
-def _compare(left: Array | float, right: Array | float) -> str:
-    """Two numbers and the sign between them, with enough figures to show that it is true."""
-    if np.isclose(left, right, rtol=1e-9, atol=1e-12):
-        return f"{right:z,.4g} = {right:z,.4g}"
-    figures = next(n for n in range(4, 17) if f"{left:.{n}g}" != f"{right:.{n}g}")
-    return f"{left:z,.{figures}g} {'<' if left < right else '>'} {right:z,.{figures}g}"
-
-
-def _verdict(left: Array | float, right: Array | float, claims_equality: bool) -> tuple[str, str]:
-    text = _compare(left, right)
-    return text, "✓ holds" if "=" in text or ("<" in text and not claims_equality) else "✗ fails"
-
-
 @kit.panel(
     "Where does the parabola lie above the exponential?", x=kit.Slider("x", -2, 3, 1, step=0.05)
 )
@@ -63,7 +51,7 @@ def link_parabola(x: float) -> kit.Picture:
     plot.line(xs, parabola(xs), "1 − x + x²/2", kit.BOUND)
     plot.points([x, x], [np.exp(-x), parabola(x)], style=kit.GOOD if x >= 0 else kit.BAD, size=12)
     verdict = "holds" if x >= 0 else "is broken"
-    sides = f"e⁻ˣ and the parabola give {_compare(np.exp(-x), parabola(x))}"
+    sides = f"e⁻ˣ and the parabola give {compared(np.exp(-x), parabola(x))}"
     if 0 < abs(x) < 0.01:  # the two sides differ by too little to print, so use Taylor's theorem
         side, distance = "below" if x > 0 else "above", abs(Decimal(x)) ** 3 / 6
         sides = f"e⁻ˣ is {side} the parabola, by about |x|³/6 ≈ {distance:.1e}"
@@ -135,9 +123,9 @@ def link_expectations(table: LossTable, eta: float) -> kit.Picture:
     )
     return figure, (
         f"Summed over all {table.K**table.T:,} sequences of draws. Link 4: "
-        f"{_compare(exact.least_total, exact.totals.min())}. Link 5, for {table.names[0]}: "
-        f"{_compare(exact.totals[0], true[0])}. "
-        f"Link 6: {_compare(exact.overhead, squares)} ≤ {most}."
+        f"{compared(exact.least_total, exact.totals.min())}. Link 5, for {table.names[0]}: "
+        f"{compared(exact.totals[0], true[0])}. "
+        f"Link 6: {compared(exact.overhead, squares)} ≤ {most}."
     )
 
 
@@ -191,7 +179,7 @@ def proof_chain(table: LossTable, eta: float, seed: int) -> kit.Picture:
     figure.table(
         ["link", "it says", "it holds", "on this run", ""],
         [
-            [i, says, "always" if i <= 3 else "on average", *_verdict(left, right, i == 5)]
+            [i, says, "always" if i <= 3 else "on average", *judged(left, right, i == 5)]
             for i, (says, left, right) in enumerate(links, start=1)
         ],
     )

@@ -1,7 +1,7 @@
 """Lesson 17: when the world changes."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,10 @@ import numpy as np
 from ..._support.arrays import Array
 from ..._support.checks import whole
 from ...environments import Bernoulli
-from ...learners import EXP3, UCB, FixedShare, Learner, SlidingWindowUCB, Thompson
+from ...learners import EXP3, UCB, FixedShare, SlidingWindowUCB, Thompson
 from ...panels import kit
+from ...simulation import Runs, simulate
+from ..common.drafts import rough_first
 from .worlds import AFTER, CHANGES, K, best_rate, fixed_share_bound, one_change, taking_turns
 
 NAMES, TURNS, PULLS = ["arm 1", "arm 2", "arm 3"], 24, 10
@@ -107,15 +109,15 @@ def missed_change(change: str, before: int, alpha: float, seed: int) -> kit.Pict
 WINDOWS, WINDOW_ROUNDS, RUNS = [5, 10, 20, 50, 100, 200, 500, 1000, 2000], 2000, 20
 
 
-@lru_cache(maxsize=8)
-def _sweep(S: int, seed: int) -> list[float]:
-    """The regret of each window. The panel fills this in after its first picture."""
-    return []
+@lru_cache(maxsize=32)
+def _window_runs(window: int, S: int, seed: int) -> Runs:
+    arms = taking_turns(WINDOW_ROUNDS, S)
+    return simulate(SlidingWindowUCB(window, ALPHA), arms, runs=RUNS, seed=seed)
 
 
-def _draw_regret(plot: kit.Plot, learner: Learner, arms: Bernoulli, runs: int, seed: int) -> str:
-    result = kit.simulated(learner, arms, arms.T, runs, seed)
-    plot.spread(result.rounds, result.curves, learner.name, kit.learner_style(learner.name))
+def _draw_regret(plot: kit.Plot, result: Runs) -> str:
+    name = result.learner.name
+    plot.spread(result.rounds, result.curves, name, kit.learner_style(name))
     return kit.mean_and_error(result.pseudo_regret, 0)
 
 
@@ -126,28 +128,25 @@ def _draw_regret(plot: kit.Plot, learner: Learner, arms: Bernoulli, runs: int, s
     seed=kit.Seed(),
 )
 def window_length(window: int, S: int, seed: int) -> Iterator[kit.Picture]:
+    draw = partial(_window_picture, window, S, seed)
+    return rough_first(lambda n: _window_runs(n, S, seed), WINDOWS, draw, small=window)
+
+
+def _window_picture(window: int, S: int, seed: int, played: dict[int, Runs]) -> kit.Picture:
     T, arms, figure = WINDOW_ROUNDS, taking_turns(WINDOW_ROUNDS, S), kit.Figure()
     plot = figure.plot("round t", "dynamic regret", x_range=(0, T), y_range=(0, 500), width=1.4)
     _mark_changes(plot, arms)
-    ucb, mine = (
-        _draw_regret(plot, each, arms, RUNS, seed)
-        for each in (UCB(ALPHA), SlidingWindowUCB(window, ALPHA))
-    )
+    ucb = _draw_regret(plot, kit.simulated(UCB(ALPHA), arms, T, RUNS, seed))
+    mine = _draw_regret(plot, played[window])
     sweep = figure.plot("window τ", "final regret", x_range=(4, 2500), y_range=(0, 500), log_x=True)
     sweep.mark_x(window)
-    words = (
+    regrets = [each.pseudo_regret.mean() for each in played.values()]
+    sweep.line([*played], regrets, style=kit.learner_style(SlidingWindowUCB.name))
+    return figure, (
         f"With {kit.counted(S, 'change')} in {T:,} rounds and τ = {window:,}, the dynamic regret "
         f"is {mine}. UCB's is {ucb}. These are means of {RUNS} runs ± one standard error; "
-        f"{kit.SPREAD}."
+        f"{kit.SPREAD}. Of the slider's windows, {[*played][np.argmin(regrets)]:,} does best."
     )
-    if not (regrets := _sweep(S, seed)):
-        yield figure, words
-        regrets += kit.in_parallel(
-            lambda n: kit.final_regrets(SlidingWindowUCB(n, ALPHA), arms, T, RUNS, seed).mean(),
-            WINDOWS,
-        )
-    sweep.line(WINDOWS, regrets, style=kit.learner_style(SlidingWindowUCB.name))
-    yield figure, f"{words} Of the slider's windows, {WINDOWS[np.argmin(regrets)]:,} does best."
 
 
 @kit.panel(
@@ -172,7 +171,7 @@ def shared_weights(share: float, S: int, T: int, eta: float, seed: int) -> kit.P
     plot = figure.plot(
         "round t", "dynamic regret", f"{runs} runs", x_range=(0, T), y_range=(0, 0.3 * T)
     )
-    exp3, shared = (_draw_regret(plot, learner, arms, runs, seed) for learner in learners)
+    exp3, shared = (_draw_regret(plot, kit.simulated(x, arms, T, runs, seed)) for x in learners)
     for each in (weights, plot):
         _mark_changes(each, arms)
     bound = fixed_share_bound(T, K, S, eta, share)

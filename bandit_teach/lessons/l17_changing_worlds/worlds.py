@@ -29,7 +29,7 @@ def taking_turns(T: int, S: int) -> Bernoulli:
 
 
 def log_inverse_prior(T: int, K: int, S: int, share: float) -> float:
-    """At least ln(1/π) of a sequence with S switches. This takes the place of EXP3's ln K."""
+    """At least ln(1/π) of a sequence with at most S switches. It replaces EXP3's ln K."""
     if (S > 0 and share == 0) or (S < T - 1 and share == 1):
         return math.inf
     switches = S * math.log(1 / share) if S else 0

@@ -32,19 +32,17 @@ class Terms(NamedTuple):
     estimates: Array  # θ̂
     errors: Array  # √((θ̂ − θ)ᵀ V (θ̂ − θ)), which is at most r if the ellipse contains θ
     widths: Array  # of the arm pulled
-    log_determinants: Array  # after the round
 
 
 def terms(run: Run, features: Array, theta: Array) -> Terms:
     x = np.broadcast_to(features, (run.T, *features.shape[-2:]))[np.arange(run.T), run.arms]
     outer, gains = x[:, :, None] * x[:, None, :], x * run.observed[:, None]
-    after = np.eye(len(theta)) + outer.cumsum(axis=0)
-    V, b = after - outer, gains.cumsum(axis=0) - gains
+    V, b = np.eye(len(theta)) + outer.cumsum(axis=0) - outer, gains.cumsum(axis=0) - gains
     inverse = np.linalg.inv(V)
     estimates = np.matvec(inverse, b)
     errors = np.sqrt(np.vecdot(estimates - theta, np.matvec(V, estimates - theta)))
     widths = np.sqrt(np.vecdot(x, np.matvec(inverse, x)))
-    return Terms(V, estimates, errors, widths, np.linalg.slogdet(after)[1])
+    return Terms(V, estimates, errors, widths)
 
 
 @lru_cache(maxsize=4)

@@ -1,7 +1,7 @@
 """Lesson 18: bandits with context."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from ...learners import EXP3, UCB, LinUCB, exponential_weights
 from ...learners.exp4 import exp4_rate
 from ...panels import kit
 from ...simulation import Run, Runs, simulate, trace
+from ..common.drafts import rough_first
+from ..common.verdicts import judged
 from .experts import MEANS, OFFERS, RULES, VISITORS, large_shop, small_shop
 from .linear import Terms, fresh_arms, on_circle, potential_bound, terms, theory_radius
 
@@ -115,12 +117,6 @@ def _exp4_runs(N: int, has_best: bool, seed: int) -> tuple[Runs, Array]:
     return simulate(learner, arms, runs=RUNS, seed=seed), of_best_rule
 
 
-@lru_cache(maxsize=8)
-def _sweep(has_best: bool, seed: int) -> list[float]:
-    """The regret for each number of rules. The panel fills this in after its first picture."""
-    return []
-
-
 @kit.panel(
     "What does it cost to have more rules?",
     N=kit.Ladder("rules N", RULE_COUNTS, 16),
@@ -128,7 +124,12 @@ def _sweep(has_best: bool, seed: int) -> list[float]:
     seed=kit.Seed(),
 )
 def many_rules(N: int, has_best: bool, seed: int) -> Iterator[kit.Picture]:
-    T, (runs, of_best_rule), figure = SHOP_ROUNDS, _exp4_runs(N, has_best, seed), kit.Figure()
+    draw = partial(_rules_picture, N, seed)
+    return rough_first(lambda n: _exp4_runs(n, has_best, seed), RULE_COUNTS, draw, small=N)
+
+
+def _rules_picture(N: int, seed: int, played: dict[int, tuple[Runs, Array]]) -> kit.Picture:
+    T, (runs, of_best_rule), figure = SHOP_ROUNDS, played[N], kit.Figure()
     blind = kit.simulated(EXP3(), large_shop(T, 2, True)[1], T, RUNS, seed)
     plot = figure.plot("round t", "dynamic regret", x_range=(0, T), y_range=(0, 180), width=1.2)
     plot.spread(blind.rounds, blind.curves, "EXP3", kit.learner_style("EXP3"))
@@ -138,19 +139,15 @@ def many_rules(N: int, has_best: bool, seed: int) -> Iterator[kit.Picture]:
     price = figure.plot("rules N", "regret against the best rule", **ends)
     price.line(RULE_COUNTS, np.sqrt(4 * T * np.log(RULE_COUNTS)), "bound", kit.BOUND)
     price.mark_x(N)
-    words = (
+    regrets = [each.pseudo_regret.mean() - best[-1] for each, best in played.values()]
+    price.line([*played], regrets, "EXP4", EXP4_STYLE)
+    return figure, (
         f"With {N} rules, EXP4's regret against the best of them is "
         f"{kit.mean_and_error(runs.pseudo_regret - of_best_rule[-1], 0)}, and its bound is "
         f"{np.sqrt(4 * T * np.log(N)):.0f}. That rule's own dynamic regret is "
         f"{of_best_rule[-1]:.0f}, and EXP3's is {blind.pseudo_regret.mean():.0f}. Each has {RUNS} "
         f"runs; {kit.SPREAD}."
     )
-    if not (regrets := _sweep(has_best, seed)):
-        yield figure, words
-        sweep = kit.in_parallel(lambda n: _exp4_runs(n, has_best, seed), RULE_COUNTS)
-        regrets += [each.pseudo_regret.mean() - best[-1] for each, best in sweep]
-    price.line(RULE_COUNTS, regrets, "EXP4", EXP4_STYLE)
-    yield figure, words
 
 
 # ---- Features
@@ -166,7 +163,7 @@ def _in_the_plane(radius: float, seed: int) -> tuple[Run, Terms]:
 
 
 @kit.panel(
-    "How does the confidence ellipse shrink?",
+    "How does LinUCB's confidence ellipse shrink, with two features?",
     radius=kit.Slider("radius r", 0, 2, 1.5, step=0.25),
     t=kit.Step(lambda v: PLANE_ROUNDS),
     seed=kit.Seed(),
@@ -227,15 +224,6 @@ def lin_ucb_steps(radius: float, t: int, seed: int) -> kit.Picture:
     )
 
 
-def _verdict(holds: Array | bool) -> str:
-    fails = int(np.size(holds) - np.count_nonzero(holds))
-    return (
-        "✓ holds"
-        if not fails
-        else "✗ fails" + f" in {kit.counted(fails, 'round')}" * (np.size(holds) > 1)
-    )
-
-
 @kit.panel(
     "Does each step of LinUCB's proof hold on your run?",
     part=kit.Ladder("r ÷ theory's r", [0.05, 0.1, 0.2, 0.5, 1.0], 1.0),
@@ -261,18 +249,26 @@ def lin_ucb_proof(part: float, d: int, T: int, seed: int) -> kit.Picture:
         plot.line(shown + 1, left[shown], "left side", LIN_STYLE, width=2)
         plot.line(shown + 1, right[shown], "right side", kit.BOUND, width=2)
     bound, cauchy = 2 * r * np.sqrt(T * most[-1]), 2 * r * np.sqrt(T * squares[-1])
+    # Steps 1 and 2 are claims about every round, so each is judged on its worst one.
+    far, costly = known.errors.argmax(), (regrets / allowed).argmax()
     rows = [
-        ("1. largest distance ≤ r", known.errors.max(), r, known.errors <= r),
-        ("2. regret ≤ 2r Σ width", run.curve[-1], allowed.sum(), regrets <= allowed + 1e-9),
-        ("3. Σ width² ≤ 2d ln(1 + T/d)", squares[-1], most[-1], squares <= most),
-        ("4. 2r Σ width ≤ 2r √(T Σ width²)", allowed.sum(), cauchy, allowed.sum() <= cauchy),
+        ("1. distance ≤ r", f"worst round, {far + 1:,}", *judged(known.errors[far], r)),
+        (
+            "2. regret ≤ 2r × width",
+            f"worst round, {costly + 1:,}",
+            *judged(regrets[costly], allowed[costly]),
+        ),
+        ("3. Σ width² ≤ 2d ln(1 + T/d)", "whole run", *judged(squares[-1], most[-1])),
+        ("4. 2r Σ width ≤ 2r √(T Σ width²)", "whole run", *judged(allowed.sum(), cauchy)),
     ]
-    cells = [[step, f"{a:,.2f}", f"{b:,.2f}", _verdict(holds)] for step, a, b, holds in rows]
-    figure.table(["step", "left", "right", "on this run"], cells)
+    figure.table(["step", "measured on", "the two sides", ""], rows)
     promise = (
         f"the theorem's bound is {bound:,.0f}" if part == 1 else "the theorem does not cover this r"
     )
-    return figure, f"With r ≈ {r:.2f}, this run's regret is {run.curve[-1]:,.0f}, and {promise}."
+    return figure, (
+        f"With r ≈ {r:.2f}, this run's regret is {run.curve[-1]:,.0f}, and {promise}. "
+        f"Step 2's right sides add up to {allowed.sum():,.0f}."
+    )
 
 
 CIRCLE_ROUNDS, BEST_ANGLE = 1000, 1.0
