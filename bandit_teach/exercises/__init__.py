@@ -11,7 +11,7 @@ from typing import Any
 from .. import lessons
 from .._support.checks import show, whole
 from .kinds import Construction, Exercise, Function, Number
-from .passes import Progress
+from .passes import Progress, read_progress
 from .proof_kinds import Chain, Fact, Line, Order, Symbol
 from .reply import Reply
 
@@ -130,7 +130,7 @@ def progress(folder: str | Path = ".") -> Progress:
     >>> "exp3_update" in progress().done
     False
     """
-    return Progress(Path(folder), {lesson: names(lesson) for lesson in _lessons()})
+    return read_progress(Path(folder), {lesson: names(lesson) for lesson in _lessons()})
 
 
 @cache

@@ -106,3 +106,15 @@ def test_a_damaged_or_missing_lesson_is_skipped_with_a_note(tmp_path, damage):
 def test_a_folder_that_does_not_exist_is_refused(tmp_path):
     with pytest.raises(ValueError, match=r"no folder .*absent"):
         exercises.progress(tmp_path / "absent")
+
+
+def test_in_a_browser_the_website_lists_the_work(tmp_path, monkeypatch):
+    exercises.names()  # so that nothing is imported on the pretended platform
+    monkeypatch.setattr("sys.platform", "emscripten")
+    with pytest.raises(ValueError, match="front page"):
+        exercises.progress(tmp_path)
+    (tmp_path / ".progress.json").write_text(
+        '[["1. A", {"x": "a.html#x", "y": "a.html#y"}, ["x"]]]'
+    )
+    progress = exercises.progress(tmp_path)
+    assert progress.done == ["x"] and 'Next is <a href="a.html#y"' in progress._repr_html_()
