@@ -23,23 +23,6 @@ def advice(pattern, function, *arguments, **options):
 
 
 @pytest.mark.parametrize(
-    "table",
-    [
-        csv("variant,clicked,not clicked\nA,10,90\nB,30,170"),
-        csv("outcome,A,B\nclicked,10,30\nnot clicked,90,170"),
-        {"clicked": [10, 30], "not clicked": [90, 170]},
-        {"A": {"clicked": 10, "not clicked": 90}, "B": {"clicked": 30, "not clicked": 170}},
-        [["clicked", 10, 30], ["not clicked", 90, 170]],
-    ],
-)
-def test_outcomes_are_added_up_whatever_holds_them(table):
-    steps = advice("set table = (.*), where", bt.Bernoulli.from_counts, table)
-    frame, call = steps.split(" and call ")
-    names = {"table": eval(frame, {"table": table, "pd": pd}), "success": "clicked"}
-    assert eval(f"bt.Bernoulli.{call}", {"bt": bt, **names}).means.tolist() == [0.1, 0.15]
-
-
-@pytest.mark.parametrize(
     "read",
     [bt.LossTable, lambda frame: online.follow_leader(frame, [1, 2], "squared", radius=1)],
 )
@@ -60,11 +43,31 @@ def test_spaces_between_columns_with_names_are_pointed_out(row):
 
 
 @pytest.mark.parametrize("keep_default_na", [True, False])
-@pytest.mark.parametrize("row", [",1,", " ,1,", "A,,"])
+@pytest.mark.parametrize("row", [",1,", " ,1,"])
 def test_only_the_rows_with_a_missing_value_are_dropped(row, keep_default_na):
     frame = csv(f"arm,paid,note\nA,1,\n{row}\nB,0,late", keep_default_na=keep_default_na)
     frame = eval(advice(r"with (frame.*)\. If", bt.Log, frame["arm"], frame["paid"]))
     assert bt.Log(frame["arm"], frame["paid"]).rewards.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("keep_default_na", [True, False])
+@pytest.mark.parametrize(("paid", "blank"), [("1", ""), ("1", " "), ("True", "")])
+def test_blank_rewards_are_filled_and_not_dropped(paid, blank, keep_default_na):
+    frame = csv(f"arm,paid\nA,{paid}\nA,{blank}\nB,{blank}", keep_default_na=keep_default_na)
+    filled = eval(advice(r"use (frame.*)\. Dropping", bt.Log, frame["arm"], frame["paid"]))
+    assert bt.Log(frame["arm"], filled).means.tolist() == [0.5, 0]
+
+
+@pytest.mark.parametrize("dtype", [object, "category"])
+def test_each_days_shares_mend_a_split_that_changed(dtype):
+    rng, day = np.random.default_rng(0), np.arange(20_000) // 10_000
+    page = np.where(rng.random(20_000) < 0.1 + 0.8 * day, "new", "old")
+    frame = pd.DataFrame({"day": day, "page": pd.Series(page, dtype=dtype)})
+    paid = rng.random(20_000) < 0.3 - 0.2 * day
+    shares = eval(advice(r"\n(frame.*)", bt.evaluate, {"new": 1}, bt.Log(frame["page"], paid)))
+    daily = [paid[(page == "new") & (day == d)].mean() for d in (0, 1)]
+    result = bt.evaluate({"new": 1}, bt.Log(frame["page"], paid, shares))
+    assert result.estimate == pytest.approx(np.mean(daily)) == pytest.approx(0.2, abs=0.02)
 
 
 @pytest.mark.parametrize("dtype", [object, "category"])

@@ -87,7 +87,11 @@ def test_the_callers_array_is_neither_kept_nor_frozen():
         (csv("a,b\n0.5,20\n1,40\n"), "column 'b' is 20.*percentages"),
         (csv(",a\n0,0.1\n1,0.2\n"), "'Unnamed: 0'.*index_col=0"),
         (csv("t,a\n1,0.1\n2,0.2\n3,0.1\n"), "column 't'.*counts the rows"),
-        (csv("a,b\n0.9,0\n0.8,0\n1.7,0\n"), "row 3 of column 'a'.*totals"),
+        (csv("a,b\n0.9,0\n0.8,0\n1.7,0\n"), "last row holds the totals"),
+        (csv("a,b\n.1,.2\n.2,.1\n.3,.3\n"), "last row holds the totals"),
+        (csv("t,a,b\nx,.1,.2\n,.1,.2\n", index_col=0), "last row has no label"),
+        ([[0.1, 0], [0.2, 0], [0.3, 0.5], [0.6, 0.5]], "last row holds the totals"),
+        ({"caf\u00e9": [0], "cafe\u0301": [1]}, "Two arms are named"),
         (csv("0.1,0.2\n0.3,0.4\n"), "header=None"),
         (csv("0,1\n1,0\n"), "header=None"),
         (csv("1,0,1\n0,0,1\n"), "header=None"),
@@ -133,9 +137,43 @@ def test_row_labels_that_are_no_data_pass(index):
 
 
 def test_rows_all_labelled_zero_may_be_a_lost_arm():
-    with pytest.warns(UserWarning, match="looks like a column of data"):
-        table = bt.LossTable(pd.concat(pd.DataFrame([row]) for row in CLEAN))
-    assert table.losses.tolist() == CLEAN
+    frame = pd.concat(pd.DataFrame([row]) for row in CLEAN)
+    with pytest.raises(ValueError, match=r"looks like a column of data.*reset_index"):
+        bt.LossTable(frame)
+    assert bt.LossTable(frame.reset_index(drop=True)).losses.tolist() == CLEAN
+
+
+@pytest.mark.parametrize(
+    "rounds", [range(6), range(2001, 2007), range(60, 0, -10), [1, 2, 5, 6, 9, 10]]
+)
+@pytest.mark.parametrize("form", [pd.DataFrame, dict, lambda d: np.column_stack([*d.values()])])
+def test_a_column_that_counts_the_rows_is_no_arm_unless_it_is_named_as_one(rounds, form):
+    table = form({"a": [0.1] * 6, "when": [*rounds], "b": [0.2] * 6})
+    with pytest.raises(ValueError, match="counts the rows"):
+        bt.Gaussian(table)
+    assert bt.Gaussian(table, names=[*"abc"]).K == 3
+
+
+def test_totals_among_gaussian_means_are_refused_though_rounded():
+    means = np.random.default_rng(0).normal(1, 1, (50, 3))
+    with pytest.raises(ValueError, match="last row holds the totals"):
+        bt.Gaussian(np.vstack([means, means.sum(axis=0)]).round(1))
+    with pytest.raises(ValueError, match="'Total' is the total"):
+        bt.Gaussian({"a": 1, "b": 2, "Total": 3})
+
+
+@pytest.mark.parametrize(
+    "means",
+    [
+        [[0.5, 0], [0.5, 0], [0, 0.5], [0, 0.5], [1, 1]],
+        [[0, 2], [1, 1], [2, 0]],
+        np.zeros((9, 2)),
+        np.repeat([[0, 1], [1, 0], [2, 0]], 5, axis=0),
+        np.sin(np.linspace(0, 2 * np.pi, 9))[:, None] * [1, -1],
+    ],
+)
+def test_means_that_only_resemble_totals_or_round_numbers_pass(means):
+    assert len(means) == bt.Gaussian(means).T
 
 
 def test_an_expert_may_be_called_average():
@@ -193,8 +231,7 @@ def test_bad_means(means, message):
     "counts",
     [
         ([3, 0], [4, 1], ["a", "b"]),
-        ([[3, 0], [4, 1]], None, ["a", "b"]),
-        (csv("a,b\n3,0\n4,1\n"),),
+        ({"wins": [3, 0], "trials": [4, 1]}, None, ["a", "b"]),
         (csv("count,a,b\ntrials,4,1\nsuccesses,3,0\n", index_col=0).iloc[::-1],),
         (pd.Series({"a": 3, "b": 0}), pd.Series({"b": 1, "a": 4})),
         (pd.Series({"x": 3, "y": 0}), pd.Series({"y": 1, "x": 4}), ["a", "b"]),
@@ -218,10 +255,8 @@ def test_every_trial_may_succeed():
         (([0.45, 1], [100, 2]), "not rates"),
         (([1, 1], [2.5, 2]), "2.5 trials"),
         (([1, 1], [2]), "2 counts of successes but 1"),
-        (([[1, 1]],), "two rows"),
         (({"a": 1, "b": 1}, {"a": 2, "c": 2}), "name different arms"),
-        ((csv("n,a,b\nsuccesses,1,1\nfailures,3,3\n", index_col=0),), "not 'failures'"),
-        ((csv('a,b\n49,20\n"3,060","2,982"\n'),), "thousands="),
+        ((csv('clicks,views\n49,"3,060"\n20,"2,982"\n'),), "thousands="),
     ],
 )
 def test_bad_counts(counts, message):

@@ -52,6 +52,8 @@ def test_columns_of_every_type_with_any_index(kind, reward):
         (np.array([2**60 + 1, 2**60, 2**60]), (str(2**60), str(2**60 + 1)), [1, 0, 0]),
         (["1.0", "1", "01"], ("01", "1", "1.0"), [2, 1, 0]),
         (["b ", "a", "b"], ("a", "b"), [1, 0, 1]),
+        (["caf\u00e9", "tea", "cafe\u0301"], ("café", "tea"), [0, 1, 0]),
+        (["a b", "c", "\ufeffa\u00a0b"], ("a b", "c"), [0, 1, 0]),
         (["None", "nan", "<b>"], ("<b>", "None", "nan"), [1, 2, 0]),
         (pd.Series([True, False, True]), ("False", "True"), [1, 0, 1]),
         (pd.Categorical(["new", "old", "new"], ["old", "gone", "new"]), ("old", "new"), [1, 0, 1]),
@@ -77,6 +79,10 @@ def test_the_arms_names(arms, names, codes):
         ((["A", "B"], np.ma.masked_equal([1, 9], 9)), "row 2 is missing"),
         (csv("v,r\nA,yes\nB,no\n"), "row 1 .* is 'yes'.*column.map"),
         (csv("v,r\nA,2024-01-01\n", parse_dates=["r"]), "rewards must be finite numbers"),
+        (csv("v,r\nA,1\nA,0\nB,0\nTotal,1\n"), "Row 4, with the arm 'Total'.*totals"),
+        (csv("v,r\nSumme,3\nA,1\nA,1\nB,0\nB,1\n"), "Row 1, with the arm 'Summe'.*totals"),
+        (csv("v,r\nA,1\nA,1\nA Total,2\nB,0\n"), "Row 3, with the arm 'A Total'"),
+        (csv("v;r\nA;0\nB;1.200\n", sep=";", decimal=","), "row 2 .* is '1.200'.*thousands='.'"),
         ((["A"], [np.inf]), "row 1 is inf"),
         (csv("v,r,p\nA,1,0.5\nB,0,50\n"), "at most 1, but row 2 .* is 50.0.*percentage"),
         (csv("v,r,p\nA,1,50%\n"), "row 1 .* is '50%'.*fraction"),
@@ -99,7 +105,7 @@ def test_a_fault_is_reported_with_its_row(columns, message):
         bt.Log(*columns)
 
 
-@pytest.mark.parametrize("twin", ["CAFÉ", "café.", "cafe\u0301"])
+@pytest.mark.parametrize("twin", ["CAFÉ", "café."])
 def test_names_that_look_alike_are_two_arms_with_a_warning(twin):
     with pytest.warns(UserWarning, match="count as two arms") as caught:
         assert bt.Log(["café", twin], [0, 1]).K == 2
@@ -170,14 +176,77 @@ TREATED = np.arange(2000) % 10 == 0
 
 @pytest.mark.parametrize(("p", "policy"), [(0.1, {False: 1}), (0.5, {False: 0.5, True: 0.5})])
 def test_probabilities_that_are_too_small_are_refused(p, policy):
-    with pytest.raises(ValueError, match=r"contradict the log. 'False' is in 90\.0% of the rows"):
+    with pytest.raises(ValueError, match=r"contradict the log. 'False' is in 1,800 of"):
         bt.evaluate(policy, bt.Log(TREATED, np.ones(2000), np.full(2000, p)))
 
 
-@pytest.mark.parametrize(("p", "mean"), [(1, "0.1"), (0.9, "0.111"), (0.2, "0.5")])
-def test_probabilities_that_are_too_large_give_a_warning(p, mean):
-    with pytest.warns(UserWarning, match=f"weights have mean {mean},"):
+@pytest.mark.parametrize(("p", "mean"), [(0.9, "0.111"), (0.2, "0.5")])
+def test_probabilities_that_are_too_large_are_refused(p, mean):
+    with pytest.raises(ValueError, match=f"weights have mean {mean},"):
         bt.evaluate({True: 1}, bt.Log(TREATED, np.ones(2000), np.full(2000, p)))
+
+
+@pytest.mark.parametrize("n", [4, 2000])
+def test_probabilities_that_are_all_one_are_refused(n):
+    with pytest.raises(ValueError, match="Every probability is 1"):
+        bt.evaluate({True: 1}, bt.Log(TREATED[:n], np.ones(n), np.ones(n)))
+
+
+def test_one_row_where_ten_are_expected_proves_nothing_but_is_doubted():
+    arms = np.arange(1000) == 400
+    with pytest.warns(UserWarning, match="Too few rows"):
+        result = bt.evaluate({True: 1}, bt.Log(arms, np.ones(1000), np.where(arms, 0.01, 0.99)))
+    assert result.estimate == pytest.approx(0.1)
+
+
+def test_rounded_probabilities_pass_while_the_rounding_does_not_matter():
+    log = bt.Log(np.arange(3000) % 3, np.ones(3000), np.full(3000, 0.33))
+    assert bt.evaluate(dict.fromkeys(range(3), 1 / 3), log).self_normalised == pytest.approx(1)
+
+
+ROW = np.arange(8000)
+
+
+@pytest.mark.parametrize("probabilities", [None, np.full(8000, 0.5)])
+@pytest.mark.parametrize(
+    "share",
+    [
+        np.where(ROW < 4000, 0.45, 0.55),
+        0.4 + 0.2 * ROW / 8000,
+        np.where(abs(ROW - 4000) < 2000, 0.6, 0.4),
+        np.where(ROW // 100 % 2, 0.3, 0.7),
+        np.where(ROW < 100, 0, 0.5),
+    ],
+    ids=["step", "ramp", "there and back", "day and night", "late start"],
+)
+def test_a_split_that_changed_is_refused(share, probabilities):
+    log = bt.Log(np.random.default_rng(0).random(8000) < share, ROW % 2, probabilities)
+    with pytest.raises(ValueError, match="contradict a fixed split"):
+        bt.evaluate({True: 1}, log)
+
+
+@pytest.mark.parametrize("K", [2, 5, 300])
+@pytest.mark.parametrize("n", [3, 40, 3000])
+def test_honest_splits_pass_and_so_do_sorted_ones(K, n):
+    rng = np.random.default_rng(K + n)
+    for _ in range(10):
+        arms, paid = rng.choice(K, n, p=rng.dirichlet(np.ones(K))), rng.random(n)
+        for order in np.arange(n), np.argsort(arms):
+            result = bt.evaluate({arms[0]: 1}, bt.Log(arms[order], paid[order]))
+            assert result.estimate == pytest.approx(paid[arms == arms[0]].mean())
+
+
+def test_the_split_is_refused_where_pearsons_test_would():
+    def outcomes(shift):  # 38 rows are cut into 2 parts, and no finer cut has enough of an arm
+        halves = [[10 + shift, 9 - shift], [9 - shift, 10 + shift]]
+        arms = np.repeat([0, 1, 0, 1], np.ravel(halves))
+        try:
+            _ = bt.Log(arms, arms).probabilities
+        except ValueError:
+            return stats.chi2_contingency(halves, correction=False).pvalue, True
+        return stats.chi2_contingency(halves, correction=False).pvalue, False
+
+    assert all(is_refused == (p < 2e-6) for p, is_refused in map(outcomes, range(9)))
 
 
 def test_right_probabilities_pass_despite_rare_large_weights():

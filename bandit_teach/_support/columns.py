@@ -10,13 +10,9 @@ import numpy as np
 
 from .arrays import Array
 from .checks import MAX_ARMS, show
-from .labels import as_number, is_missing
+from .labels import THOUSANDS, arm_name, as_number, is_missing, may_be_thousands
 
 MAX_ROWS = 10**7
-_MISSING = (
-    "Fill it in, or drop such rows with frame{blanks}.dropna(subset=[{name!r}]). If the file has "
-    "a word such as None or NA there, pass keep_default_na=False to read_csv."
-)
 
 
 class Column:
@@ -31,7 +27,7 @@ class Column:
         if not 1 <= len(values) <= MAX_ROWS:
             raise ValueError(f"A log must have from 1 to {MAX_ROWS:,} rows, not {len(values):,}.")
         self.what, self.index = what, values.index if hasattr(values, "iloc") else None
-        self.name = getattr(values, "name", what)
+        self.name = what if getattr(values, "name", None) is None else values.name
         self.categories = getattr(getattr(values, "dtype", None), "categories", ())
         if hasattr(values, "dtype") and not np.ma.is_masked(values):
             self.cells = np.asarray(values)
@@ -78,6 +74,7 @@ class Column:
             values = self.cells.astype(float)
         else:
             codes, distinct = self._distinct()
+            self.refuse(may_be_thousands(distinct)[codes], "must not be ambiguous", THOUSANDS)
             values = np.array([*map(as_number, distinct)])[codes]
             advice = _advice_for_words(distinct) or advice
         self.refuse(~(abs(values) < 1e100), "must be finite numbers", advice)
@@ -88,14 +85,27 @@ class Column:
         if bad.any():
             row = int(bad.argmax())
             cell = self.cells[row]
-            found = show(str(cell) if _is_text(cell) else cell)
+            found = show(str(cell) if isinstance(cell, str) else cell)
             if is_missing(cell):
-                blanks = r'.replace(r"^\s*$", None, regex=True)' * _is_text(cell)
-                found, advice = "missing", _MISSING.format(blanks=blanks, name=self.name)
+                found, advice = "missing", self._advice_for_blanks()
             label = "" if self.index is None else f" (index {show(self.index[row])})"
             raise ValueError(
                 f"The {self.what} {rule}, but row {row + 1:,}{label} is {found}. {advice}"
             )
+
+    def _advice_for_blanks(self) -> str:
+        has_text = any(isinstance(cell, str) for cell in self._distinct()[1])
+        blanks = r'.replace(r"^\s*$", None, regex=True)' * has_text
+        if self.what == "rewards":
+            untyped = ".astype(object)" * (self.cells.dtype.kind != "f")  # so that 0 fits the type
+            return (
+                f"If a blank means 0, use frame[{self.name!r}]{blanks}{untyped}.fillna(0). "
+                "Dropping those rows would leave only the rewarded ones."
+            )
+        return (
+            f"Fill it in, or drop such rows with frame{blanks}.dropna(subset=[{self.name!r}]). If "
+            "the file has a word such as None or NA there, pass keep_default_na=False to read_csv."
+        )
 
     def _distinct(self) -> tuple[Array, list[Any]]:
         """Each row's place in a list of the distinct cells, which are then read once each."""
@@ -107,12 +117,6 @@ class Column:
         except TypeError:
             raise ValueError(f"The {self.what} must be one column, not rows of lists.") from None
         return np.fromiter(map(place.__getitem__, self.cells), int, len(self.cells)), list(place)
-
-
-def arm_name(cell: object) -> str:
-    """An arm as text. The ids 7 and 7.0 are both "7", since pandas may turn one into the other."""
-    text = str(cell).strip()
-    return text if _is_text(cell) else text.removesuffix(".0")
 
 
 def _warn_of_lookalikes(names: list[str], cells: list[Any]) -> None:
@@ -139,13 +143,9 @@ def _advice_for_words(cells: list[Any]) -> str:
     # Only an example, but one that should not start from "no" or "not clicked".
     success = max(plain, key=lambda cell: (not plain[cell].startswith("n"), plain[cell]))
     table = {
-        str(cell) if _is_text(cell) else cell: (
+        str(cell) if isinstance(cell, str) else cell: (
             int(plain[cell] == plain[success]) if cell in plain else as_number(cell)
         )
         for cell in given
     }
     return f"Give each word a number. If {str(success)!r} means 1, use column.map({table})."
-
-
-def _is_text(cell: object) -> bool:
-    return isinstance(cell, str)

@@ -1,18 +1,30 @@
-"""A table's labels must not be data.
-
-If they look like data, read_csv took a row for the header, or a column for the index.
-"""
+"""What a cell or a label stands for: a number, a name, a blank, or data in the wrong place."""
 
 import re
-import warnings
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from .arrays import Array
 from .checks import show
 
-TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|all|overall|mean|average):?", re.I)
+TOTAL = re.compile(r"(.+ |sub-?)?totals?:?|(sum|all|overall|mean|average):?", re.I)
+THOUSANDS = (
+    "If the dot separates thousands, pass decimal=',', thousands='.' to read_csv. If it is a "
+    "decimal point, use .astype(float)."
+)
+
+
+def arm_name(cell: object) -> str:
+    """A name as it is matched: in one Unicode form, with plain spaces, and none at the ends.
+
+    The ids 7 and 7.0 are both "7", since pandas may turn one into the other.
+    """
+    if not isinstance(cell, str):
+        return str(cell).removesuffix(".0")
+    return re.sub(r"[^\S\n]", " ", unicodedata.normalize("NFC", str(cell))).strip(" \n\u200b\ufeff")
 
 
 def as_number(cell: object) -> float:
@@ -24,12 +36,20 @@ def as_number(cell: object) -> float:
         return np.nan
 
 
+def may_be_thousands(cells: Iterable[object]) -> Array:
+    """The texts such as "50.000", unless another text shows that the dot is a decimal point."""
+    dotted = [cell.strip() if isinstance(cell, str) and "." in cell else "" for cell in cells]
+    is_clear = any(not re.fullmatch(r"(-?[1-9]\d{0,2}(\.\d{3})+)?", text) for text in dotted)
+    return np.array([bool(text) and not is_clear for text in dotted])
+
+
 def is_missing(cell: object) -> bool:
     blanks = ("",) if isinstance(cell, str) else ("nan", "None", "<NA>", "NaT")
     return str(cell).strip() in blanks
 
 
 def check_header(columns: Iterable[object]) -> None:
+    """Names that look like data mean that read_csv took the wrong row or separator."""
     header = [str(name).strip() for name in columns]
     if len(header) == 1 and (mark := re.search(r"[;\t|]|,|(?<=\d) (?=[-\d])", header[0])):
         raise ValueError(
@@ -54,19 +74,19 @@ def check_header(columns: Iterable[object]) -> None:
 
 
 def check_index(index: Any) -> None:
+    """The rows' labels must be neither totals, nor an arm that read_csv took for the index."""
     labels = index.get_level_values(-1)
     for label in labels if labels.dtype.kind == "O" else ():
         if TOTAL.fullmatch(str(label).strip()):
             where = f"index={label!r}" + ", level=-1" * (index.nlevels > 1)
             raise ValueError(f"The row {show(label)} holds totals: use .drop({where}).")
+    if is_missing(labels[-1]) and not any(map(is_missing, labels[:-1])) and len(labels) > 1:
+        raise ValueError("Only the last row has no label. If it holds totals, use .iloc[:-1].")
     is_numbering = labels.dtype.kind in "iu" and index.is_unique
     could_be_losses = labels.dtype.kind in "biuf" and not ((labels < 0) | (labels > 1)).any()
     if labels.name is None and could_be_losses and not is_numbering:
-        doubt = (
+        raise ValueError(
             f"The rows are labelled {labels[:4].tolist()}, which looks like a column of data. Name "
             "every column in the file's header, or pass index_col=False to read_csv if the lines "
             "end with a comma. If these are only labels, use .reset_index(drop=True)."
         )
-        if labels.dtype.kind != "i" or labels.any():  # pd.concat labels single rows 0, 0, 0, …
-            raise ValueError(doubt)
-        warnings.warn(doubt, stacklevel=4)

@@ -38,8 +38,12 @@ def download(
     try:
         return [Path(store.fetch(file)) for file in hashes]
     except (OSError, ValueError) as error:  # pooch's ValueError is a wrong checksum
-        steps = "".join(f"\n  {url}{file}\n    as {store.abspath / file}" for file in hashes)
-        raise OSError(
-            f"Could not get the data ({type(error).__name__}). "
-            f"Fetch these files some other way, save them unchanged, and call this again:{steps}"
-        ) from error
+        raise not_downloaded(error, url, [*hashes], store.abspath) from error
+
+
+def not_downloaded(error: Exception, url: str, files: list[str], folder: Path) -> OSError:
+    steps = "".join(f"\n  {url}{file}\n    as {folder / file}" for file in files)
+    return OSError(
+        f"Could not get the data ({type(error).__name__}). "
+        f"Fetch these files some other way, save them unchanged, and call this again:{steps}"
+    )

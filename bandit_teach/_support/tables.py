@@ -11,16 +11,25 @@ import numpy as np
 
 from .arrays import Array
 from .checks import MAX_ARMS, fits_in_memory, show
-from .labels import TOTAL, as_number, check_header, check_index
+from .labels import (
+    THOUSANDS,
+    TOTAL,
+    arm_name,
+    as_number,
+    check_header,
+    check_index,
+    may_be_thousands,
+)
 
 Names = tuple[str, ...]
 
 _LOG = "If each row is one decision, use bt.Log(arms, rewards) on two of the columns."
+_IF_MEANT = "If the table is right as it is, pass the arms' names too, as names=[…]."
 _CAUSES = {  # by the text of a cell that is no finite number
     r"|nan|none|<na>|nat": "Fill the cell in, or drop its row or column.",
     r"[-+]?inf": "It may come from a division by zero.",
     r".*\d\s*%": "Write percentages as fractions: 0.45 for 45%.",
-    r"[-+]?\d*([,'\s]\d+)+": "In read_csv, set decimal=',', thousands= or sep= to match.",
+    r"[-+]?\d*([,.'\s]\d+)+": "In read_csv, set decimal=',', thousands= or sep= to match.",
     r"[-+\de]*\.[-+\de]+( [-+.\de]+)+": "For spaces between columns, use read_csv's sep=' '.",
     r".*": f"Correct the cell, or drop the column. Dates and row labels go in index_col. {_LOG}",
 }
@@ -34,9 +43,11 @@ def arm_names(names: Iterable[object] | None, K: int) -> Names:
         return tuple(f"arm {k + 1}" for k in range(K))
     if isinstance(names, str) or not isinstance(names, Iterable):
         raise ValueError(f"names must be a list with one name per arm, not {show(names)}.")
-    given = tuple(str(name).strip() for name in names)
+    given = tuple(arm_name(str(name)) for name in names)
     if len(given) != K:
         raise ValueError(f"There are {K} arms but {len(given)} names: give one name per arm.")
+    if "" in given:
+        raise ValueError(f"Arm {given.index('') + 1} has no name: give it one, or drop it.")
     if len(set(given)) < K:
         twice = next(name for name in given if given.count(name) > 1)
         raise ValueError(f"Two arms are named {show(twice)}: each needs a name of its own.")
@@ -61,8 +72,35 @@ def read_table(table: Any, names: Iterable[object] | None, what: str) -> tuple[A
 
 
 def read_rounds(table: Any, names: Iterable[object] | None, what: str) -> tuple[Array, Names]:
-    """A table with a row for each round and a column for each arm."""
-    return read_table(table, names, what)
+    """A row for each round and a column for each arm. Giving `names` says that they all are."""
+    values, labels = read_table(table, names, what)
+    if names is not None:
+        return values, labels
+    _check_no_total_arm(values, labels)
+    # In a short list that was typed by hand, two numbers may add up to a third by chance.
+    least, above = 2 if hasattr(table, "keys") else 3, values[:-1]
+    if len(above) < least:
+        return values, labels
+    for k in np.flatnonzero((values[: least + 1] % 1 == 0).all(axis=0) & (values[0] != values[1])):
+        steps = np.diff(values[:, k]) * np.sign(values[1, k] - values[0, k])
+        if (steps > 0).all() and not (steps % 1).any():
+            raise ValueError(
+                f"{what} need a column for each arm, but column {show(labels[k])} counts the rows: "
+                f"drop it, or pass index_col to read_csv. {_IF_MEANT} {_LOG}"
+            )
+    rounding = min(0.001 * len(values), 0.02)
+    is_sum = np.allclose(np.einsum("tk->k", above), values[-1], rounding, 0)
+    if is_sum and np.count_nonzero(above, axis=0).max() >= least and abs(values[-1]).max() > 1e-9:
+        raise ValueError(
+            f"{what} need a row for each round, but the last row holds the totals of the others: "
+            f"drop it. {_IF_MEANT}"
+        )
+    return values, labels
+
+
+def _check_no_total_arm(table: Array, names: Names) -> None:
+    if TOTAL.fullmatch(names[-1]) and np.allclose(table[:, :-1].sum(axis=1), table[:, -1], 0.02):
+        raise ValueError(f"{show(names[-1])} is the total of the other arms: drop it.")
 
 
 def read_means(means: Any, names: Iterable[object] | None, what: str) -> tuple[Array, Names]:
@@ -77,7 +115,11 @@ def read_means(means: Any, names: Iterable[object] | None, what: str) -> tuple[A
                 f"{what} need a row for each round, but a row is called {show(label)}. If the "
                 "rows are arms, pass one column. If they are rounds, use reset_index(drop=True)."
             )
-    return (read_rounds if by_round else read_row)(means, names, what)
+    if by_round:
+        return read_rounds(means, names, what)
+    values, labels = read_row(means, names, what)
+    _check_no_total_arm(values[None], labels)
+    return values, labels
 
 
 def read_row(row: Any, names: Iterable[object] | None, what: str) -> tuple[Array, Names]:
@@ -99,20 +141,12 @@ def read_row(row: Any, names: Iterable[object] | None, what: str) -> tuple[Array
 
 
 def check_fractions(values: Array, names: Names, what: str) -> None:
-    """Every entry of a table, or of one row, lies in [0, 1], and no arm is the others' total."""
+    """Every entry of a table, or of one row, lies in [0, 1]."""
     table = np.atleast_2d(values)
-    if TOTAL.fullmatch(names[-1]) and np.allclose(table[:, :-1].sum(axis=1), table[:, -1], 0.02):
-        raise ValueError(f"{show(names[-1])} is the total of the other arms: drop it.")
     if (bad := (table < 0) | (table > 1)).any():
-        row, column = np.argwhere(bad)[0]
-        entries, advice = table[:, column], ""
-        if len(table) > 2 and (np.diff(entries) == 1).all():
-            advice = f"The column counts the rows: drop it, or use index_col. {_LOG}"
-        elif row == len(table) - 1 > 1 and np.isclose(entries.sum(), 2 * entries[-1], 0.01):
-            advice = "The last row holds totals: drop it."
-        elif entries[row] > 1:
-            advice = "If these are percentages, divide them by 100. " * bool(entries[row] <= 100)
-            advice += _LOG * (len(table) > 2)
+        first = table[bad][0]
+        advice = "If these are percentages, divide them by 100. " * bool(1 < first <= 100)
+        advice += _LOG * bool(first > 1 and len(table) > 2)
         raise _fault(f"{what} must lie in [0, 1]", table, bad, names, advice)
 
 
@@ -122,9 +156,11 @@ def cells_of(table: Any, what: str) -> Array:
     if isinstance(table, Mapping):
         return cells_of(list(table.values()), what).T
     if isinstance(table, list | tuple) and table and all(hasattr(x, "keys") for x in table):
-        order = list(table[0].keys())
-        if all(len(line) == len({*order}) and {*line.keys()} == {*order} for line in table):
-            table = [[line[label] for label in order] for line in table]
+        lines = [{arm_name(label): cell for label, cell in line.items()} for line in table]
+        if all(len(line) == len(lines[0]) for line in table) and all(
+            line.keys() == lines[0].keys() for line in lines
+        ):
+            table = [[line[label] for label in lines[0]] for line in lines]
     try:  # asarray alone would expose masked values
         return np.asarray(table.astype(float).filled(np.nan) if np.ma.is_masked(table) else table)
     except ValueError:
@@ -139,6 +175,10 @@ def numbers(cells: Array, names: Names, what: str) -> Array:
         text = str(cells[bad][0]).strip()
         cause = next(c for form, c in _CAUSES.items() if re.fullmatch(form, text, re.I | re.S))
         raise _fault(f"{what} must be finite numbers", cells, bad, names, cause)
+    if not is_numeric and (bad := may_be_thousands(cells.flat)).any():
+        raise _fault(
+            f"{what} must not be ambiguous", cells, bad.reshape(cells.shape), names, THOUSANDS
+        )
     values.setflags(write=False)
     return values
 

@@ -9,13 +9,11 @@ import numpy as np
 
 from .._support.arrays import Array
 from .._support.checks import number, show
-from .._support.columns import arm_name
+from .._support.labels import arm_name
 from .log import Log, check_log
 
-_WHICH_PROBABILITY = (
-    "Each row needs the probability of the arm that it shows. For a fixed split, you can leave the "
-    "probabilities out."
-)
+# The standard errors by which weights may miss a mean of 1. The first is for each of many arms.
+MOST_ABOVE, MOST_BELOW = 5, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +33,7 @@ class Evaluation:
     weights : array of n
         Each row's w: the policy's probability of that arm, over the logged one.
     warning : str
-        Why the estimate should not be trusted. It is empty if no reason was found.
+        Says so if the weights look too small, but rest on too few rows to prove it. Else empty.
     """
 
     estimate: float
@@ -55,8 +53,8 @@ def evaluate(policy: Any, log: Log) -> Evaluation:
         The probability of each arm, by name. They sum to 1, and an arm left out has 0.
     log : Log
         The estimate is unbiased if, in every row, each arm of the policy could have been drawn.
-        Right probabilities give weights with mean 1. If the log contradicts that, you get an
-        error or a warning.
+        Right probabilities give weights with mean 1. A log that contradicts this is refused, and
+        so is one whose rows contradict a fixed split.
 
     Returns
     -------
@@ -71,26 +69,31 @@ def evaluate(policy: Any, log: Log) -> Evaluation:
     >>> result.estimate, round(result.self_normalised, 3), round(result.effective_rows, 2)
     (0.5, 0.286, 1.69)
     """
-    result = evaluate_quietly(policy, log)
+    check_log(log)
+    pi = _probabilities(policy, log)
+    check_weights(log, pi)
+    result = estimate(log, pi)
     if result.warning:
         warnings.warn(result.warning, stacklevel=2)
     return result
 
 
-def evaluate_quietly(policy: Any, log: Log) -> Evaluation:
-    """`evaluate` for a panel, which shows the warning in its own sentence."""
-    check_log(log)
-    pi = _probabilities(policy, log)
+def estimate(log: Log, pi: Array) -> Evaluation:
+    """The estimate for the policy with the K probabilities `pi`, without `check_weights`."""
     w = pi[log.arms] / log.probabilities
-    _check_probabilities(log, pi > 0)
-    terms, effective_rows = w * log.rewards, float(w.sum() ** 2 / (w**2).sum())
+    n, total, squares = len(log), w.sum(), (w**2).sum()
+    terms, effective_rows = w * log.rewards, float(total**2 / squares)
+    warning = (
+        f"Do not trust this estimate: its weights have mean {total / n:.3g}, where right "
+        "probabilities give 1. Too few rows show the policy's arms."
+    )
     return Evaluation(
         estimate=float(terms.mean()),
         standard_error=_standard_error(log, pi, w, effective_rows),
-        self_normalised=float(terms.sum() / w.sum()),
+        self_normalised=float(terms.sum() / total),
         effective_rows=effective_rows,
         weights=w,
-        warning=_warning(w),
+        warning=warning * bool(excess(n, total, squares) < -MOST_BELOW),
     )
 
 
@@ -108,31 +111,49 @@ def _standard_error(log: Log, pi: Array, w: Array, effective_rows: float) -> flo
     return error if np.ptp(log.rewards[w > 0]) else max(error, span / effective_rows)
 
 
-def _check_probabilities(log: Log, is_used: Array) -> None:
-    """The weights of "always this arm" have mean 1, so a much larger mean proves a mistake.
-
-    A rare heavy row raises the standard error as much as the mean, and so it passes.
-    """
-    w, n = 1 / log.probabilities, len(log)
-    sums = np.bincount(log.arms, w)
-    spread = np.sqrt(np.bincount(log.arms, (w - 1) ** 2) + n - log.counts)  # other rows have w = 0
-    for k in np.flatnonzero(is_used & (sums - n > np.maximum(5 * spread, 0.1 * n))):
-        raise ValueError(
-            f"The probabilities contradict the log. {show(log.names[k])} is in "
-            f"{log.counts[k] / n:.1%} of the rows, but its weights have mean {sums[k] / n:.3g}, "
-            f"where right probabilities give 1. {_WHICH_PROBABILITY}"
-        )
-
-
-def _warning(w: Array) -> str:
-    """A mean below 1 proves no mistake: the heavy rows may be too rare to be in the log."""
-    if abs(w.sum() - len(w)) <= 4 * np.linalg.norm(w - 1) or math.isclose(w.mean(), 1):
-        return ""
-    too_rare = ", or in many rows the policy's arms had almost no chance" * bool(w.mean() < 1)
-    return (
-        f"Do not trust this estimate: its weights have mean {w.mean():.3g}, where right "
-        f"probabilities give 1. The probabilities are wrong{too_rare}. {_WHICH_PROBABILITY}"
+def check_weights(log: Log, pi: Array) -> None:
+    """Right probabilities give every policy weights with mean 1. Refuse a log that does not."""
+    if log.assumes_fixed_split:  # the shares give a mean of exactly 1
+        return
+    advice = (
+        "Each row needs the probability of the arm that it shows. For a fixed split, you can leave "
+        "the probabilities out."
     )
+    if log.K > 1 and log.probabilities.min() == 1:
+        raise ValueError(f"Every probability is 1, so no other arm ever had a chance. {advice}")
+    n, (sums, squares, missing) = len(log), weight_sums(log)
+    of_arms = np.where(pi > 0, excess(n, sums, squares, missing), np.nan)
+    if np.nanmax(of_arms) > MOST_ABOVE:
+        k, cause = np.nanargmax(of_arms), "Its probabilities are too small"
+    elif excess(n, pi @ sums, pi**2 @ squares, pi**2 @ missing) < -MOST_BELOW:
+        k = np.nanargmin(of_arms)
+        cause = "Its name or its probabilities are wrong, or in many rows it had almost no chance"
+    else:
+        return
+    raise ValueError(
+        f"The probabilities contradict the log. {show(log.names[k])} is in {log.counts[k]:,} of "
+        f"the {n:,} rows, and its weights have mean {sums[k] / n:.3g}, where right probabilities "
+        f"give 1. {cause}. {advice}"
+    )
+
+
+def weight_sums(log: Log) -> tuple[Array, Array, Array]:
+    """For each of the K policies "always this arm": Σ w, Σ w², and Σ w² of the missing rows.
+
+    Those are the rows that would bring Σ w up to n, if each had the arm's average weight.
+    """
+    w = 1 / log.probabilities
+    sums = np.bincount(log.arms, w)
+    return sums, np.bincount(log.arms, w**2), np.maximum(len(log) - sums, 0) * sums / log.counts
+
+
+def excess(n: int, total: Array, squares: Array, missing: Array | float = 0) -> Array:
+    """By how many standard errors Σ w exceeds n.
+
+    A rare heavy row raises the error as much as the sum, and so it passes. The variance,
+    Σ (w − 1)², counts as at least n, so that a short log's rounded probabilities pass too.
+    """
+    return (total - n) / np.sqrt(np.maximum(squares - 2 * total + n, n) + missing)
 
 
 def _probabilities(policy: Any, log: Log) -> Array:

@@ -1,10 +1,15 @@
 """A log of decisions: for each, the arm shown, its reward and its probability."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from .._support.arrays import Array
+from .._support.checks import show
 from .._support.columns import Column
+from .._support.labels import TOTAL
+from .splits import check_fixed_split
 
 
 class Log:
@@ -21,6 +26,7 @@ class Log:
     probabilities : optional
         The probability, in (0, 1], with which that row's arm was drawn. Without it, a fixed
         random split is assumed, and an arm's probability is its share of the rows.
+        `evaluate` refuses a log whose rows contradict a fixed split.
 
     Attributes
     ----------
@@ -47,22 +53,54 @@ class Log:
         shown, paid = Column(arms, "arms"), Column(rewards, "rewards")
         paid.check_matches(shown)
         self.arms, self.names = shown.arms()
-        self.rewards = paid.numbers("For decimal commas, pass decimal=',' to read_csv.")
+        self.rewards = paid.numbers("For 1.234,5 pass decimal=',', thousands='.' to read_csv.")
         self.counts = np.bincount(self.arms)
         self.means = np.bincount(self.arms, self.rewards) / self.counts
-        self.assumes_fixed_split = probabilities is None
-        if probabilities is None:
-            self.probabilities = (self.counts / len(self))[self.arms]
-        else:
+        self._check_no_totals()
+        self.assumes_fixed_split, self._column = probabilities is None, shown.name
+        if probabilities is not None:
             drawn = Column(probabilities, "probabilities")
             drawn.check_matches(shown)
             drawn.check_matches(paid)
             fractions = "Write a percentage as a fraction: 0.45 for 45%."
-            self.probabilities = p = drawn.numbers(f"{fractions} For 0,45 use decimal=','.")
+            self._logged = p = drawn.numbers(f"{fractions} For 0,45 use decimal=','.")
             drawn.refuse(p > 1, "must be at most 1", fractions)
             drawn.refuse(p < 1e-50, "must be above 0", "A drawn arm cannot have probability 0.")
-        for array in self.arms, self.rewards, self.probabilities, self.counts, self.means:
+        for array in self.arms, self.rewards, self.counts, self.means:
             array.setflags(write=False)
+
+    def _check_no_totals(self) -> None:
+        """A row of totals is an arm of one row. Its name or its reward gives it away."""
+        if len(self) == self.K or self.counts.min() > 1:
+            return
+        repeated = self.rewards[self.counts[self.arms] > 1]
+        total = repeated.sum() if np.count_nonzero(repeated) > 2 else np.nan
+        is_sum = np.isclose(self.means, total, 1e-3, 0) & (self.means > repeated.max())
+        for k in np.flatnonzero(self.counts == 1):
+            if is_sum[k] or TOTAL.fullmatch(self.names[k]):
+                raise ValueError(
+                    f"Row {np.argmax(self.arms == k) + 1:,}, with the arm {show(self.names[k])} "
+                    f"and the reward {self.means[k]:,g}, holds totals and is no decision: drop it."
+                )
+
+    @cached_property
+    def probabilities(self) -> Array:
+        """The probability of each row's arm. A fixed split is first tested against the rows."""
+        each = self.counts / len(self)
+        if self.assumes_fixed_split:
+            p = each[self.arms]
+        else:  # one probability for each arm claims a fixed split too
+            each[self.arms] = p = self._logged
+        is_fixed = self.assumes_fixed_split or np.array_equal(each[self.arms], p)
+        if is_fixed and self.K > 1 and not self.is_sorted:
+            check_fixed_split(self.arms, self.names, self._column)
+        p.setflags(write=False)
+        return p
+
+    @property
+    def is_sorted(self) -> bool:
+        """Whether the rows are grouped by arm, so that their order says nothing about time."""
+        return 0 < int(np.count_nonzero(self.arms[1:] != self.arms[:-1])) < self.K
 
     @property
     def K(self) -> int:

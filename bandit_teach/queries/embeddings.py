@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,10 @@ import numpy as np
 from .._support.arrays import Array
 from .._support.checks import show
 from .._support.extras import missing_extra
+from .._support.sources import not_downloaded
 
 MODEL, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
+FILES = ["tokenizer.json", "onnx/model_quantized.onnx"]
 DIMENSIONS, MOST_TOKENS = 384, 256
 
 
@@ -49,15 +52,20 @@ def minilm(texts: Sequence[str]) -> Array:
 @cache
 def _load() -> tuple[Any, Any]:
     try:
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import constants, hf_hub_download
         from onnxruntime import InferenceSession
         from tokenizers import Tokenizer
     except ImportError as error:
         advice = missing_extra("embeddings", "queries.minilm")
         raise ImportError(f"{advice} Until then, embed=None compares the words.") from error
 
-    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json", revision=REVISION))
+    try:
+        vocabulary, weights = (hf_hub_download(MODEL, file, revision=REVISION) for file in FILES)
+    except Exception as error:  # its network errors have no base class in common
+        url = f"{constants.ENDPOINT}/{MODEL}/resolve/{REVISION}/"
+        folder = Path(constants.HF_HUB_CACHE, f"models--{MODEL.replace('/', '--')}", "snapshots")
+        raise not_downloaded(error, url, FILES, folder / REVISION) from error
+    tokenizer = Tokenizer.from_file(vocabulary)
     tokenizer.no_padding()
     tokenizer.enable_truncation(MOST_TOKENS)
-    weights = hf_hub_download(MODEL, "onnx/model_quantized.onnx", revision=REVISION)
     return tokenizer, InferenceSession(weights, providers=["CPUExecutionProvider"])

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .._support.arrays import Array
-from .keywords import KeywordIndex
+from .keywords import keywords
 from .sessions import checked_log, checked_query
 from .similarity import Embed, Embedded, TfIdf, checked_embed, letter_triples, plain, words
 
@@ -61,7 +61,7 @@ class Pool:
         """max(0, cosine) between `query` and each of `queries`: an array of that length."""
         cosines = self._similarity.cosines(checked_query(query))
         if self._embed is None:
-            cosines *= self._keywords.matches(query)
+            cosines *= self._shares_keyword(query)
         return cosines.clip(0, 1).round(10)  # rounded, so that a tie is a tie on every machine
 
     def _add(self, query: str) -> int:
@@ -77,7 +77,29 @@ class Pool:
 
     def matching(self, query: str, among: Array) -> Array:
         """Those of the indices `among` whose queries share a keyword with `query`."""
-        return among[self._keywords.matches(query)[among]]
+        return among[self._shares_keyword(query)[among]]
+
+    def keywords(self, query: str) -> tuple[list[str], list[str]]:
+        """The keywords of `query` that another query of the pool has, and those that none has.
+
+        Examples
+        --------
+        >>> Pool([["red fox", "barn owl"]]).keywords("foxes in Wales")
+        (['foxes'], ['wales'])
+        """
+        own = self._index.get(plain(checked_query(query)), -1)
+        found = {
+            word: (self._words.having(stem) != own).any()
+            for word in words(query)
+            for stem in keywords(word)
+        }
+        return [word for word in found if found[word]], [word for word in found if not found[word]]
+
+    def _shares_keyword(self, query: str) -> Array:
+        shares = np.zeros(len(self.queries), bool)
+        for stem in keywords(query):
+            shares[self._words.having(stem)] = True
+        return shares
 
     def features(self, query: str) -> Array:
         """Queries × FEATURES: what a contextual learner sees of each pair."""
@@ -96,11 +118,11 @@ class Pool:
 
     @cached_property
     def _similarity(self) -> TfIdf | Embedded:
-        return TfIdf(self.queries) if self._embed is None else Embedded(self.queries, self._embed)
+        return self._words if self._embed is None else Embedded(self.queries, self._embed)
 
     @cached_property
-    def _keywords(self) -> KeywordIndex:
-        return KeywordIndex(self.queries, self.sessions)
+    def _words(self) -> TfIdf:
+        return TfIdf(self.queries)
 
     @cached_property
     def _spelling(self) -> TfIdf:

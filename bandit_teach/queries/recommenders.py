@@ -35,7 +35,12 @@ class Recommender:
         """
         suggestion = self.suggest(query, skip)
         if not suggestion:
-            warnings.warn(f"No other query in the pool resembles {show(query)}.", stacklevel=2)
+            matched, unknown = self._pool.keywords(query)
+            reason = f"Keywords in no other query: {unknown}." if unknown else "It has no keywords."
+            if matched:
+                reason = f"Those that share its keywords, {matched}, were skipped."
+            said = f"No other query in the pool resembles {show(query)}. {reason}"
+            warnings.warn(said, stacklevel=2)
         return suggestion
 
     def suggest(self, query: str, skip: Iterable[str] | None = ()) -> str:

@@ -82,6 +82,11 @@ class TfIdf:
         self._rows, self._values = rows[by_term], values[by_term]
         self._edges = np.append(0, document_frequency.cumsum()).tolist()
 
+    def having(self, term: str) -> Array:
+        """The places of the texts that have the term."""
+        column = self._column.get(term, len(self._column))
+        return self._rows[slice(*self._edges[column : column + 2])]
+
     def cosines(self, text: str) -> Array:
         bag, cosines = Counter(self._terms(text)), np.zeros(self._size)
         columns = [self._column.get(term, len(self._column)) for term in bag]

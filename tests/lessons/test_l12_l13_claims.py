@@ -60,10 +60,10 @@ def test_what_cannot_be_drawn_is_explained():
         panels.closed_loop,
         panels.your_session,
     ):
-        panel = opened(query="cheap flights to Rome")
+        panel = opened(query="how to make pizza")
         assert "Nothing else in the pool resembles" in panel.sentence and not panel.figure.data
-    for opened in panels.candidate_set, panels.closed_loop, panels.your_session:
-        assert "never mentions “pizza”" in opened(query="how to make sourdough pizza").sentence
+        sentence = opened(query="flu shot").sentence
+        assert "rest on “flu”" in sentence and "never mentions “shot”" in sentence
     assert "a session with at least 2" in panels.growing_steps(log=[["a"], ["b"]]).sentence
     with pytest.raises(ValueError, match="5,000 queries"):
         panels.closed_loop(log=[["a"] * 5001])

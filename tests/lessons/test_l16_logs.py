@@ -10,6 +10,7 @@ import bandit_teach as bt
 from bandit_teach import exercises, panels
 from bandit_teach.lessons.l16_logs import example_logs
 from bandit_teach.lessons.l16_logs import panels as lesson16
+from bandit_teach.logs.evaluation import estimate
 
 
 def logs(eta, keenness, count=100):
@@ -39,8 +40,10 @@ def test_effective_rows_fall_faster_than_rows_and_then_the_intervals_miss():
     assert effective > 0.95 * rows and fewer_effective < 0.3 * fewer_rows < 0.15 * rows
     more_rows, still_few = bars(0.2)
     assert more_rows > 2 * fewer_rows and still_few < 0.15 * effective
-    with pytest.warns(UserWarning, match="almost no chance"):
-        results = [bt.evaluate({"A": 1}, log) for log in logs(0.2, 0.6, 40)]
+    worst = logs(0.2, 0.6, 40)
+    results = [estimate(log, np.array([1, 0, 0])) for log in worst]
+    with pytest.raises(ValueError, match="almost no chance"):
+        bt.evaluate({"A": 1}, worst[np.argmin([r.weights.mean() for r in results])])
     assert np.mean([abs(r.estimate - 0.32) > 2 * r.standard_error for r in results]) > 0.6
 
 
@@ -86,11 +89,28 @@ def test_the_panels_take_any_log(columns):
 def test_a_panel_lists_each_arms_rate_and_what_it_assumes(panel):
     paid = [1] * 140 + [0] * 62
     opened = panel(log=bt.Log(["A", "B"] * 202, np.repeat(paid, 2)))
-    assert "always “B” | 202 rows | 0.693 ± 0.033" in opened._repr_mimebundle_()["text/plain"]
+    plain = "0.693 | " * (panel is panels.log_weights)
+    assert f"“B” | 202 rows | {plain}0.693 ± 0.033" in opened._repr_mimebundle_()["text/plain"]
     assert "assume a fixed random split" in opened.sentence and "changes" not in opened.sentence
     learnt = logs(0.003, 0.6, 1)[0]
     assert "fixed" not in panel(log=learnt).sentence
-    assert "the split changes" in panel(log=bt.Log(learnt.arms, learnt.rewards)).sentence
+    unknown = panel(log=bt.Log(learnt.arms, learnt.rewards))
+    said = "contradict a fixed split" if plain else "rates are not estimated"
+    assert said in unknown.sentence and "always" not in unknown._repr_mimebundle_()["text/plain"]
+
+
+@pytest.mark.parametrize("probabilities", [None, [0.5] * 6002])
+@pytest.mark.parametrize("policy", lesson16._POLICIES)
+def test_a_mistyped_arm_is_named_and_left_out(policy, probabilities):
+    paid = np.repeat(np.arange(3000) % 25 < 3, 2)
+    log = bt.Log(["Control", "New"] * 3000 + ["Contorl"] * 2, [*paid, 1, 1], probabilities)
+    sentence = panels.log_weights(log=log, policy=policy).sentence
+    assert "would earn 0.12 " in sentence and "leaves out “Contorl” (2 rows)" in sentence
+
+
+def test_large_rates_are_written_out():
+    panel = panels.log_weights(log=bt.Log(["A", "B"] * 2, [1000, 300, 1800, 500]))
+    assert "2 rows | 1,400 | 1,400 ± 400" in panel._repr_mimebundle_()["text/plain"]
 
 
 def test_a_broken_replay_shows_no_result():

@@ -1,4 +1,7 @@
+import re
+import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,6 +33,22 @@ def test_without_the_extra_it_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(ImportError, match=r"extra `embeddings`.*embeddings"):
         minilm(["a cat"])
+
+
+def test_offline_it_says_what_to_fetch_and_finds_the_files_there(extra, monkeypatch, tmp_path):
+    from huggingface_hub import constants, hf_hub_download
+
+    expected = minilm(["a cat"])
+    files = [hf_hub_download(_minilm.MODEL, f, revision=_minilm.REVISION) for f in _minilm.FILES]
+    _minilm._load.cache_clear()
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(OSError, match="Fetch these files some other way") as refusal:
+        minilm(["a cat"])
+    for file, target in zip(files, re.findall("    as (.*)", str(refusal.value)), strict=True):
+        Path(target).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, target)
+    assert minilm(["a cat"]) == pytest.approx(expected)
 
 
 def test_one_string_is_not_a_list_of_texts():

@@ -61,7 +61,7 @@ def test_when_nothing_resembles_the_query_it_says_so_and_suggests_nothing(kind, 
 
 @pytest.mark.parametrize("kind", BOTH)
 def test_a_match_rests_on_words_that_carry_meaning(kind):
-    for query in ["cheap flights to Rome", "how to make pizza", "what is the", "weather forecast"]:
+    for query in ["how to make pizza", "what is the"]:
         assert kind(POOL).suggest(query) == ""
     for query, word in [("cheap hotels in Tokyo", "tokyo"), ("my dog keeps barking", "dog")]:
         recommender = kind(POOL)
@@ -69,11 +69,16 @@ def test_a_match_rests_on_words_that_carry_meaning(kind):
 
 
 @pytest.mark.parametrize("kind", BOTH)
-def test_stop_words_of_another_language_are_found_from_the_log(kind):
-    things = ["Brot", "Schach", "Wien", "Kaffee", "Honig"]
-    pool = Pool([[f"was ist {thing}", f"wie ist {thing}"] for thing in things])
-    assert kind(pool).suggest("was ist Pizza") == ""
-    assert "Wien" in kind(pool).suggest("wo ist Wien")
+def test_any_one_keyword_of_the_pool_is_enough(kind):
+    recommender = kind(POOL)
+    assert recommender.recommend("trains in europe")
+    assert any("train" in candidate for candidate in recommender.candidates)
+    pool = Pool([["flu symptoms", "sore throat"], ["barn owl"]])
+    assert kind(pool).suggest("when to get a flu shot in winter") == "flu symptoms"
+    assert pool.keywords("when to get a flu shot in winter") == (["flu"], ["shot", "winter"])
+    assert pool.keywords("Barn owl") == ([], ["barn", "owl"])
+    with pytest.warns(UserWarning, match=r"\['flu'\], were skipped"):
+        kind(pool).recommend("flu", skip=["flu symptoms"])
 
 
 @pytest.mark.parametrize("kind", BOTH)

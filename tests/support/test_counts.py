@@ -37,8 +37,8 @@ def rates(successes, trials=None, names=None):
         SUMS.convert_dtypes(),
         csv("views,variant,clicks\n100,A,10\n200,B,30\n"),
         csv("variant,sessions,conversions\nA,100,10\nB,200,30\n"),
-        csv("x,visitors,bought\nA,100,10\nB,200,30\n", index_col=0),
-        csv("x,A,B\nbought,10,30\nvisitors,100,200\n"),
+        csv("x,visitors,converted\nA,100,10\nB,200,30\n", index_col=0),
+        csv("x,A,B\nconverted,10,30\nvisitors,100,200\n"),
         SUMS.to_dict(),
         SUMS.to_dict("index"),
         SUMS.reset_index().to_dict("records"),
@@ -72,56 +72,58 @@ def test_integer_ids_are_matched_by_label():
 
 
 @pytest.mark.parametrize(
-    ("table", "said"),
+    "table",
     [
-        (csv("A,B\n10,30\n100,200\n"), "a column per arm"),
-        (csv("x,A,B\nKlicks,10,30\nBesucher,100,200\n", index_col=0), "column per arm.*'Klicks'"),
-        (csv("x,Klicks,Besucher\nA,10,100\nB,30,200\n"), "a row per arm.*'Klicks'"),
-        (csv("x,visitors,errors\nA,10,100\nB,30,200\n"), "a row per arm.*'visitors', 'errors'"),
-        (csv("x,Besucher,clicks\nA,100,10\nB,200,30\n"), "a row per arm.*'clicks', 'Besucher'"),
+        [[10, 30], [100, 200]],
+        csv("A,B\n10,30\n100,200\n"),
+        csv("x,Klicks,Besucher\nA,10,100\nB,30,200\n"),
+        csv("x,bought,left\nA,10,90\nB,30,170\n"),
+        csv("x,clicks,other\nA,10,90\nB,30,170\n"),
+        csv("x,visitors,bounced\nA,100,90\nB,200,170\n"),
+        csv("x,not clicked,views\nA,90,100\nB,170,200\n"),
+        csv("x,A,B\nsuccesses,10,30\nfailures,90,170\n"),
+        csv("id,clicks,views\n1,10,100\n2,30,200\n"),
+        pd.crosstab(LOG.variant, LOG.converted),
+        pd.crosstab(LOG.converted, LOG.variant, margins=True),
+        GROUPS.agg(["mean", "count"]),
+        LOG,
+        [10, 30],
     ],
 )
-def test_a_table_that_could_be_read_either_way_says_how_it_was(table, said):
-    with pytest.warns(UserWarning, match=f"{said}.*'A' has the rate 10/100"):
-        assert rates(table) == RIGHT
+def test_a_table_whose_labels_do_not_settle_it_is_sent_to_two_arguments(table):
+    with pytest.raises(ValueError, match=r"two arguments: from_counts\(table"):
+        rates(table)
 
 
-def test_names_that_only_sound_like_outcomes_or_totals_are_arms():
-    assert rates({"aspirin": [10, 100], "no aspirin": [3, 200]})["no aspirin"] == 0.015
-    assert rates([1, 2, 4], [9, 9, 8], ["none", "some", "all"])["all"] == 0.5
-    assert rates(csv("total knee,half knee,all\n1,2,4\n4,9,9\n"))["total knee"] == 0.25
+def test_names_that_only_sound_like_totals_are_arms():
+    assert rates([1, 2, 4], [9, 9, 8], ["total knee", "some", "all"])["all"] == 0.5
 
 
-@pytest.mark.parametrize("flip", [False, True])
-@pytest.mark.parametrize(
-    "words", [(0, 1), (False, True), ("no", "yes"), ("not clicked", "clicked")]
-)
-def test_a_crosstab_is_refused_with_the_call_to_make(words, flip):
-    table = pd.crosstab(LOG.variant, LOG.converted.map(dict(enumerate(words))))
-    table = table.T if flip else table
-    for form in table, csv(table.to_csv(), index_col=0):
-        with pytest.raises(ValueError, match="must hold all trials") as refusal:
-            rates(form)
-    call = str(refusal.value).split("call ")[1].split(", where")[0]
-    assert eval(call, {"from_counts": rates, "table": table, "success": words[1]}) == RIGHT
+def test_two_unicode_forms_are_one_label():
+    assert rates({"caf\u00e9": 1, "tea": 3}, {"tea": 4, "cafe\u0301": 2}) == {
+        "café": 0.5,
+        "tea": 0.75,
+    }
+
+
+def test_a_dot_between_thousands_is_not_read_as_a_decimal_point():
+    text = "v;clicks;views\nA;10;50.000\nB;30;20.000\n"
+    with pytest.raises(ValueError, match=r"'50\.000'.*thousands='\.'"):
+        rates(csv(text, sep=";", decimal=","))
+    assert rates(csv(text, sep=";", decimal=",", thousands=".")) == {"A": 0.0002, "B": 0.0015}
 
 
 @pytest.mark.parametrize(
     ("counts", "message"),
     [
-        ((pd.crosstab(LOG.variant, LOG.converted.map({0: "left", 1: "paid"})),), "all trials"),
-        ((pd.crosstab(LOG.variant, LOG.converted, margins=True),), "no totals"),
-        (({"clicked": [90, 170], "not clicked": [10, 30]},), "not 'not clicked'"),
-        ((csv("A,B,Total\n10,30,40\n100,200,300\n"),), "'Total' is a total"),
+        ((csv("x,A,B,Total\nclicks,10,30,40\nviews,100,200,300\n"),), "'Total' is a total"),
         ((csv("v,clicks,views\nA,10,100\nB,30,200\nAll,40,300\n"),), "'All' is a total"),
         ((csv("v,clicks,views\nGesamt,40,300\nA,10,100\nB,30,200\n"),), "'Gesamt' is a total"),
-        ((csv("v,clicks,views\nA,10,100\nB,30,200\n,40,300\n"),), "no name is a total"),
+        ((csv("v,clicks,views\nA,10,100\nB,30,200\n,40,300\n"),), "Arm 3 has no name"),
         ((csv("v,clicks,views\nA,10,100\n,30,200\n"),), "Arm 2 has no name"),
         (([10, 30, 40], [100, 200, 300]), "'arm 3' is a total"),
-        ((csv("id,clicks,views\n1,10,100\n2,30,200\n"),), "two arguments"),
-        ((csv("A,10,100\nB,30,200\nC,5,50\n"),), "header=None"),
         ((csv("v;clicks;views\nA;10;100\nB;30;200\n"),), "sep=';'"),
-        ((GROUPS.agg(["mean", "count"]),), "not rates"),
+        ((GROUPS.mean(), GROUPS.count()), "not rates"),
         ((LOG,), "groupby"),
         (([10, 30, 40], [100, 200, 300], ["A", "B", "Total"]), "'Total' is a total"),
         ((csv("Report,,\nv,clicks,views\nA,10,100\n"),), "skiprows"),

@@ -13,9 +13,8 @@ from ...panels import kit
 from ...panels.kit.controls import Context
 from ...panels.kit.figure import label, short
 from ...queries import Pool, sample_log
-from ...queries.keywords import keywords
 from ...queries.sessions import Sessions, checked_log, checked_query
-from ...queries.similarity import Embed, checked_embed, words
+from ...queries.similarity import Embed, checked_embed
 
 MOST_QUERIES = 5000  # beyond this a slider would lag
 MOST_ROWS = 11  # as many queries as one picture can name
@@ -105,19 +104,21 @@ def quoted(query: str) -> str:
     return f"“{short(query, 44)}”"
 
 
-def unknown_words(pool: Pool, query: str) -> str:
-    """Name the query's keywords that the pool lacks: no match uses them."""
-    unknown = [quoted(word) for word in words(query) if keywords(word) - _vocabulary(pool)]
-    return f" The pool never mentions {kit.listed(unknown[:3])}." if unknown else ""
+def matched_words(pool: Pool, query: str) -> str:
+    """Sentences that say which of the query's keywords the matches rest on, and which not."""
+    matched, unknown = (
+        kit.listed([*map(quoted, found[:4]), *["more"] * (len(found) > 4)]) if found else ""
+        for found in pool.keywords(query)
+    )
+    if not matched and not unknown:
+        return " Its words are too general to be keywords."
+    known = f" The matches rest on {matched}." if matched else ""
+    return known + (f" The rest of the pool never mentions {unknown}." if unknown else "")
 
 
-@lru_cache(maxsize=2)
-def _vocabulary(pool: Pool) -> set[str]:
-    return {word for query in pool.queries for word in keywords(query)}
-
-
-def nothing_like(query: str) -> str:
-    return f"Nothing else in the pool resembles {quoted(query)}. Try another topic."
+def nothing_like(pool: Pool, query: str) -> kit.Picture:
+    words = f"Nothing else in the pool resembles {quoted(query)}.{matched_words(pool, query)}"
+    return kit.Figure(), f"{words} Try other words."
 
 
 def query_figure(height: int) -> kit.Figure:

@@ -26,12 +26,12 @@ from ..common.query_controls import (
     MOST_ROWS,
     OWN_LOG,
     Query,
+    matched_words,
     name_rows,
     nothing_like,
     query_figure,
     quoted,
     row_bars,
-    unknown_words,
 )
 
 EPSILON = kit.Slider("split at ε", 0, 1, 0, step=0.01)
@@ -108,7 +108,7 @@ def candidate_set(pool: Pool, embed: object, query: str, epsilon: float, k: int)
     others = pool.others(query)
     s = pool.similarities(query)[others]
     if not s.any():
-        return kit.Figure(), nothing_like(query)
+        return nothing_like(pool, query)
     scores, chosen = preferences(s, epsilon), max_utility(s, k, epsilon).tolist()
     shares, high = split(s, epsilon)
     ranked = np.argsort(-s, kind="stable")
@@ -140,7 +140,7 @@ def candidate_set(pool: Pool, embed: object, query: str, epsilon: float, k: int)
     return figure, (
         f"{verdict * bool(epsilon)}With {kit.counted(len(chosen), 'candidate')}, the mean "
         f"similarity is {s[chosen].mean():.2f}, the total preference {scores[chosen].sum():.3f} "
-        f"and the utility {utility:z.2f}.{fewer}{unknown_words(pool, query) * (embed is None)}"
+        f"and the utility {utility:z.2f}.{fewer}{matched_words(pool, query) * (embed is None)}"
     )
 
 
@@ -151,12 +151,12 @@ def candidate_set(pool: Pool, embed: object, query: str, epsilon: float, k: int)
     objective=kit.Choice("objective", ["ln Σ p", "coverage"]),
     k=kit.Slider("candidates k", 1, 4, 3),
 )
-def greedy_or_best(pool: Pool, query: str, objective: str, k: int) -> kit.Picture:
+def greedy_or_best(pool: Pool, embed: object, query: str, objective: str, k: int) -> kit.Picture:
     others = pool.others(query)
     s = pool.similarities(query)[others]
     scores, shortlist = preferences(s), max_utility(s, SHORTLIST)
     if not len(shortlist):
-        return kit.Figure(), nothing_like(query)
+        return nothing_like(pool, query)
     names = [pool.queries[j] for j in others[shortlist]]
     value = partial(log_utility, scores[shortlist])
     if objective == "coverage":
@@ -192,7 +192,7 @@ def greedy_or_best(pool: Pool, query: str, objective: str, k: int) -> kit.Pictur
         sentence += " These are the logarithms of the bars' lengths."
     elif best > 0:
         sentence += f" Greedy gets {found / best:.1%} of the best; the line marks {GUARANTEE:.1%}."
-    return figure, sentence
+    return figure, sentence + matched_words(pool, query) * (embed is None)
 
 
 def _estimates_figure(
@@ -341,15 +341,15 @@ def closed_loop(
 ) -> kit.Picture:
     recommender, at, offer, given = _session(pool, query, alpha, moves)
     if not offer and not given:
-        return kit.Figure(), nothing_like(query)
+        return nothing_like(pool, query)
     names = recommender.candidates if offer else []
     figure = _estimates_figure(names, recommender.learner, recommender.features, 290)
     sentence = f"So far: {sum(given):g} accepted and {len(given) - sum(given):g} rejected."
     if len(given) == MOST_ANSWERS:
         return figure, f"{sentence} That is the end of this session."
     if not offer:
-        return figure, f"{sentence} Nothing else resembles {quoted(at)}. Start again."
+        return figure, f"{sentence} No query like {quoted(at)} is left. Start again."
     return figure, (
         f"{sentence} It now suggests {quoted(offer)}. An accepted suggestion becomes your query. "
-        f"No query is shown twice.{unknown_words(pool, at) * (embed is None)}"
+        f"No query is shown twice.{matched_words(pool, at) * (embed is None)}"
     )

@@ -20,13 +20,13 @@ from ..common.query_controls import (
     OWN_LOG,
     Query,
     Session,
+    matched_words,
     name_rows,
     nothing_like,
     query_figure,
     quoted,
     row_bars,
     session_length,
-    unknown_words,
 )
 
 RUNS, STEPS = 12, 200
@@ -287,7 +287,7 @@ def your_session(pool: Pool, query: str, N: int, threshold: float, moves: Any) -
     values = {"pool": pool, "query": query, "N": N, "threshold": threshold, "moves": moves}
     recommender, old, offer = _after_feedback(values)
     if not offer:
-        return kit.Figure(), nothing_like(query)
+        return nothing_like(pool, query)
     chances, drawn = recommender.probabilities, recommender.candidates.index(offer)
     likeliest = np.argsort(-chances.round(10), kind="stable")[: np.count_nonzero(chances)].tolist()
     rows = sorted(list(dict.fromkeys([drawn, *range(old, len(chances)), *likeliest]))[:MOST_ROWS])
@@ -305,7 +305,7 @@ def your_session(pool: Pool, query: str, N: int, threshold: float, moves: Any) -
         f"After {kit.counted(len(moves), 'answer')}, this query adds "
         f"{kit.counted(len(chances) - old, 'candidate')}, making {len(chances)}{hidden}. It "
         f"suggests {quoted(offer)}, drawn with probability "
-        f"{chances[drawn]:.2f}.{unknown_words(pool, query)}"
+        f"{chances[drawn]:.2f}.{matched_words(pool, query)}"
         + " That is the end of this session."
         * (len(moves) >= MOST_ANSWERS)
     )

@@ -10,19 +10,20 @@ from ..._support.arrays import Array
 from ...environments import Bernoulli, Stochastic
 from ...learners import EXP3, UCB, EpsilonGreedy, Thompson
 from ...logs import Log
-from ...logs.evaluation import evaluate_quietly
+from ...logs.evaluation import check_weights, estimate
 from ...logs.replays import replay_quietly
 from ...panels import kit
 from ...simulation import simulate
 from ..common.drafts import DRAFT
+from . import arm_rates
+from .arm_rates import number
 from .example_logs import DAYS, NAMES, RATES, SHOP, SPLITS, Logs, daily_rates, drawn_log, exp3_log
 
 LEARNERS = {"greedy": EpsilonGreedy(0), "UCB1": UCB(1), "EXP3": EXP3(), "Thompson": Thompson()}
 ETA = kit.Ladder("rate η", [0.001, 0.002, 0.003, 0.005, 0.007, 0.01, 0.02, 0.05, 0.1, 0.2], 0.01)
 KEENNESS = 0.6
-_ROWS_SHOWN, _ARMS_LISTED, _FIRST_ROUNDS, _LOGS = 40, 50, 100, 40
+_ROWS_SHOWN, _FIRST_ROUNDS, _LOGS = 40, 100, 40
 _LIVE_T, _LIVE_RUNS, _WINDOW = 2000, 100, 25
-_REWARD = "reward per round ± one standard error"
 
 
 def _style(name: str) -> kit.Style:
@@ -90,28 +91,6 @@ def _games(learner: str, log: Log, T: int, most: int, seed: int) -> tuple[Array,
     return np.array(means), T
 
 
-@lru_cache(maxsize=2)
-def _rates_of_arms(log: Log) -> tuple[list[list[str]], str]:
-    """Rows for a table, with each arm's estimated rate, and a sentence on what they assume."""
-    table = []
-    for k in np.sort(np.argsort(-log.counts, kind="stable")[:_ARMS_LISTED]):
-        result = evaluate_quietly({log.names[k]: 1}, log)
-        error = f" ± {result.standard_error:.2g}" * (len(log) > 1)
-        rate = f"{result.estimate:.3g}{error}{' (not reliable)' * bool(result.warning)}"
-        table.append([f"always “{log.names[k]}”", kit.counted(log.counts[k], "row"), rate])
-    words = f" The table lists the {_ARMS_LISTED} arms shown most." * (log.K > _ARMS_LISTED)
-    if not log.assumes_fixed_split:
-        return table, f"{words} The arms' rates are weighted by the logged probabilities."
-    words += " No probabilities were given, so the arms' rates assume a fixed random split."
-    early, late = (np.bincount(half, minlength=log.K) for half in np.array_split(log.arms, 2))
-    if (abs(early - late) > 5 * np.sqrt(log.counts)).any():  # five standard errors
-        words += (
-            " But the split changes between the two halves of this log, so the rates may be biased."
-            " Pass the probabilities as bt.Log's third argument."
-        )
-    return table, words
-
-
 @kit.panel(
     "What would each learner have earned?",
     log=Logs("log", list(SPLITS)),
@@ -152,8 +131,9 @@ def _earnings(log: str | Log, T: int, most: int, seed: int) -> kit.Picture:
             [name, f"{kit.counted(len(means), 'game')} of {kit.counted(length, 'round')}", earned]
         )
     plot.name_ticks(list(games))
-    arms, assumed = ([], "") if isinstance(log, str) else _rates_of_arms(log)
-    figure.table(["learner", "based on", _REWARD], table + arms)
+    arms, assumed = ([], "") if isinstance(log, str) else arm_rates.table(log)
+    table += [[policy, count, weighted] for policy, count, _, weighted in arms]
+    figure.table(["learner", "based on", "reward per round ± one standard error"], table)
 
     alone = [name for name, (means, _) in games.items() if len(means) == 1]
     words = (
@@ -181,7 +161,7 @@ def _earnings(log: str | Log, T: int, most: int, seed: int) -> kit.Picture:
 def logged_averages(eta: float, keenness: float, seed: int) -> kit.Picture:
     log, weights = exp3_log(eta, keenness, np.random.default_rng(seed))
     rates, days, x = daily_rates(keenness), np.arange(1, DAYS + 1), np.arange(3)
-    results = [evaluate_quietly({name: 1}, log) for name in NAMES]
+    results = [estimate(log, always) for always in np.eye(3)]
     weighted = np.array([result.estimate for result in results])
     errors = np.array([result.standard_error for result in results])
 
@@ -221,7 +201,8 @@ def effective_rows(eta: float, seed: int) -> Iterator[kit.Picture]:
 
 def _many_logs(made: list[tuple[Log, Array]]) -> kit.Picture:
     logs, weights = zip(*made, strict=True)
-    results = [evaluate_quietly({"A": 1}, log) for log in logs]
+    # `evaluate` would refuse the worst of these logs, which are what the picture is about.
+    results = [estimate(log, np.eye(3)[0]) for log in logs]
     estimates, errors, normalised, effective = np.array(
         [(r.estimate, r.standard_error, r.self_normalised, r.effective_rows) for r in results]
     ).T
@@ -271,10 +252,13 @@ _POLICIES = ["every arm equally", "the arm shown most", "the arm with the best a
 )
 def log_weights(log: str | Log, policy: str) -> kit.Picture:
     rows = drawn_log(log, 0)
-    names = rows.names
+    is_stray = arm_rates.strays(rows)
+    used = np.flatnonzero(~is_stray)
     if policy != _POLICIES[0]:
-        names = (names[np.argmax(rows.counts if policy == _POLICIES[1] else rows.means)],)
-    result = evaluate_quietly(dict.fromkeys(names, 1 / len(names)), rows)
+        used = used[[np.argmax((rows.counts if policy == _POLICIES[1] else rows.means)[used])]]
+    pi = np.bincount(used, minlength=rows.K) / len(used)
+    check_weights(rows, pi)
+    result = estimate(rows, pi)
     w, n = result.weights, len(rows)
     terms = w * rows.rewards
 
@@ -299,18 +283,22 @@ def log_weights(log: str | Log, policy: str) -> kit.Picture:
         chosen = np.union1d(chosen[kit.thin(len(chosen), 600)], heaviest)
         each.points(chosen + 1, w[chosen], name, style, size)
 
-    who = "Showing every arm equally" if len(names) > 1 else f"Always showing “{names[0]}”"
-    error = f" ± {result.standard_error:.2g} (one standard error)" if n > 1 else ""
+    who = "Showing every arm equally"
+    if len(used) == 1:
+        who = f"Always showing “{rows.names[used[0]]}”"
+    error = f" ± {number(result.standard_error, 2)} (one standard error)" if n > 1 else ""
     words = (
-        f"{who} would earn {result.estimate:.3g}{error}, "
-        f"or {result.self_normalised:.3g} self-normalised; the log itself earned "
-        f"{rows.rewards.mean():.3g}. Effective rows: {result.effective_rows:,.0f} of {n:,}. "
+        f"{who} would earn {number(result.estimate)}{error}, "
+        f"or {number(result.self_normalised)} self-normalised; the log itself earned "
+        f"{number(rows.rewards.mean())}. Effective rows: {result.effective_rows:,.0f} of {n:,}. "
         f"The heaviest row has {w.max() / w.sum():.1%} of all the weight."
     )
     words = f"{result.warning or 'Simulated log.' * isinstance(log, str)} {words}".lstrip()
+    if is_stray.any():
+        words += arm_rates.left_out(rows, is_stray)
     if isinstance(log, Log):
-        arms, assumed = _rates_of_arms(log)
-        figure.table(["policy", "based on", _REWARD], arms)
+        arms, assumed = arm_rates.table(log)
+        figure.table(["policy", "based on", "plain average", "weighted ± one standard error"], arms)
         words += assumed
     if policy == _POLICIES[2] and rows.K > 1:
         words += " The same rows chose this arm and estimate it, so the estimate is biased upwards."
