@@ -53,6 +53,7 @@ def test_columns_of_every_type_with_any_index(kind, reward):
         (["1.0", "1", "01"], ("01", "1", "1.0"), [2, 1, 0]),
         (["b ", "a", "b"], ("a", "b"), [1, 0, 1]),
         (["caf\u00e9", "tea", "cafe\u0301"], ("café", "tea"), [0, 1, 0]),
+        (["x2", "x²", "ｘ２"], ("x2", "x²"), [0, 1, 0]),
         (["a b", "c", "\ufeffa\u00a0b"], ("a b", "c"), [0, 1, 0]),
         (["None", "nan", "<b>"], ("<b>", "None", "nan"), [1, 2, 0]),
         (pd.Series([True, False, True]), ("False", "True"), [1, 0, 1]),

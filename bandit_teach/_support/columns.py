@@ -1,7 +1,6 @@
 """The columns of a log, as people have them. A fault is reported with its row."""
 
 import re
-import unicodedata
 import warnings
 from collections.abc import Mapping, Set
 from typing import Any
@@ -123,7 +122,7 @@ def _warn_of_lookalikes(names: list[str], cells: list[Any]) -> None:
     """Only a warning, since two headlines may differ by no more than a capital or a full stop."""
     seen: dict[str, str] = {}
     for name in names:
-        first = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        first = seen.setdefault(name.casefold().rstrip("."), name)
         if first != name:
             written = [str(cell) for cell in cells if arm_name(cell) == name]  # with any spaces
             kept = next(str(cell) for cell in cells if arm_name(cell) == first)

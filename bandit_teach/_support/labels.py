@@ -11,6 +11,8 @@ from .arrays import Array
 from .checks import show
 
 TOTAL = re.compile(r"(.+ |sub-?)?totals?:?|(sum|all|overall|mean|average):?", re.I)
+# No-break spaces, ligatures and full-width letters. All of NFKC would also turn x² into x2.
+_OTHER_FORMS = re.compile("[\u00a0\u202f\u3000\ufb00-\ufb06\uff01-\uffee]")
 THOUSANDS = (
     "If the dot separates thousands, pass decimal=',', thousands='.' to read_csv. If it is a "
     "decimal point, use .astype(float)."
@@ -18,18 +20,19 @@ THOUSANDS = (
 
 
 def arm_name(cell: object) -> str:
-    """A name as it is matched: in one Unicode form, with plain spaces, and none at the ends.
+    """A name as it is matched: in one Unicode form, and without spaces at the ends.
 
     The ids 7 and 7.0 are both "7", since pandas may turn one into the other.
     """
     if not isinstance(cell, str):
         return str(cell).removesuffix(".0")
-    return re.sub(r"[^\S\n]", " ", unicodedata.normalize("NFC", str(cell))).strip(" \n\u200b\ufeff")
+    text = _OTHER_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), str(cell))
+    return unicodedata.normalize("NFC", text.strip("\u200b\ufeff").strip())
 
 
 def as_number(cell: object) -> float:
     """NaN if the cell is no number. It goes through text, so that a date is not its nanoseconds."""
-    text = str(cell).strip().lower()
+    text = str(cell).strip().lower().replace("−", "-")
     try:
         return float({"true": "1", "false": "0"}.get(text, text))
     except ValueError:

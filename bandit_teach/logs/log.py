@@ -11,6 +11,11 @@ from .._support.columns import Column
 from .._support.labels import TOTAL
 from .splits import check_fixed_split
 
+_SEPARATORS = (
+    "Correct the cell. If the file writes 1.234,5, pass decimal=',', thousands='.' to read_csv; "
+    "for 1,234.5, pass thousands=','."
+)
+
 
 class Log:
     """A row for each decision, in time order: the arm shown, and its reward.
@@ -53,7 +58,7 @@ class Log:
         shown, paid = Column(arms, "arms"), Column(rewards, "rewards")
         paid.check_matches(shown)
         self.arms, self.names = shown.arms()
-        self.rewards = paid.numbers("For 1.234,5 pass decimal=',', thousands='.' to read_csv.")
+        self.rewards = paid.numbers(_SEPARATORS)
         self.counts = np.bincount(self.arms)
         self.means = np.bincount(self.arms, self.rewards) / self.counts
         self._check_no_totals()

@@ -123,6 +123,7 @@ def test_a_dot_between_thousands_is_not_read_as_a_decimal_point():
         ((csv("v,clicks,views\nA,10,100\n,30,200\n"),), "Arm 2 has no name"),
         (([10, 30, 40], [100, 200, 300]), "'arm 3' is a total"),
         ((csv("v;clicks;views\nA;10;100\nB;30;200\n"),), "sep=';'"),
+        ((csv("v\tclicks\tviews\nA\t10\t100\n"),), "wrong separator"),
         ((GROUPS.mean(), GROUPS.count()), "not rates"),
         ((LOG,), "groupby"),
         (([10, 30, 40], [100, 200, 300], ["A", "B", "Total"]), "'Total' is a total"),

@@ -37,6 +37,10 @@ class _Hidden(kit.Control):
 class _Sessions(_Hidden):
     def set(self, value: Any) -> None:
         self.value = checked_log(sample_log() if value is None else value, MOST_QUERIES)
+        self.given = value
+
+    def setting(self, value: Any) -> Any:
+        return self.given
 
 
 class _Embed(_Hidden):

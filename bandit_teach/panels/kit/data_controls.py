@@ -145,6 +145,13 @@ class Means(Numbers):
         added = [f"arm {k + 1}" for k in range(len(self._names), len(means))]
         return _arms(means, (*self._names[: len(means)], *added), sigma)
 
+    def setting(self, value: Stochastic) -> Any:
+        if isinstance(value, Gaussian) and self._sigma is not None:
+            return value  # no control holds its σ
+        means = value.means.tolist()
+        is_named = any(name != f"arm {k + 1}" for k, name in enumerate(value.names))
+        return dict(zip(value.names, means, strict=True)) if is_named else means
+
     def _resized(self, K: int) -> tuple[float, ...]:
         """Space the lesson's means evenly. Keep the reader's, and give new arms their lowest."""
         if self._means == tuple(self.start) and len(self.start) != K:
