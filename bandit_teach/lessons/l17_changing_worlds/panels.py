@@ -92,7 +92,7 @@ def missed_change(change: str, before: int, alpha: float, seed: int) -> kit.Pict
     plot = figure.plot(
         "round t", "share of runs", title, x_range=(0, T), y_range=(0, 1.03), width=1.5
     )
-    _mark_changes(plot, arms)
+    plot.mark_x(before + 0.5, "the change")
     count, shares = 40, []
     learners = [Thompson(), UCB(alpha)]
     for runs in kit.in_parallel(lambda each: kit.simulated(each, arms, T, count, seed), learners):
