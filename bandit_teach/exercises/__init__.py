@@ -58,20 +58,22 @@ def check(name: str, answer: Any) -> Reply:
     return _find(name).check(answer)
 
 
-def hint(name: str) -> Reply:
-    """The hints so far, and one more.
+def hint(name: str, number: int = 1) -> Reply:
+    """The first hint, or more of them. In a notebook, a click unfolds the next.
 
     Parameters
     ----------
     name : str
         The exercise, one of `names()`.
+    number : int, optional
+        How many hints to show.
 
     Examples
     --------
     >>> hint("rounds_needed").text.splitlines()[0]
     'Hint 1 of 2. Divide the bound by T.'
     """
-    return _find(name).hint()
+    return _find(name).hint(number)
 
 
 def solution(name: str) -> Reply:

@@ -5,17 +5,17 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial, wraps
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import show
+from .._support.checks import show, whole
 from .._support.tables import read_row
 from ..environments import Bernoulli, LossTable
 from .functions import Overdue, call, failure, source
 from .proof_mathml import with_mathml
-from .reply import Reply, delivered, prose
+from .reply import Reply, delivered, folded, prose
 from .values import agree, floats, plain, rounds_to, written
 
 Case = tuple[Any, ...]
@@ -50,7 +50,7 @@ class Exercise:
     hints: Sequence[str] = ()
     why: str = ""
     name: str = field(default="", init=False)  # only the course's own exercises have one
-    _hints_given: int = field(default=0, init=False)
+    _long_replies: ClassVar[bool] = False  # then a hint below a reply would be off the screen
 
     def check(self, answer: Any) -> Reply:
         """Judge an answer, and say what is wrong with it. The reply is true if it is right."""
@@ -64,18 +64,21 @@ class Exercise:
                 self._say(Reply(self.why, html=prose(self.why)))
             raise AssertionError("This answer earns no marks.")
 
-    def hint(self) -> Reply:
-        """The hints so far, and one more."""
+    def hint(self, number: int = 1) -> Reply:
+        """The hints up to this one. In a notebook, a click unfolds the next."""
         hints = [self.hints] if isinstance(self.hints, str) else self.hints
-        self._hints_given += 1
+        number = min(whole("number", number, 1), len(hints))
         lines = [f"Hint {i} of {len(hints)}. {hint}" for i, hint in enumerate(hints, 1)]
-        if self._hints_given >= len(hints):
-            ask = f'exercises.solution("{self.name}")' if self.name else "The method .worked()"
-            lines.append(f"There are no more hints. {ask} shows the answer.")
-        else:
-            del lines[self._hints_given :]
-        text = "\n".join(lines)
-        return self._say(Reply(text, html=prose(text), label="Hint"))
+        ask = f'exercises.solution("{self.name}")' if self.name else "The method .worked()"
+        end = f"There are no more hints. {ask} shows the answer."
+        html = prose(end)
+        for line in reversed(lines[number:]):
+            html = folded("Next hint", prose(line) + html)
+        if number < len(hints):
+            ask = f'exercises.hint("{self.name}", ' if self.name else "The method .hint("
+            end = f"{ask}{number + 1}) gives the next hint."
+        text = "\n".join([*lines[:number], end])
+        return self._say(Reply(text, html=prose("\n".join(lines[:number])) + html, label="Hint"))
 
     def worked(self) -> Reply:
         """The worked solution."""
@@ -95,7 +98,8 @@ class Exercise:
         return Reply(text, html=prose(text))
 
     def _say(self, reply: Reply) -> Reply:
-        return delivered(replace(reply, exercise=self.name, html=with_mathml(reply.html)))
+        reply = replace(reply, exercise=self.name, html=with_mathml(reply.html))
+        return delivered(reply, first=self._long_replies and bool(reply.label))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} exercise: use .check(answer), .hint() or .worked()>"

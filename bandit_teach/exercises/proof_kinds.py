@@ -23,6 +23,8 @@ __all__ = ["Chain", "Fact", "Line", "Order", "Symbol"]
 class _Argument(Exercise):
     """What the two kinds share: they show their task when unanswered, and are full of formulas."""
 
+    _long_replies = True
+
     def check(self, answer: Any) -> Reply:
         """Judge an answer, given as text. With `...` for an answer, show the task."""
         return super().check("" if answer is ... or answer is None else answer)

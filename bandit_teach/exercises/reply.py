@@ -6,7 +6,7 @@ from html import escape
 
 # A name that the reader must type is never split across lines. A reply that is too wide scrolls.
 _WHOLE_WORDS = "word-break:normal;overflow-wrap:normal;hyphens:none"
-_unseen: list["Reply"] = []  # the running cell's latest reply, until it is shown or tested
+_unseen: list["Reply"] = []  # the running cell's replies, until they are shown or tested
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,18 +72,25 @@ def prose(text: str) -> str:
     return f'<div style="white-space:pre-wrap">{escape(text)}</div>'
 
 
-def delivered(reply: Reply) -> Reply:
-    """Make sure that the reply is shown, even if it is not the last value in its cell."""
+def folded(title: str, html: str) -> str:
+    return f'<details><summary style="cursor:pointer">{title}</summary>{html}</details>'
+
+
+def delivered(reply: Reply, first: bool) -> Reply:
+    """Make sure that the reply is shown, even if it is not the last value in its cell.
+
+    With `first`, it goes above a verdict that is waiting to be shown.
+    """
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell:
-        _show_unseen()
+        _show_unseen(keep_verdict=first)
         _unseen.append(reply)
         shell.events.register("post_run_cell", _show_unseen)  # registering again adds nothing
     return reply
 
 
-def _show_unseen(result: object = None) -> None:
+def _show_unseen(result: object = None, keep_verdict: bool = False) -> None:
     from IPython.display import display
 
-    while _unseen:
+    while _unseen and (_unseen[-1].label or not keep_verdict):
         display(_unseen.pop())

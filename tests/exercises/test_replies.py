@@ -282,15 +282,20 @@ def test_a_reply_tells_a_page_what_was_passed():
     assert 'data-exercise="regret_by_hand" data-passed="true"' in html
 
 
-def test_a_notebook_shows_every_reply_of_a_cell_once_and_in_order():
+def test_a_notebook_shows_every_reply_of_a_cell_once_and_help_above_a_proof():
     from nbclient import execute
     from nbformat import v4
 
-    hint, check = "e.hint()", "e.check(2)"
+    hint, check, first = "e.hint()", "e.check(2)", "Hint 1 of 2. A\nThe method .hint(2) gives"
+    proof = "p = Order(lines={'A': Line('True.')}, solution='A', hints=['Begin.'])"
     cells = {
         "from bandit_teach.exercises import Number\ne = Number(solution=2, hints=['A', 'B'])": [],
-        f"{hint}\n{check}": ["Hint 1 of 2. A", "✓ Correct."],
-        f"{check}\n{hint}": ["✓ Correct.", "Hint 1 of 2. A\nHint 2 of 2. B"],
+        f"{hint}\n{check}": [first, "✓ Correct."],
+        f"{check}\n{hint}": ["✓ Correct.", first],
+        "e.hint(2)": ["Hint 1 of 2. A\nHint 2 of 2. B"],
+        f"from bandit_teach.exercises import Line, Order\n{proof}": [],
+        "p.check('B')\np.hint()": ["Hint 1 of 1. Begin.", "✗ Give letters from A"],
+        "p.check('B')\np.hint()\np.worked()\nx = 1": ["Hint 1", '"A" is one', "✗ Give letters"],
         f"{check}\nx = 1": ["✓ Correct."],
         f"print({check})": ["✓ Correct."],
         f"assert {check}": [],
@@ -298,7 +303,19 @@ def test_a_notebook_shows_every_reply_of_a_cell_once_and_in_order():
     notebook = execute(v4.new_notebook(cells=[v4.new_code_cell(code) for code in cells]))
     for cell, wanted in zip(notebook.cells, cells.values(), strict=True):
         shown = [output.get("text") or output.data["text/plain"] for output in cell.outputs]
-        assert [text.split("\nThere are no more")[0].strip() for text in shown] == wanted
+        assert [text[: len(start)] for text, start in zip(shown, wanted, strict=True)] == wanted
+
+
+def test_asking_again_gives_the_same_hint_with_the_later_ones_folded():
+    exercise = Number(solution=2, hints=["Apple", "Pear", "Plum"])
+    reply = exercise.hint()
+    assert reply == exercise.hint() and "Pear" not in reply.text
+    folds = [re.findall("Apple|Pear|Plum|worked", x) for x in reply.html.split("<details>")]
+    assert folds == [["Apple"], ["Pear"], ["Plum", "worked"]]
+    assert "<details>" not in exercise.hint(3).html
+    assert "worked" in Number(solution=2).hint().text
+    with pytest.raises(ValueError, match="number must be a whole number of at least 1"):
+        exercise.hint(0)
 
 
 def test_a_formula_in_any_hint_comes_with_mathml():

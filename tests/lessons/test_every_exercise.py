@@ -89,13 +89,12 @@ def test_an_empty_or_constant_answer_never_passes(name):
 
 @pytest.mark.parametrize("name", ALL)
 def test_hints_come_one_at_a_time_and_then_point_to_the_solution(name):
-    ALL[name]._hints_given = 0
     hints = ALL[name].hints
     assert len(hints) >= 2
     for given, _ in enumerate(hints, 1):
-        text = exercises.hint(name).text
+        text = exercises.hint(name, given).text
         assert [other for other in hints if other in text] == hints[:given]
-    assert "solution" in exercises.hint(name).text
+    assert "solution" in exercises.hint(name, len(hints) + 1).text
     assert ALL[name].why in exercises.solution(name).text
 
 
