@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
-from .expressions import Expression, Statement, parts, substitute
+from .expressions import Expression, Statement, calls, factors, parts, product, substitute
 from .games import ARM, ROUND, Games, Symbol, true_where_defined, typical
 from .signs import RELATIONS, Signs
 
@@ -41,7 +41,7 @@ class Algebra:
             for left, relation, right in games.ties
             if relation == "=" and isinstance(left, str) and self._choices(right)
         }
-        one, other = substitute(one, defined), substitute(other, defined)
+        one, other = (_squared(substitute(x, defined), self.signs) for x in (one, other))
         stated = [tie.difference for tie in games.ties if tie.left not in defined]
         groups = self._groups(("-", one, other), stated, self.sample(games))
         if len(groups) > MOST_CHOICES:
@@ -68,6 +68,19 @@ class Algebra:
         # A fact that speaks of a choice would no longer hold if that choice were turned.
         stated = [choice for fact in facts * bool(groups) for choice in self._choices(fact)]
         return [g for g in groups if not any(self.alike(g[0], x, games) for x in stated)]
+
+
+def _squared(whole: Expression, signs: Signs) -> Expression:
+    """With each event such as |z| ≥ c written z² ≥ c², which needs no case for the sign of z."""
+    if not isinstance(whole, tuple):
+        return whole
+    sides = [_squared(side, signs) for side in whole[1:]]
+    if whole[0] in RELATIONS and all(signs.range(side).low >= 0 for side in sides):
+        inside = {call: call[1] for side in sides for call in calls(side, "abs")}
+        bare = [[inside.get(x, x) for x in factors(side)] for side in sides]
+        if bare != [*map(factors, sides)]:
+            sides = [("**", product(side), 2.0) for side in bare]
+    return (whole[0], *sides)
 
 
 def _is_open_choice(part: Expression, signs: Signs) -> bool:
@@ -102,8 +115,8 @@ def _alike(one: Any, other: Any, games: Games, signs: Signs) -> bool:
     if one[0][3:] != other[0][3:] or one[1:] == other[1:]:  # the index of min_k, if any
         return bool(one[0][3:] == other[0][3:])
     positive = [x for x in dict.fromkeys(parts(("-", one, other))) if signs.range(x).low > 0]
-    factors = _factors(one, other)
-    bases = [games(x) for x in positive if isinstance(x, str) or x in factors]
+    operands = {x for call in calls(("-", one, other), "*", "/") for x in call[1:]}
+    bases = [games(x) for x in positive if isinstance(x, str) or x in operands]
     for a, b in itertools.product(_contrasts(one, games, signs), _contrasts(other, games, signs)):
         clear = np.minimum(np.abs(a), np.abs(b)) > 1e-4  # elsewhere the ratio is mostly rounding
         if powers(np.where(clear, a / b, np.nan), bases):
@@ -123,18 +136,13 @@ def powers(values: Array, bases: list[Array]) -> list[float]:
     return fit.tolist() if np.allclose(rows[:, 1:] @ fit, rows[:, 0], rtol=0, atol=1e-6) else []
 
 
-def _factors(*choices: Any) -> set[Expression]:
-    products = [x for c in choices for x in parts(c) if isinstance(x, tuple) and x[0] in ("*", "/")]
-    return {operand for product in products for operand in product[1:]}
-
-
 def _contrasts(choice: Any, games: Games, signs: Signs) -> Iterator[Array]:
     """The differences whose signs make the choice: of its operands, or their logs or exps."""
     operation, *operands = choice
     if operation == "abs":
         yield games(operands[0])
         return
-    is_positive = all(signs.range(operand).low > 0 for operand in operands)
+    is_positive = all(signs.range(operand).low >= 0 for operand in operands)
     for scale in [np.log] * is_positive + [np.positive, np.exp]:
         a, b = scale(games(operands[0])), scale(games(operands[-1]))
         axis = ARM if operation.endswith("_k") else ROUND

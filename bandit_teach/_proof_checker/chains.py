@@ -3,12 +3,14 @@
 import itertools
 import re
 from collections.abc import Collection
+from copy import copy
 from difflib import get_close_matches
 
 import numpy as np
 
 from .citations import cited, formulas_in
 from .claims import Claim
+from .coincidences import coincidence
 from .counterexamples import counterexample
 from .expressions import Expression, Statement, names, parts, substitute
 from .games import true, typical
@@ -17,10 +19,11 @@ from .lines import ProofStep, steps
 from .precision import is_exact, unmeasurable
 from .reading import FUNCTIONS, SPELLINGS, read
 from .reasons import Search
-from .settings import Setting, expanded
+from .settings import Rule, Setting, expanded
 from .typesetting import typed
 
 MOST_FACTS = 3  # in one step
+ABOVE, SIGN = "the chain above", "the sign of a term"  # what a step may use without citing it
 
 _EVIDENT = (
     "That holds in the games tried, but it does not follow from the signs of the symbols or from "
@@ -38,11 +41,11 @@ class Proof:
     def __init__(
         self, text: str, claim: Statement, setting: Setting, choose: Collection[str], at_once: bool
     ) -> None:
-        self.setting, self.choose, self.at_once = setting, choose, at_once
+        self.setting, self.choose, self.at_once = copy(setting), choose, at_once
         self.lets, self.chosen = dict(setting.notation), dict[str, Expression]()
-        self.taken = {*claim.names(), *(x for x, s in setting.symbols.items() if s.meaning)}
+        self.taken = {*claim.names(), *(setting.symbols.keys() - setting.hidden)}
         try:
-            self.steps = steps(text)
+            self.steps = steps(text, setting.names)
         except ValueError as error:
             self.steps, self.verdict = [], str(error)
             self.passed: bool | None = False
@@ -53,12 +56,10 @@ class Proof:
                 self.signs = KnownSigns(setting)
                 self.stated = stated = claim.substituted(self.lets)
                 self.signs.assume_defined(stated.difference)
-                rules = [rule.statement for rules in setting.rules.values() for rule in rules]
-                self.own = [
-                    stated.difference,
-                    *(x.difference for x in setting.ties_of(setting.facts)),
-                ]
-                self.own += [x for r in rules for x in parts(r.difference) if isinstance(x, float)]
+                ties = [tie.difference for tie in setting.ties_of(setting.facts)]
+                rules = [rule.statement.difference for x in setting.rules.values() for rule in x]
+                numbers = [x for rule in rules for x in parts(rule) if isinstance(x, float)]
+                self.own = [stated.difference, *ties, *numbers]
                 self._read()
                 self.claim = Claim(stated.substituted(self.chosen), setting, self.signs)
                 self._judge()
@@ -67,8 +68,7 @@ class Proof:
                 setting.forget()
 
     def _read(self) -> None:
-        hidden = [name for name, symbol in self.setting.symbols.items() if not symbol.meaning]
-        symbols = [name for name in self.setting.names if name not in hidden]
+        symbols = [name for name in self.setting.names if name not in self.setting.hidden]
         for step in [step for step in self.steps if step.relation == "let"] + self.chain:
             if step.name not in symbols:
                 step.name = SPELLINGS.get(step.name.lstrip("\\"), step.name.lstrip("\\"))
@@ -114,8 +114,9 @@ class Proof:
             backwards = {self.chain[0].relation[0], relation[0]} == {"<", ">"}
             self.chain.insert(0, ProofStep("", "", value=right if backwards else left))
         undecided = any(step.blank and step.name in self.choose for step in self.steps)
-        pending = []
-        for above, step in itertools.pairwise(self.chain):
+        pending, self.chains = [], [self.chain[:1]]
+        for i, (above, step) in enumerate(itertools.pairwise(self.chain)):
+            self.chains[-1].append(step)
             if step.value is None:
                 continue
             if above.value is None:
@@ -124,13 +125,13 @@ class Proof:
                 step.remark = "This waits for your choice."
             elif step.relation:
                 pending.append((step, Statement(above.value, step.relation, step.value)))
-            elif not self.claim.same(above.value, step.value):
-                step.sound, step.remark = (
-                    False,
-                    "Begin this line with =, <= or >=: write one chain.",
-                )
-            elif step.value != above.value:  # it starts again from the line above, in another form
+            elif self.claim.same(above.value, step.value):  # the line above, perhaps in a new form
                 pending.append((step, Statement(above.value, "=", step.value)))
+            elif any(below.relation for below in self.chain[i + 2 : i + 3]):
+                step.sound, step.remark = True, "A new chain begins here."
+                self.chains.append([self.chains[-1].pop()])
+            else:
+                step.sound, step.remark = False, "Begin this line with =, <= or >=."
         for step in self.chain:
             if step.value is not None and not self.signs.unmet(step.value):
                 self.signs.notice(step.value)
@@ -165,45 +166,60 @@ class Proof:
             return False, f"False {example}.{advice}"
         if len(facts) > MOST_FACTS:
             return False, f"True, but a step may cite at most {MOST_FACTS} facts. Divide it."
-        # A limit that is not needed can hide what a rule does, so also try without each fact.
-        fewer_facts = itertools.combinations(facts, len(facts) - 1) if len(facts) > 1 else []
-        follows = search.gives(step) or any(self._search(x).gives(step, 4) for x in fewer_facts)
-        follows = follows or self._rearranges(step, reason, search)
-        if not follows and not facts and "algebra" not in reason.lower():
+        found = self._grounds(step, written, search)
+        is_equality = not found and true(step._replace(relation="="), self.setting.real())
+        if is_equality and (why := coincidence(*step[::2], self.setting, search.sample)):
+            return False, f"The two lines have the same value, but that is no proof. {why}"
+        if not found and not facts and "algebra" not in reason.lower():
             return None if "..." in reason else False, self._no_reason(reason)
 
-        needed = facts
-        for name in facts if follows else []:
+        written.facts = needed = (found or search).facts
+        for name in needed if found else []:
             fewer = [other for other in needed if other != name]
-            needed = fewer if self._search(fewer).gives(step) else needed
-        uses_rule = any(self.setting.rules[name] for name in needed)
-        if (uses_rule and not self.at_once and self.claim.is_restated(step)) or (
-            len(needed) > 1 and self._is_whole_claim(written)
-        ):
+            written.facts = needed = fewer if self._search(fewer).gives(step) else needed
+        uses_rule = not self.at_once and any(self.setting.rules[x] for x in needed if x != ABOVE)
+        does_much = len(needed) > 1 or (found and found.skips_sums and not self.at_once)
+        if (uses_rule and self.claim.is_restated(step)) or (does_much and self._is_claim(written)):
             return False, "True, but this is the whole claim in one step. Show the lines between."
-        if not follows:
+        if not found:
             return False, self._not_given(step, facts, search)
-        spare = [name for name in facts if name not in needed]
+        # No game can show that the two sides are never equal.
+        if step.relation in ("<", ">") and not any(map(self.setting.is_strict, needed)):
+            return False, f"The reason gives only {step.relation}=, so write that."
         # The words of a reason are not understood, so say which facts were found in them.
-        found = [name for name in needed if name not in reason.lower().replace("link ", "link")]
-        uses = f"This step uses {' and '.join(needed)}. " * bool(found)
-        uses += f"It does not need {' or '.join(spare)}. " * bool(spare)
-        if step.relation in ("<", ">"):  # no game can show that the two sides are never equal
-            written.is_strict = any(map(self.setting.is_strict, needed))
-            uses += f"Its reason gives only {step.relation}=." * (not written.is_strict)
-        return True, uses.strip()
+        named = {name for name in facts if name in reason.lower().replace("link ", "link")}
+        uses = f"This step uses {' and '.join(needed)}. " * bool({*needed} - named)
+        spare = sorted(named - {*needed})
+        return True, (uses + f"It does not need {' or '.join(spare)}." * bool(spare)).strip()
+
+    def _grounds(self, step: Statement, written: ProofStep, search: Search) -> Search | None:
+        """What the step follows from: its facts, a side calculation, or an evident sign."""
+        earlier = itertools.takewhile(lambda chain: written not in chain, self.chains)
+        sides = [x for x in earlier if not any(line.doubt or line.value is None for line in x)]
+        shown = [result for result in map(_result, sides) if result.relation]
+        for name, statements in (ABOVE, shown), (SIGN, self.signs.of_terms(step.difference)):
+            self.setting.rules = self.setting.rules | {name: [Rule(x, [], {}) for x in statements]}
+        if search.gives(step) or self._rearranges(step, written.reason, search):
+            return search
+        # A limit that is not needed can hide what a rule does, so also try without each fact.
+        facts, inherited = search.facts, [name for x in sides for line in x for name in line.facts]
+        others = [[x for x in facts if x != name] for name in facts if len(facts) > 1]
+        others += [[*facts, ABOVE], facts or sorted({*inherited})[:MOST_FACTS]] * bool(shown)
+        if found := next((x for x in map(self._search, others) if x.gives(step, 4)), None):
+            return found
+        if step.relation == "=" or not (found := self._search([SIGN])).gives(step, most_lines=4):
+            return None
+        # Where the exercise has a fact for the step, it needs that fact, or a reason in words.
+        has_fact = any(self._search([name]).gives(step, 2) for name in self.setting.facts)
+        in_words = re.search(r"\w", written.reason) and "algebra" not in written.reason.lower()
+        return found if not has_fact or (in_words and not facts) else None
 
     def _rearranges(self, step: Statement, reason: str, search: Search) -> bool:
         """Whether the step is a formula in its reason, with terms moved across, that follows."""
-
-        def gap(statement: Statement) -> Expression:
-            left, relation, right = statement
-            return ("-", left, right) if relation[0] == "<" else ("-", right, left)
-
         return any(
             {*said.names()} <= {*self.setting.names}
             and "=" not in (said.relation, step.relation)
-            and self.claim.same(gap(said), gap(step))
+            and Claim(said, self.setting, self.signs).between(*step[::2])[:1] == step.relation[0]
             and not unmeasurable(said.difference, self.own, typical(self.setting.loose()))
             and not self.signs.unmet(said.difference)
             and search.gives(said, most_lines=2)
@@ -217,7 +233,7 @@ class Proof:
 
         return cited(reason, self.setting, self.lets, gives)
 
-    def _is_whole_claim(self, step: ProofStep) -> bool:
+    def _is_claim(self, step: ProofStep) -> bool:
         """Whether the step is the claim, even before the reader's choice is put in."""
         lines = [self._unchosen(x) for x in (self.chain[self.chain.index(step) - 1], step)]
         return bool(self.claim.between(*lines)) or self.claim.is_multiple(*lines)
@@ -251,16 +267,10 @@ class Proof:
 
     def _gives(self, facts: list[str], step: Statement, search: Search) -> str:
         """What the cited facts do give, so that the reader can see the difference."""
-        hidden = {name for name, symbol in self.setting.symbols.items() if not symbol.meaning}
+        relation = step.relation.rstrip("=") + "="
         for line in search.nearest(step):
-            if (
-                line != step.left
-                and not hidden & {*names(line)}
-                and true(
-                    Statement(step.left, step.relation[0].replace("=", "") + "=", line),
-                    self.setting.real(),
-                )
-            ):
+            holds = true(Statement(step.left, relation, line), self.setting.real())
+            if holds and line != step.left and self.setting.hidden.isdisjoint(names(line)):
                 return f" From the line above, {' + '.join(facts)} gives: {self._typed(line)}"
         return ""
 
@@ -282,10 +292,8 @@ class Proof:
                     f"{text} The fact changes one part of the line, and the signs of the other "
                     "parts do not show which way the whole line then moves."
                 )
-            unproved = (
-                f" The fact needs {needs}, which here is {self._typed(condition)}. {_EVIDENT}"
-            )
-            return text + (self._broken(search) or unproved)
+            unproved = f" The fact needs {needs}, which here is {self._typed(condition)}."
+            return text + (self._broken(search) or f"{unproved} {_EVIDENT}")
         others = [name for name in self.setting.facts if name not in facts]
         for other in others:
             if self._search([other]).gives(step, most_lines=2):
@@ -303,7 +311,7 @@ class Proof:
             return f"{text} Algebra cannot tell which case of an abs, min, max or event holds."
         if true(step._replace(relation="="), self.setting.real()):
             return f"{text} It needs some of the facts."
-        return f"{text} Algebra gives only equalities: an inequality needs one of the facts."
+        return f"{text} An inequality needs a fact, unless it drops a term of evident sign."
 
     def _conclude(self) -> tuple[bool | None, str]:
         wrong = [str(i) for i, step in enumerate(self.steps, 1) if step.sound is False]
@@ -313,17 +321,17 @@ class Proof:
             step.blank or (step.remark and not step.sound) for step in self.steps
         ):
             return None, "Not finished yet. Replace each ... and run the cell again."
-        fault = self._ends()
-        if fault:
-            return False, f"Every step is sound, but {fault}"
+        if all(faults := [*map(self._ends, self.chains)]):
+            return False, f"Every step is sound, but {faults[-1]}"
         return True, "Proved. Every step holds in all the games tried, and follows from its reason."
 
-    def _states_the_identity(self, first: Expression, last: Expression) -> bool:
+    def _states_the_identity(self, chain: list[ProofStep]) -> bool:
         """Whether the chain's ends are the two sides of a claim that holds by algebra alone."""
+        first, _, last = _result(chain)
         claim, written = self.claim, [*parts(("-", first, last))]
         sides = claim.statement[::2]
         if self.chosen:  # before the choice is put in, the two sides do differ
-            ends = map(self._unchosen, (self.chain[0], self.chain[-1]))
+            ends = map(self._unchosen, (chain[0], chain[-1]))
             open_sides = [side for side in self.stated[::2] if self.chosen.keys() & names(side)]
             back = {x: name for name, y in self.chosen.items() for x in written if claim.same(x, y)}
             return bool(Claim(self.stated, self.setting, self.signs).between(*ends)) or any(
@@ -334,14 +342,13 @@ class Proof:
         found = all(any(claim.same(side, part) for part in written) for side in sides)
         return found and (claim.unpadded(first) != claim.unpadded(last) or {*sides} <= {*written})
 
-    def _ends(self) -> str:
+    def _ends(self, chain: list[ProofStep]) -> str:
         """What keeps a chain of sound steps from proving the claim."""
-        claim, first, last = self.claim, self.chain[0].value, self.chain[-1].value
-        assert first is not None and last is not None
+        claim, (first, reached, last) = self.claim, _result(chain)
         left, _, right = claim.statement
         wanted = claim.between(first, last)
         if claim.same(left, right):  # any equality has the same gap as this claim: none
-            wanted *= len(self.chain) > 1 and self._states_the_identity(first, last)
+            wanted *= len(chain) > 1 and self._states_the_identity(chain)
         if not (wanted and true(claim.statement, self.setting.real())):
             if not any(claim.same(first, side) for side in (left, right)):
                 return (
@@ -353,9 +360,17 @@ class Proof:
             )
         if wanted == "=" and self.chosen and not is_exact(claim.statement, self.setting.real()):
             return f"your {' and '.join(self.chosen)} is only close. Write its exact value."
-        signs = {step.relation for step in self.chain} - {"", "="}
-        if not signs <= ({wanted[0], wanted[0] + "="} if wanted != "=" else set()):
+        if reached[:1] not in ("=", wanted[0]):
             return f"each must point the claim's way: {wanted}."
-        if wanted in ("<", ">") and not any(step.is_strict for step in self.chain):
+        if wanted in ("<", ">") and reached != wanted:
             return f"the claim is strict: a step needs {wanted}, from a fact that is strict."
         return ""
+
+
+def _result(chain: list[ProofStep]) -> Statement:
+    """What it says of its two ends. The relation is "" if its steps point both ways."""
+    first, last = chain[0].value, chain[-1].value
+    assert first is not None and last is not None
+    signs = {step.relation for step in chain} - {"", "="}
+    strictest = min(signs, key=len, default="=")
+    return Statement(first, strictest if all(x[0] == strictest[0] for x in signs) else "", last)

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._support.arrays import Array
 from .expressions import Expression, Statement, names, parts
-from .games import Games, typical
+from .games import typical
 from .reading import read_statement, relations
 from .settings import PLACEHOLDERS, Setting, expanded
 
@@ -42,6 +42,7 @@ def cited(
         spellings = [name, *fact.also]
         for tie in setting.ties[name][:1]:
             spellings += [f"{x} of {names(tie.left)[0]}" for x in ("definition", "def", "choice")]
+            spellings += ["definition"] * (tie.relation == "=" and fact.shown)
         statements = [*setting.ties[name], *(rule.statement for rule in setting.rules[name])]
         if any(_mentions(words, spelling) for spelling in spellings) or any(
             _says(formula, statement, setting) for formula in formulas for statement in statements
@@ -71,18 +72,14 @@ def _mentions(words: str, name: str) -> bool:
 def formulas_in(reason: str, setting: Setting, lets: Mapping[str, Expression]) -> list[Statement]:
     """The statements in a reason such as "since ln(1 + z) <= z". An unknown letter becomes X."""
     found, known = [], [*setting.names, *lets]
-    for clause in _BETWEEN_CLAUSES.split(reason[:200]):
-        letters = [x for x in re.findall(r"\b[a-df-zXYZ]\b", clause) if x not in known]
-        letters = list(dict.fromkeys(letters))
-        for start in [match.start() for match in re.finditer(r"\S+", clause)][:6] * bool(
-            relations(clause)
-        ):
+    reason = re.sub(r"^\(([^()]*(?:\([^()]*\)[^()]*)*)\)$", r"\1", reason[:200])  # in brackets
+    for clause in filter(relations, _BETWEEN_CLAUSES.split(reason)):
+        letters = {*re.findall(r"\b[a-df-zXYZ]\b", clause)} - {*setting.indices}
+        for word in [*re.finditer(r"\S+", clause)][:6]:
             with suppress(ValueError):
-                text = clause[start:].rstrip(". ")
-                said = read_statement(text, [*known, *letters], setting.print)
-                found.append(
-                    Statement(expanded(said.left, lets), said.relation, expanded(said.right, lets))
-                )
+                text = clause[word.start() :].rstrip(". ")
+                left, relation, right = read_statement(text, [*known, *letters], setting.print)
+                found.append(Statement(expanded(left, lets), relation, expanded(right, lets)))
                 break
     return found
 
@@ -91,13 +88,13 @@ def _says(formula: Statement, fact: Statement, setting: Setting) -> bool:
     """Whether the two have the same gap between their sides, whatever their free letters are."""
     if any(fact.substituted({"X": part}) == formula for part in parts(formula.difference)):
         return True  # a rule, with something put in for its X
-    games = typical(setting.loose()).only(slice(-12, None))
+    games = typical(setting.loose()).few
     numbers = np.random.default_rng(0).random((len(PLACEHOLDERS), *games.shape))
 
     def gap(statement: Statement, sign: int = 1) -> Array:
         letters = [name for name in statement.names() if name not in setting.names]
         values = dict(zip(letters, itertools.cycle(sign * numbers), strict=False))
-        gap = Games({**games.values, **values}, games.T, games.K, games.draws)(statement.difference)
+        gap = games.changed(values)(statement.difference)
         return {"<": gap, ">": -gap, "=": np.abs(gap)}[statement.relation[0]]
 
     is_alike = (formula.relation == "=") == (fact.relation == "=")

@@ -1,7 +1,6 @@
 """How two lines stand to the claim: are they its two sides, and do they show any work?"""
 
 import itertools
-from collections.abc import Iterator
 
 from .expressions import OPPOSITE, Expression, Statement, names, parts, substitute
 from .games import typical
@@ -12,7 +11,7 @@ from .settings import Setting
 class Claim:
     def __init__(self, statement: Statement, setting: Setting, signs: KnownSigns) -> None:
         self.statement, self.setting, self.signs = statement, setting, signs
-        self.sample = typical(setting.loose()).only(slice(-12, None))
+        self.sample = typical(setting.loose()).few
 
     def same(self, one: Expression, other: Expression) -> bool:
         return self.signs.algebra.equal(one, other, self.setting.loose())
@@ -22,7 +21,11 @@ class Claim:
         left, relation, right = self.statement
         positive = [name for name, s in self.setting.symbols.items() if s.low > 0 and not s.per]
         scales: list[Expression] = [1.0, 2.0, 0.5, *positive, *(("/", 1.0, x) for x in positive)]
-        for (one, other), scale in itertools.product(self._forms(first, last), scales):
+        forms = [(first, last)]
+        for function in "log", "sqrt":  # the claim may have been exponentiated, or squared
+            if not any(self.signs.unmet((function, end)) for end in (first, last)):
+                forms.append(((function, first), (function, last)))
+        for (one, other), scale in itertools.product(forms, scales):
             for a, sign, b in (left, relation, right), (right, OPPOSITE[relation], left):
                 if self.same(("+", one, ("*", scale, b)), ("+", other, ("*", scale, a))):
                     return sign
@@ -33,14 +36,6 @@ class Claim:
         gap = self.sample.profile(self.statement.difference)[0]
         return bool(gap) and gap == self.sample.profile(("-", first, last))[0]
 
-    def _forms(
-        self, first: Expression, last: Expression
-    ) -> Iterator[tuple[Expression, Expression]]:
-        yield first, last
-        for function in "log", "sqrt":  # the claim may have been exponentiated, or squared
-            if not any(self.signs.unmet((function, end)) for end in (first, last)):
-                yield (function, first), (function, last)
-
     def is_restated(self, step: Statement) -> bool:
         """Whether a step only wraps the two sides of the claim in something, and shows no work."""
         left, right = (self.unpadded(side) for side in self.statement[::2])
@@ -48,13 +43,8 @@ class Claim:
         lines = [self.unpadded(line) for line in step[::2]]
         one, other = ({*parts(line)} for line in lines)
         old = {part for side in sides for part in parts(side)}
-        is_new = [
-            isinstance(part, tuple)
-            and names(part)
-            and part not in old
-            and not {*parts(part)} & {*sides}
-            for part in one ^ other
-        ]
+        new = [x for x in (one ^ other) - old if isinstance(x, tuple) and names(x)]
+        is_new = [{*parts(part)}.isdisjoint(sides) for part in new]
         if not sides or any(is_new) or not {*sides} <= one | other:
             return False
         equated = {left: right} if names(left) else {right: left}

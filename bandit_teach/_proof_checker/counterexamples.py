@@ -15,19 +15,12 @@ def counterexample(statement: Statement, setting: Setting) -> str | None:
         if fails.any():
             left, right = games(statement.left), games(statement.right)
             plainly = fails & ~np.isclose(left, right, rtol=0.01, atol=1e-3)
-            place = tuple(np.argwhere(plainly if plainly.any() else fails)[0])
-            sides = _sides(*(np.broadcast_to(side, fails.shape)[place] for side in (left, right)))
-            return f"{_game(statement, setting, games, place, fails.shape)}: {sides}"
+            return _failure(statement, setting, games, plainly if plainly.any() else fails)
     return None
 
 
-def _game(
-    statement: Statement,
-    setting: Setting,
-    games: Games,
-    place: tuple[int, ...],
-    shape: tuple[int, ...],
-) -> str:
+def _failure(statement: Statement, setting: Setting, games: Games, fails: Array) -> str:
+    place, shape = tuple(np.argwhere(fails)[0]), fails.shape
     # Name the statement's symbols, and those from which the definitions compute them.
     shown = set(statement.names())
     ties = [*setting.given, *(tie for ties in setting.ties.values() for tie in ties)]
@@ -57,7 +50,7 @@ def _game(
         text += f", on the run that draws {', then '.join(draws)}"
     for axis, letter in zip((ARM, ROUND), setting.indices, strict=False):
         text += f", at {letter} = {place[axis] + 1}" * (shape[axis] > 1 and letter not in shown)
-    return text
+    return f"{text}: {_sides(*(np.broadcast_to(games(x), shape)[place] for x in statement[::2]))}"
 
 
 def _numbers(values: Array) -> str:

@@ -37,6 +37,11 @@ def parts(expression: Expression) -> Iterator[Expression]:
             yield from parts(operand)
 
 
+def calls(expression: Expression, *operations: str) -> list[Any]:
+    """The parts that apply one of these operations."""
+    return [x for x in parts(expression) if isinstance(x, tuple) and x[0] in operations]
+
+
 def names(expression: Expression) -> list[str]:
     return list(dict.fromkeys(part for part in parts(expression) if isinstance(part, str)))
 

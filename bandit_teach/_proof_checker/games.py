@@ -6,13 +6,13 @@ them are listed, so that an expectation is an exact sum. An axis has length 1 wh
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from .._support.arrays import Array
 from .._support.checks import number, show
-from .expressions import Expression, Statement, names, parts, substitute
+from .expressions import Expression, Statement, calls, names, substitute
 
 GAME, RUN, ROUND, ARM = range(4)
 TOLERANCE = 1e-9
@@ -139,9 +139,14 @@ class Games:
             return _PLAIN[operation](*values)
         if len(values) == 2:  # an event, as 0 or 1
             return compare(values[0], operation, values[1]) + 0 * (values[0] - values[1])
+        if operation in ("E", "P", "E_t") and values[0].shape[RUN] == 1:
+            return values[0]
         if operation in ("E", "P"):
-            constant = values[0].shape[RUN] == 1
-            return values[0] if constant else (self.chance * values[0]).sum(RUN, keepdims=True)
+            return (self.chance * values[0]).sum(RUN, keepdims=True)
+        if operation == "E_t":  # the mean over the runs that have the same draws before round t
+            past = np.arange(self.shape[RUN])[:, None] // self.K ** np.arange(self.T, 0, -1)
+            total = partial(np.einsum, "rst,gstk->grtk", past[:, None] == past)
+            return total(self.chance * values[0]) / total(self.chance)
         axis = ARM if operation.endswith("_k") else ROUND
         value = values[0].repeat(self.shape[axis] // values[0].shape[axis], axis)
         if operation == "earlier":
@@ -159,11 +164,8 @@ class Games:
             return holds
         # A few games in which an exponential is beyond floating point are no evidence either way.
         beyond = np.zeros((1, 1, 1, 1), bool)
-        for part in parts(statement.difference):
-            if isinstance(part, tuple) and part[0] == "exp":
-                beyond = beyond | (np.abs(self(part[1])) > 300).any(
-                    (RUN, ROUND, ARM), keepdims=True
-                )
+        for _, exponent in calls(statement.difference, "exp"):
+            beyond = beyond | (np.abs(self(exponent)) > 300).any((RUN, ROUND, ARM), keepdims=True)
         return holds | beyond if beyond.mean() < 0.3 else holds
 
     def fingerprint(self, expression: Expression) -> float:
@@ -187,18 +189,26 @@ class Games:
     def _mixture(self) -> Array:
         return np.random.default_rng(0).random(self.shape)
 
+    @cached_property
+    def few(self) -> "Games":
+        """Enough of the games to recognise an expression by its values."""
+        return self.only(slice(-12, None))
+
     def only(self, chosen: Array | slice) -> "Games":
         values = {name: v[chosen] if len(v) > 1 else v for name, v in self.values.items()}
         games = Games(values, self.T, self.K, self.draws)
         games.ties = self.ties
         return games
 
+    def changed(self, values: Mapping[str, Array]) -> "Games":
+        return Games({**self.values, **values}, self.T, self.K, self.draws)
+
     def tied(self, ties: Sequence[Statement], symbols: Mapping[str, Symbol]) -> "Games":
         """The same games, changed so that the ties hold. Those that leave a range are dropped."""
         games = self
         for _ in range(self.T + 3):  # a round's weights may need the earlier rounds' estimates
             for tie in ties:
-                games = Games({**games.values, **games._solved(tie)}, self.T, self.K, self.draws)
+                games = games.changed(games._solved(tie))
         good = [games.satisfy(tie) for tie in ties]
         for name, symbol in symbols.items():
             good += [compare(games(name), ">=", games(float(symbol.low)))]

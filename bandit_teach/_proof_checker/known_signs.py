@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .algebra import Algebra, powers
-from .expressions import Expression, Path, Statement, names, parts, product
+from .expressions import Expression, Path, Statement, calls, names, parts, product
 from .games import typical
 from .settings import Setting
 from .signs import RELATIONS, Range, Signs
@@ -21,7 +21,7 @@ class KnownSigns(Signs):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting.symbols)
         self.real, self.algebra = setting.real(), Algebra(setting.symbols)
-        self.sample = typical(self.real).only(slice(-12, None))
+        self.sample = typical(self.real).few
         self.shown: dict[bytes, dict[Expression, Range]] = {}  # by their `Games.profile`
         self.granted: list[tuple[Expression, str]] = []  # what the claim itself needs
         for left, relation, right in [*setting.given, *setting.ties_of(setting.facts)] * 2:
@@ -65,6 +65,12 @@ class KnownSigns(Signs):
             return self._equal(condition.left, condition.right)
         gap = self.range(condition.difference)
         return gap & RELATIONS[condition.relation] == gap
+
+    def of_terms(self, whole: Expression) -> list[Statement]:
+        """For each term of a sum, its sign, if the symbols' signs show it without any fact."""
+        terms = [term for call in calls(whole, "+", "-") for term in call[1:]]
+        signs = {term: self.algebra.signs.range(term).sign for term in terms}
+        return [Statement(x, ">=" if sign > 0 else "<=", 0.0) for x, sign in signs.items() if sign]
 
     def unmet(self, line: Expression) -> Statement | None:
         """A condition for the line to have a value, if there is one that is not evident."""

@@ -4,6 +4,7 @@ The games alone would also pass l · z ≤ z where z ≥ 0 is the very thing to 
 """
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 
@@ -23,12 +24,9 @@ def follows_evidently(
     for tie in ties:  # a definition must not hide a limited symbol
         if tie.relation == "=" and limited & {*names(tie.right)}:
             step = step.substituted({tie.left: tie.right})  # type: ignore[dict-item]
-    left, right = terms(step.left), terms(step.right)
-    for term in [*left]:
-        if term in right:
-            left.remove(term)
-            right.remove(term)
-    sides = [reduce(_plus, [0.0, *side]) for side in (left, right)]
+    left, right = Counter(terms(step.left)), Counter(terms(step.right))
+    own = (left - right).elements(), (right - left).elements()  # without the terms that both have
+    sides: list[Expression] = [reduce(lambda a, b: ("+", a, b), [0.0, *side]) for side in own]
     gap = ("-", *(sides if step.relation[0] == "<" else reversed(sides)))  # to be at most 0
     return all(_is_monotone(gap, limit, signs, sample) for limit in limits) or _closes_in_part(
         _squares_written_out(gap), limits, signs, sample
@@ -77,10 +75,6 @@ def _closes_in_part(
     found = [(path, limit) for limit in limits for part, path in places(gap) if part == limit.left]
     raising = [change for change in found if raises(gap, change)][:MOST_PLACES]
     return any(closes(x) for count in (1, 2, 3, 4) for x in itertools.combinations(raising, count))
-
-
-def _plus(one: Expression, other: Expression) -> Expression:
-    return ("+", one, other)
 
 
 def _squares_written_out(expression: Expression) -> Expression:

@@ -13,7 +13,7 @@ MOST_WORDS = 200
 DEEPEST = 60  # brackets and signs inside one another
 
 REDUCTIONS = ("sum", "prod", "min", "max")
-FUNCTIONS = {"exp", "log", "sqrt", "abs", "E", "P", "earlier", "min", "max"}
+FUNCTIONS = {"exp", "log", "sqrt", "abs", "E", "E_t", "P", "earlier", "min", "max"}
 FUNCTIONS |= {f"{reduction}_{index}" for reduction in REDUCTIONS for index in "kt"}
 
 GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "eps": "ε", "eta": "η"}
@@ -25,13 +25,13 @@ SPELLINGS = {letter: name for name, letter in GREEK.items()} | {
     **{"lambda": "lam", "epsilon": "eps", "varepsilon": "eps", "ell": "l", "ellhat": "lhat"},
 }
 _RELATIONS = {"==": "=", "=<": "<=", "≤": "<=", "≥": ">=", r"\lt": "<", r"\gt": ">"}
-_RELATION = r"[<>=]=|=<|[<>=≤≥]|\\[lg](?:eqslant|eq|e|t)(?![A-Za-z])"
-_SPACE = (  # with all of LaTeX that changes only the look
+RELATION = r"[<>=]=|=<|[<>=≤≥]|\\[lg](?:eqslant|eq|e|t)(?![A-Za-z])"
+SPACE = (  # with all of LaTeX that changes only the look
     r"(?:[\s&$~]|\\(?:q?quad|left|right|[Bb]igg?[lr]?|displaystyle|(?:no)?limits)(?![A-Za-z])"
     r"|\\[,;:! ]|\\$)*"
 )
-_FONT = r"\\(?:math(?:rm|bb|bf|it|cal|sf)|text(?:rm)?|operatorname)(?![A-Za-z])"
-_OPEN, _CLOSE, _BAR = r"[(\[{]|\\\{", r"[)\]}]|\\\}", r"\||\\[lr]?vert"
+_FONT = r"\\(?:math(?:rm|bbm?|ds|bf|it|cal|sf)|text(?:rm)?|operatorname)(?![A-Za-z])"
+_OPEN, _CLOSE, _BAR = r"[(\[{⟨]|\\\{|\\langle", r"[)\]}⟩]|\\\}|\\rangle", r"\||\\[lr]?vert"
 _DOT, _MINUS = r"[·⋅]|\\cdot", "[-−–]"
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e-?[0-9]+)?"
 _NAME = (
@@ -40,18 +40,16 @@ _NAME = (
 _SMALL = str.maketrans("ₖₜᵢⱼ₀", "ktij0")
 
 
-class Slip(ValueError):
-    """Text that cannot be read. The message points at the place."""
-
-    def __init__(self, message: str, text: str, column: int) -> None:
-        marks = text[:column].count("\u0302")  # a hat takes no column of its own
-        super().__init__(f"{message}\n    {text}\n    {' ' * (column - marks)}^")
+def slip(message: str, text: str, column: int) -> ValueError:
+    """For text that cannot be read. The message points at the place."""
+    marks = text[:column].count("\u0302")  # a hat takes no column of its own
+    return ValueError(f"{message}\n    {text}\n    {' ' * (column - marks)}^")
 
 
 def relations(text: str) -> list[re.Match[str]]:
     """The signs such as <= that stand outside all brackets, and so divide a chain into lines."""
     found, depth = [], 0
-    for match in re.finditer(rf"{_RELATION}|[()\[\]{{}}]", text):
+    for match in re.finditer(rf"{RELATION}|[()\[\]{{}}]", text):
         if match[0] in "([{)]}":
             depth += 1 if match[0] in "([{" else -1
         elif depth <= 0:
@@ -64,7 +62,7 @@ def relation(sign: str) -> str:
 
 
 def is_empty(text: str) -> bool:
-    return bool(re.fullmatch(_SPACE, text))
+    return bool(re.fullmatch(SPACE, text))
 
 
 class Print(NamedTuple):
@@ -78,7 +76,7 @@ class Print(NamedTuple):
 def read_statement(text: str, symbols: Collection[str], style: Print) -> Statement:
     signs = relations(text)
     if len(signs) != 1:
-        raise Slip(f"Write two sides with one of {', '.join(OPPOSITE)} between them.", text, 0)
+        raise slip(f"Write two sides with one of {', '.join(OPPOSITE)} between them.", text, 0)
     sides = text[: signs[0].start()], text[signs[0].end() :]
     left, right = (read(side.strip(), symbols, style) for side in sides)
     return Statement(left, relation(signs[0][0]), right)
@@ -93,7 +91,7 @@ def read(text: str, symbols: Collection[str], style: Print = Print()) -> Express
     expression = parser.comparison()
     if parser.sees(_CLOSE):
         raise parser.slip("This bracket closes nothing.")
-    if not parser.sees(r"[.,]?" + _SPACE + "$"):  # a formula in print may end a sentence
+    if not parser.sees(r"[.,]?" + SPACE + "$"):  # a formula in print may end a sentence
         raise parser.stray()
     return expression
 
@@ -109,7 +107,7 @@ class Parser:
         self.axes = dict.fromkeys("ij", "k") | dict(zip(self.indices, "kt", strict=False))
 
     def sees(self, pattern: str) -> re.Match[str] | None:
-        self.place = re.compile(_SPACE).match(self.text, self.place).end()  # type: ignore[union-attr]
+        self.place = re.compile(SPACE).match(self.text, self.place).end()  # type: ignore[union-attr]
         return re.compile(pattern).match(self.text, self.place)
 
     def take(self, pattern: str, adjacent: bool = False) -> re.Match[str] | None:
@@ -117,10 +115,10 @@ class Parser:
         self.place = match.end() if match else self.place
         return match
 
-    def slip(self, message: str, place: int | None = None) -> Slip:
-        return Slip(message, self.text, self.place if place is None else place)
+    def slip(self, message: str, place: int | None = None) -> ValueError:
+        return slip(message, self.text, self.place if place is None else place)
 
-    def stray(self) -> Slip:
+    def stray(self) -> ValueError:
         sign = self.text[self.place : self.place + 1]
         if sign in "+-*/^,)]}<>=|":
             return self.slip("Something is missing here, or is one too many.")
@@ -136,7 +134,7 @@ class Parser:
             return left  # the event that it is 1
         if self.sees(r"==?(?!<)"):
             raise self.slip("An event needs one of <, <=, > and >=.")
-        sign = self.take(_RELATION)
+        sign = self.take(RELATION)
         return (relation(sign[0]), left, self.sum()) if sign else left
 
     def _is_indicator(self, expression: Expression) -> bool:
@@ -155,7 +153,7 @@ class Parser:
         """`inside` names the sum or minimum without brackets whose terms these are."""
         whole = self.signed()
         times = rf"\*|×|\\times|{_DOT}"
-        while not (inside and self.sees(rf"(?:{times})?{_SPACE}\\{inside}")):
+        while not (inside and self.sees(rf"(?:{times})?{SPACE}\\{inside}")):
             if self.take("/"):
                 whole = ("/", whole, self.signed(held=True))
             elif self.take("@"):
@@ -169,7 +167,7 @@ class Parser:
     def _sees_factor(self) -> bool:
         if self.sees(_BAR):
             return not self.in_bars
-        return not self.sees(_RELATION) and bool(self.sees(f"{_OPEN}|{_NUMBER}|{_NAME}|[½¼]"))
+        return bool(self.sees(f"(?!{RELATION}|{_CLOSE})(?:{_OPEN}|{_NUMBER}|{_NAME}|[½¼])"))
 
     def signed(self, held: bool = False) -> Expression:
         """If `held`, as after a division sign, letters that touch are one factor: 1/TK."""
@@ -189,8 +187,8 @@ class Parser:
         return whole
 
     def atom(self, held: bool = False) -> Expression:
-        if symbol := self._printed_symbol():
-            return self._dot_product(symbol)
+        if symbol := self._printed_symbol(self.symbols):
+            return self._over_arms(symbol)
         if self.take(_pattern(self.looks.get("E", "E"))):
             return self._function("E", self.place - 1)
         if self.sees(_OPEN):
@@ -219,7 +217,7 @@ class Parser:
             if held:
                 return product([self._symbol(letter, start) for letter in name])
             name, self.place = name[0], start + 1  # TK is T times K
-        return self._dot_product(self._symbol(name, start))
+        return self._over_arms(self._symbol(name, start))
 
     def _argument(self) -> Expression:
         """Of a LaTeX command: a group in braces, or one character."""
@@ -237,14 +235,13 @@ class Parser:
         inside = [self.comparison()]
         while self.take(","):
             inside.append(self.comparison())
+        if self.sees("$"):
+            raise self.slip("This bracket is never closed.", start)
         if not self.take(_CLOSE):
-            raise (
-                self.slip("This bracket is never closed.", start)
-                if self.sees("$")
-                else self.stray()
-            )
+            raise self.stray()
         self.in_bars = outer
-        return inside
+        is_dot = len(inside) == 2 and self.text.startswith(("⟨", r"\langle"), start)
+        return [("sum_k", ("*", *inside))] if is_dot else inside
 
     def _one(self, inside: list[Expression], message: str, place: int | None = None) -> Expression:
         if len(inside) > 1:
@@ -289,18 +286,20 @@ class Parser:
             return name
         raise self.slip(_unknown(name, self.symbols), start)
 
-    def _printed_symbol(self) -> str:
+    def _printed_symbol(self, symbols: Collection[str]) -> str:
         """The symbol whose own TeX stands here. The longest wins."""
         matches = {name: self.sees(_pattern(look)) for name, look in self.looks.items()}
-        ends = {name: m.end() for name, m in matches.items() if m and name in self.symbols}
+        ends = {name: m.end() for name, m in matches.items() if m and name in symbols}
         name = max(ends, key=ends.__getitem__, default="")
         if name:
             self.place = ends[name]
             self._index()
         return name
 
-    def _dot_product(self, first: Expression) -> Expression:
-        """In print, w_t · l_t is summed over the arms. With the index k it would not be."""
+    def _over_arms(self, first: Expression) -> Expression:
+        """In print, w_t · l_t is a sum over the arms, and so is l at the arm drawn, I_t."""
+        if "drawn" in self.symbols and self.take(r"[_^](?:I|\{I(?:_t)?\})(?:_t)?|\[I(?:_t)?\]"):
+            return ("sum_k", ("*", "drawn", first))
         arm = rf"[_^]\{{?{self.indices[0]}"
         start, written = self.place, self.text[: self.place]
         is_bare = written.endswith(("_t", "ₜ")) or self.sees(r"\\cdot")
@@ -315,20 +314,20 @@ class Parser:
     def _function(self, name: str, start: int) -> Expression:
         if name in REDUCTIONS:
             name = self._reduction(name, start)
+        elif name == "E" and self.take(r"_t|_\{t\}|ₜ", adjacent=True):
+            name = "E_t"  # given the earlier draws
         # In print a sum takes in the whole product after it. sum_k(…) ends with its bracket.
         spaced = self.text[start] in "Σ∑Π∏" and self.text.startswith(" ", self.place)
         is_printed = self.text[start] == "\\" or spaced
-        if "_" in name and (is_printed or not self.sees(_OPEN)):
+        if name[:-2] in REDUCTIONS and (is_printed or not self.sees(_OPEN)):
             return (name, self.product(inside=name[:-2] if name[:3] == "sum" else ""))
         if not self.sees(_OPEN):
-            if name in ("P", "abs", "earlier"):
+            if name in ("P", "E_t", "abs", "earlier"):
                 raise self.slip(f"Put brackets round all that {name} applies to.", start)
             inside = self.product() if name in ("E", "min", "max") else self.signed(held=True)
             return (f"{name}_k" if name in REDUCTIONS else name, inside)
-        for symbol in self.indicators if name == "P" else ():  # P(A), where 1{A} is a symbol
-            event = re.fullmatch(r"\\mathbf\{1\}\\\{(.+)\\\}", self.looks.get(symbol, ""))
-            if event and self.take(_SPACE.join([r"[(\[]", _pattern(event[1]), r"[)\]]"])):
-                return ("E", symbol)
+        if name == "P" and (symbol := self._printed_symbol(self.indicators)):
+            return ("E", symbol)  # P(A), where 1{A} is a symbol
         operands = self._bracket()
         if name in ("min", "max") and len(operands) <= 2:
             return (name, *operands) if len(operands) == 2 else (f"{name}_k", *operands)
@@ -361,6 +360,13 @@ def _pattern(look: str) -> str:
     """What matches a symbol's TeX, however it is spaced, and with or without spare braces."""
     if not re.search(r"[_^(]|\\(?:hat|tilde|bar)|\\\{", look):
         return "(?!)"  # its name will do
+    if event := re.fullmatch(r"\\mathbf\{1\}\\\{(.+)\\\}", look):  # in any brackets, 1 or no 1
+        one = rf"(?:(?:{_FONT}\s*)?(?:[1I𝟙]|\{{[1I]\}})_?)?"
+        inside = "(?:I(?:_t)? *==? *k)" if event[1] in ("I = k", "I_t = k") else _pattern(event[1])
+        return SPACE.join([one, r"(?:\{\\\{|\\\{|[(\[{])", inside, r"(?:\\\}\}|\\\}|[)\]}])"])
+    if r"\cdot" in look:
+        first, second = map(_pattern, look.split(r"\cdot", 1))
+        return SPACE.join([r"(?:\\langle|⟨)?", first, f"(?:,|{_DOT})", second, r"(?:\\rangle|⟩)?"])
     look = re.sub(r"\^[kh]$", "", re.sub(rf"{_FONT}\s*(?:\{{([^{{}}]*)\}})?", r" \1", look))
     look = re.sub(r"(?<!\\)\{\s*(\\?[A-Za-z]+|\w)\s*\}", r" \1", look)
     pieces = []
@@ -371,7 +377,7 @@ def _pattern(look: str) -> str:
         is_letter = word[-1].isalnum() or word == "*"
         font = rf"(?:{_FONT}\s*)?"
         pieces.append(rf"{font}(?:{piece}|\{{\s*{piece}\s*\}})" if is_letter else piece)
-    return _SPACE.join(pieces)
+    return SPACE.join(pieces)
 
 
 def _unknown(word: str, symbols: Collection[str]) -> str:

@@ -8,28 +8,31 @@ not by their spelling, so that any arrangement will do.
 """
 
 import itertools
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from functools import reduce
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from .coincidences import coincidence, skips_sums
 from .expressions import (
     OPPOSITE,
     Expression,
     Path,
     Statement,
+    calls,
     factors,
     names,
     parts,
     places,
     product,
     put,
+    substitute,
 )
 from .games import ARM, ROUND, RUN, true, true_where_defined, typical
 from .known_signs import KnownSigns
 from .limits import follows_evidently
+from .reading import FUNCTIONS
 from .settings import Rule, Setting
 
 MOST_LINES = 14  # forms of the two lines that are rewritten, before the search gives up
@@ -56,18 +59,20 @@ class Search:
     If it fails, `given` holds lines that the facts do give from the step's first line, and
     `obstacle` says what stopped the use of a rule that the reader seems to have meant: the text of
     a side condition and what it came to, or None twice if the line moved in no evident direction.
+    If it succeeds, `skips_sums` says that the step also adds up weights that it never shows.
     """
 
     def __init__(self, setting: Setting, facts: Collection[str], signs: KnownSigns) -> None:
         self.real, self.holding = setting.real(), setting.loose(facts)
         self.tight, self.unlimited = setting.tight(facts), setting.unlimited(facts)
         self.rules = [rule for name in facts for rule in setting.rules[name]]
-        self.ties, self.signs = setting.ties_of(facts), signs
+        self.ties, self.signs, self.setting = setting.ties_of(facts), signs, setting
+        self.facts, self.skips_sums = [*facts], False
         self.given: list[Expression] = []
         self.obstacle: tuple[str, Statement] | tuple[None, None] | None = None
 
-        self.sample = typical(self.tight).only(slice(-12, None))
-        self.loose_sample = typical(self.unlimited).only(slice(-12, None))
+        self.sample = typical(self.tight).few
+        self.loose_sample = typical(self.unlimited).few
         self.uses: dict[float, list[Use]] = defaultdict(list)
         self.offered: set[float] = set()
 
@@ -96,11 +101,13 @@ class Search:
                 if self._closes(Statement(line, ways[side], old)) and self._applies(
                     use, Statement(old, ways[side], new), path, meant
                 ):
-                    if met is not None and self._closes(Statement(new, ways[side], met)):
-                        return True
                     self.given += [new] * (line == step.left)
-                    reached[side][key] = new
-                    queue.append((side, new))
+                    if met is None:
+                        reached[side][key] = new
+                        queue.append((side, new))
+                    elif self._closes(Statement(new, ways[side], met)):
+                        self.skips_sums = skips_sums(new, met, self.setting, self.sample)
+                        return True
         return False
 
     def nearest(self, step: Statement) -> list[Expression]:
@@ -109,26 +116,19 @@ class Search:
         def distance(line: Expression) -> float:
             return float(np.median(np.abs(typical(self.real)(("-", line, step.right)))))
 
-        lines = [*self.given, *map(self._substituted, [step.left, *self.given])]
+        # A rule fits in many places. One that brings in more functions is not what was meant.
+        used = {x: Counter(c[0] for c in calls(x, *FUNCTIONS)) for x in [*step[::2], *self.given]}
+        near = [line for line in self.given if used[line] <= used[step.left] | used[step.right]]
+        lines = [*near, *map(self._substituted, [step.left, *near])]
         return sorted(dict.fromkeys(lines), key=distance)
 
     def _substituted(self, line: Expression) -> Expression:
         """The line, with each cited definition or limit put in where its left side stands."""
-        loose = self.loose_sample
+        key = self.loose_sample.fingerprint
         for left, _, right in self.ties:
             for form in (line, self._spread(line)):
-                found = [
-                    path
-                    for part, path in places(form)
-                    if part == left
-                    or (
-                        isinstance(left, tuple)
-                        and loose.fingerprint(part) == loose.fingerprint(left)
-                    )
-                ]
-                outermost = [p for p in found if not any(p[:i] in found for i in range(len(p)))]
-                if outermost:
-                    line = reduce(lambda whole, path: put(whole, path, right), outermost, form)
+                if found := [x for x in parts(form) if names(x) and key(x) == key(left)]:
+                    line = substitute(form, dict.fromkeys(found, right))
                     break
         return line
 
@@ -138,10 +138,8 @@ class Search:
             if not self.signs.holds(condition := condition.substituted(use.values)):
                 self.obstacle = self.obstacle or ((text, condition) if meant else None)
                 return False
-        relation = {1: "<=", 0: "=", -1: ">="}[use.way]
-        if self.signs.unmet(step.left) or not true(
-            Statement(use.old, relation, use.new), self.real
-        ):
+        instance = Statement(use.old, {1: "<=", 0: "=", -1: ">="}[use.way], use.new)
+        if self.signs.unmet(step.left) or not true(instance, self.real):
             return False
         way = self.signs.direction(step.left, step.right, path, use.way)
         if use.way and not way:
@@ -152,9 +150,7 @@ class Search:
     def _closes(self, step: Statement) -> bool:
         """Whether the definitions and limits give the step, with no rule."""
         left, _, right = step
-        if self.signs.algebra.equal(left, right, self.holding):
-            return True
-        return (
+        follows = self.signs.algebra.equal(left, right, self.holding) or (
             any(tie.relation != "=" for tie in self.ties)
             and self.signs.algebra.equal(left, right, self.tight)
             and true_where_defined(step, self.holding)
@@ -162,13 +158,14 @@ class Search:
             and not true_where_defined(step, self.unlimited)
             and follows_evidently(step, self.ties, self.signs, self.loose_sample)
         )
+        return follows and not coincidence(left, right, self.setting, self.sample)
 
     def _offer(self, lines: list[Expression]) -> None:
         """Try the parts of these lines as the rules' X and Y, and note what each side comes to."""
         fingerprint = self.sample.fingerprint
         identity = self.loose_sample.fingerprint  # l and 1 differ, though l is 1 at its limit
         seen = [part for line in lines for part in parts(line)]
-        seen += [("max", *x[1:]) for x in seen if isinstance(x, tuple) and x[0] == "min"]
+        seen += [("max", *x[1:]) for line in lines for x in calls(line, "min")]
         found = {identity(part): part for part in seen}
         fresh = [part for key, part in found.items() if key not in self.offered]
         self.offered |= found.keys()
@@ -178,23 +175,24 @@ class Search:
         singles = [(x,) for part in distinct for x in (part, ("negative", part))]
         operands = [p[1:] for p in fresh if isinstance(p, tuple) and len(p) == 3]
         pairs = [*operands, *itertools.permutations(filter(names, fresh), 2)][:MOST_PAIRS]
+        choices: list[Sequence[tuple[Expression, ...]]] = [[()] * (not self.uses), singles, pairs]
         for rule in self.rules:
-            for choice in singles if len(rule.placeholders) == 1 else pairs:
+            for choice in choices[len(rule.placeholders)]:
                 values = dict(zip(rule.placeholders, choice, strict=True))
                 left, relation, right = rule.statement.substituted(values)
                 for old, way, new in (left, WAYS[relation], right), (right, -WAYS[relation], left):
                     # A side that is X itself, as is the largest of equal terms, would fit anywhere.
                     key = fingerprint(old)
-                    if key not in (fingerprint(new), fingerprint(choice[0])):
+                    if key not in map(fingerprint, [new, *choice[:1]]):
                         self.uses[key].append(Use(rule, values, old, way, new))
 
     def _rewrites(self, line: Expression) -> Iterator[tuple[Expression, Path, Use]]:
         for form in dict.fromkeys([line, self._spread(line), self._factored(line)]):
             self._offer([form])
             for part, path in places(form):
-                if names(part):  # not a number
-                    uses = self.uses.get(self.sample.fingerprint(part), [])
-                    yield from ((form, path, use) for use in uses)
+                for use in self.uses.get(self.sample.fingerprint(part), []):
+                    if names(part) or not use.values:  # a rule's X would fit any number
+                        yield form, path, use
 
     def _scaled_rewrites(
         self, line: Expression, goals: Collection[float]

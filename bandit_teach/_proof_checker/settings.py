@@ -83,6 +83,7 @@ class Setting:
         random = any(s.varies("run") or s.varies("past") for s in symbols.values())
         if (draws or random) and not (draws in symbols and symbols[str(draws)].weights):
             raise ValueError(f"draws must name a symbol with weights=True, not {show(draws)}.")
+        self.hidden = {name for name, symbol in symbols.items() if not symbol.meaning}
         self.indices = index + "t" * rounds
         Ks = ([2, 3] if rounds else [2, 3, 4]) if arms else [1]
         self.sizes = [(T, K) for T in ([1, 2, 3] if rounds else [1]) for K in Ks]
@@ -100,9 +101,8 @@ class Setting:
 
         self.notation: dict[str, Expression] = {}
         for name, text in notation.items():
-            self.notation[name] = expanded(
-                read(text, self.names, Print(self.indices)), self.notation
-            )
+            value = read(text, self.names, Print(self.indices))
+            self.notation[name] = expanded(value, self.notation)
         self.given = [self.statement(text).substituted(self.notation) for text in given]
         self.ties: dict[str, list[Statement]] = {name: [] for name in facts}
         self.rules: dict[str, list[Rule]] = {name: [] for name in facts}
@@ -127,7 +127,7 @@ class Setting:
         return read_statement(text, names, Print(self.indices))
 
     def is_strict(self, name: str) -> bool:
-        statements = [*self.ties[name], *(rule.statement for rule in self.rules[name])]
+        statements = [*self.ties_of([name]), *(rule.statement for rule in self.rules[name])]
         return any(statement.relation in ("<", ">") for statement in statements)
 
     def real(self) -> list[Games]:
@@ -168,6 +168,7 @@ class Setting:
         for sizes in self._games.values():
             for games in sizes:
                 games.known = dict(games.values.items())
+                vars(games).pop("few", None)
 
 
 def expanded(expression: Expression, notation: Mapping[str, Expression]) -> Expression:

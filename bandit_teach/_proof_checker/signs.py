@@ -87,10 +87,10 @@ RELATIONS |= {">": Range(low=TINY), ">=": Range(low=0)}
 
 
 class Signs:
-    """With `signs_only`, nothing is known of a symbol but its sign."""
+    """With `signs_only`, a symbol has only its sign, unless it is a count or is 0 or 1."""
 
     def __init__(self, symbols: Mapping[str, Symbol], signs_only: bool = False) -> None:
-        self.weights = [name for name, symbol in symbols.items() if symbol.weights]
+        self.weights = [name for name, symbol in symbols.items() if symbol.weights] + ["drawn"]
         self.ranges = {"K": Range(low=2), "T": Range(low=1), "t": Range(low=1)}
         self.ranges["drawn"] = Range(0, 1)
         self.found: dict[Expression, Range] = {}
@@ -98,8 +98,10 @@ class Signs:
             self.ranges[name] = Range(TINY, 1) if symbol.weights else Range(symbol.low, symbol.high)
         if signs_only:
             for name, (low, high) in self.ranges.items():
-                low = min(low, TINY) if low >= 0 else -math.inf
+                whole = name not in symbols or symbols[name].whole
+                low = min(low, 1 if whole else TINY) if low >= 0 else -math.inf
                 self.ranges[name] = Range(low, max(high, -TINY) if high <= 0 else math.inf)
+                self.ranges[name] &= Range(high=1 if whole and high == 1 else math.inf)
 
     def range(self, expression: Expression) -> Range:
         if expression not in self.found:

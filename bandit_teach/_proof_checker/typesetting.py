@@ -76,8 +76,9 @@ def tex(
                 return rf"\ln {held(a, ATOM)}", OPEN_ENDED
             case ("P", (sign, a, b)):
                 return rf"\mathbb{{P}}\left[{held(a)} {SIGNS[sign]} {held(b)}\right]", POWER
-            case ("E", a):
-                return looks.get("E", r"\mathbb{E}") + rf"\left[{held(a)}\right]", POWER
+            case ("E" | "E_t" as name, a):
+                look = looks.get(name, r"\mathbb{E}" + name[1:])
+                return rf"{look}\left[{held(a)}\right]", POWER
             case ("earlier", a):
                 return rf"\sum_{{\text{{earlier}}}} {held(a, OPEN_ENDED)}", OPEN_ENDED
             case ("min" | "max" as name, a, b):

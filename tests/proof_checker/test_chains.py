@@ -319,7 +319,7 @@ def test_a_constant_that_is_too_small_gets_a_game_that_can_be_recomputed(constan
         ),
         ("prove_best_rate", "let eta = 1", "already has a meaning"),
         ("prove_overhead", "E(drawn) = w # algebra", "It follows from estimate."),
-        ("prove_overhead", "K - 1 <= K # algebra", "Algebra gives only equalities"),
+        ("prove_overhead", "K <= K^2 # algebra", "An inequality needs a fact"),
         ("prove_overhead", "sum_k(w * l^2) <= K # bounded", "bounded gives: sum_k(w * 1)"),
         ("prove_chernoff", "mean <= mu # algebra", "False with s = 1"),
         ("prove_pulls", "sum_t(t * q) <= sum_t(t^(2 - alpha)) # chernoff", "gives: sum_t(t * exp("),

@@ -1,6 +1,7 @@
 """Lesson 14's first chains: the bound for explore-then-commit."""
 
 from ...exercises.proof_kinds import Chain, Fact, Symbol
+from .exp3_proofs import AT_MOST_1
 
 SIZES = {
     "m": Symbol("the pulls of each arm before the learner commits", 1, 100),
@@ -27,7 +28,7 @@ BOUND = Chain(
             note="The right side is the largest value of the left side.",
             also=["maximum", "maximise", "maximize", "derivative", "calculus"],
         ),
-        "bounded": Fact("Delta <= 1", note="The rewards lie between 0 and 1.", also="at most 1"),
+        "bounded": Fact("Delta <= 1", note="The rewards lie between 0 and 1.", also=AT_MOST_1),
     },
     solution="""
        R

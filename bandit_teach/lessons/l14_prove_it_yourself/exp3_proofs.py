@@ -1,5 +1,7 @@
 """Lesson 14's proofs about EXP3 and Hedge."""
 
+from typing import Any
+
 from ...exercises.proof_kinds import Chain, Fact, Line, Order, Symbol
 
 ETA = Symbol("the rate, above 0", 0.001, 3)
@@ -25,24 +27,43 @@ ESTIMATE = Fact(
         "link 5",
         "tower",
         "estimator",
-        "importance weighting",
+        "importance",
         "probability",
         "lhat",
+        "I_t = k",
     ],
 )
 JENSEN = Fact(
     "E(min_k(X)) <= min_k(E(X))",
     "max_k(E(X)) <= E(max_k(X))",
-    also=["Jensen", "link 4", "concave", "convex"],
+    also=["link 4", "concave", "convex", "minimum", "minima", "min", "smallest"],
 )
 LARGEST = Fact(
     "sum_k(X) >= max_k(X)",
     "log(sum_k(exp(Y))) >= max_k(Y)",
     "-log(sum_k(exp(-eta * Y))) / eta <= min_k(Y)",
     when="X >= 0",
-    also=["one term", "single term", "drop", "keep only", "biggest", "maximum"],
+    also=["one term", "single term", "drop", "keep", "biggest", "maximum", "max", "best"],
 )
 TELESCOPING = ["telescope", "potential", "update"]
+AT_MOST_1 = ["at most 1", "at most one", "0, 1", "0 and 1", "0 to 1", "zero and one", "exceed"]
+
+
+def _potential(loss: str, total: str, look: str) -> dict[str, Any]:
+    """The notation of link 3, for a loss whose sum over the rounds is `total`, typeset `look`."""
+    entries = {
+        "m": (f"-log(sum_k(w * exp(-eta * {loss}))) / eta", "m_t"),
+        total: (f"sum_t({loss})", f"{look}_T^k"),
+        "Lbefore": (f"earlier({loss})", f"{look}_{{t-1}}^k"),
+        "Lafter": (f"Lbefore + {loss}", f"{look}_t^k"),
+        "Wbefore": ("sum_k(exp(-eta * Lbefore))", "W_{t-1}"),
+        "W": ("sum_k(exp(-eta * Lafter))", "W_t"),
+        "W0": ("sum_k(exp(0))", "W_0"),
+        "WT": (f"sum_k(exp(-eta * {total}))", "W_T"),
+    }
+    notation, tex = ({name: entry[i] for name, entry in entries.items()} for i in (0, 1))
+    return {"notation": notation, "tex": tex}
+
 
 PARABOLA = Order(
     lines={
@@ -118,24 +139,7 @@ TELESCOPE = Chain(
         "lhat": Symbol("the estimates on one run, at least 0", 0, 20, per="round arm"),
         "eta": ETA,
     },
-    notation={
-        "m": "-log(sum_k(w * exp(-eta * lhat))) / eta",
-        "Lhat": "sum_t(lhat)",
-        "Lbefore": "earlier(lhat)",
-        "Wbefore": "sum_k(exp(-eta * Lbefore))",
-        "W": "sum_k(exp(-eta * (Lbefore + lhat)))",
-        "W0": "sum_k(exp(0))",
-        "WT": "sum_k(exp(-eta * Lhat))",
-    },
-    tex={
-        "m": "m_t",
-        "Lhat": r"\hat L_T^k",
-        "Lbefore": r"\hat L_{t-1}^k",
-        "W": "W_t",
-        "Wbefore": "W_{t-1}",
-        "W0": "W_0",
-        "WT": "W_T",
-    },
+    **_potential("lhat", "Lhat", r"\hat L"),
     facts={
         "weights": Fact("w = exp(-eta * Lbefore) / Wbefore", also=TELESCOPING),
         "largest": LARGEST,
@@ -169,7 +173,7 @@ OVERHEAD = Chain(
     tex={"E": r"\mathbb{E}_t"},
     facts={
         "estimate": ESTIMATE,
-        "bounded": Fact("l <= 1", also=["at most 1", "at most one", "in [0, 1]"]),
+        "bounded": Fact("l <= 1", also=AT_MOST_1),
     },
     solution="""
        E(sum_k(w * lhat**2))
@@ -278,8 +282,8 @@ THEOREM = Chain(
         "l": LOSSES,
         "lhat": Symbol("the estimates", 0, 1e3, per="round arm run"),
     },
-    notation={"Lhat": "sum_t(lhat)", "L": "sum_t(l)"},
-    tex={"Lhat": r"\hat L_T^k", "L": "L_T^k"},
+    notation={"Lhat": "sum_t(lhat)", "L": "sum_t(l)", "dot": "paid"},
+    tex={"Lhat": r"\hat L_T^k", "L": "L_T^k", "dot": r"w_t \cdot \hat\ell_t"},
     draws="w",
     given=[
         "w = exp(-eta * earlier(lhat)) / sum_k(exp(-eta * earlier(lhat)))",
@@ -313,7 +317,7 @@ THEOREM = Chain(
 BEST_RATE = Chain(
     claim="log(K) / eta + eta * T * K / 2 >= sqrt(2 * T * K * log(K))",
     symbols=SIZES,
-    facts={"square": Fact("X**2 >= 0", also=["nonnegative", "never negative"])},
+    facts={"square": Fact("X**2 >= 0", also=["nonnegative", "never negative", "drop"])},
     solution="""
     let a = log(K) / eta
     let b = eta * T * K / 2
@@ -348,12 +352,7 @@ TUNING = Chain(
 HEDGE = Chain(
     claim="sum_t(sum_k(w * l)) - min_k(L) <= log(K) / eta + eta * T / 8",
     symbols={"w": ALL_WEIGHTS, "l": Symbol("the losses, from 0 to 1", per="round arm"), "eta": ETA},
-    notation={
-        "m": "-log(sum_k(w * exp(-eta * l))) / eta",
-        "L": "sum_t(l)",
-        "Lbefore": "earlier(l)",
-    },
-    tex={"m": "m_t", "L": "L_T^k", "Lbefore": "L_{t-1}^k"},
+    **_potential("l", "L", "L"),
     facts={
         "hoeffding": Fact(
             "log(sum_k(w * exp(X * l))) <= X * sum_k(w * l) + X**2 / 8",
@@ -363,9 +362,7 @@ HEDGE = Chain(
             when="X = max_k(X)",
             note="This is Hoeffding's lemma.",
         ),
-        "weights": Fact(
-            "w = exp(-eta * Lbefore) / sum_k(exp(-eta * Lbefore))", also=["link 3", *TELESCOPING]
-        ),
+        "weights": Fact("w = exp(-eta * Lbefore) / Wbefore", also=["link 3", *TELESCOPING]),
         "largest": Fact(*LARGEST.statements, when=LARGEST.when, also=["link 3", *LARGEST.also]),
     },
     solution="""

@@ -149,7 +149,7 @@ THREE_CASES = Chain(
     claim="best > muhat + h",
     symbols={
         "best": Symbol("the best arm's upper bound", -1, 3, tex=r"\mathrm{UCB}_*"),
-        "mu": Symbol("arm i's true mean", 0, 1, tex=r"\mu_i"),
+        "mu": Symbol("arm i's true mean", -1, 1, tex=r"\mu_i"),
         "Delta": GAP,
         "muhat": Symbol("arm i's sample mean", -1, 3, tex=r"\hat\mu_i"),
         "N": Symbol("arm i's count", 1, 1e5, tex="N_i"),
@@ -381,7 +381,7 @@ def _pulls(least_alpha: float, tail: str, bound: str) -> dict[str, Any]:
                 when=["X > 2", "Y > 1", "X = max_t(X)", "Y = max_t(Y)"],
                 also=["series", "integrate", "converges"],
             ),
-            "rounding": Fact("u <= 8 * alpha * log(T) / Delta**2 + 1", also=["ceiling", "ceil"]),
+            "rounding": Fact("u <= 8 * alpha * log(T) / Delta**2 + 1", also=["ceil", "lceil"]),
         },
     }
 
@@ -503,7 +503,8 @@ NO_GAPS = Chain(
     """,
     hints=[
         "Split with X = delta, and sum over the arms. Leave delta open until the end.",
-        "You reach $\\delta T + CK/\\delta$, which has the shape that you tuned for EXP3.",
+        "You reach $\\delta T + CK/\\delta$, whose two terms have a fixed product. So the sum is "
+        "least when they are equal.",
     ],
     why="The worst gap is about $\\sqrt{K \\ln T / T}$: too small to detect, and large enough "
     "to hurt.",

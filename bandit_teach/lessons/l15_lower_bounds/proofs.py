@@ -207,6 +207,12 @@ COINS = Chain(
             "1 + X <= exp(X)",
             also=["log", "ln", "tangent"],
         ),
+        "small": Fact(
+            "X * Delta**2 <= X / 32",
+            when="X >= 0",
+            note="That is, Δ² is at most 1/32.",
+            also=["1/32", "assumption"],
+        ),
     },
     solution="""
        log(0.5 / (0.5 + 2 * Delta)) / 2 + log(0.5 / (0.5 - 2 * Delta)) / 2
