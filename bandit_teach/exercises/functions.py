@@ -11,6 +11,7 @@ import traceback
 import weakref
 from collections.abc import Callable
 from contextlib import ExitStack
+from contextvars import ContextVar
 from types import FrameType
 from typing import Any
 
@@ -19,6 +20,9 @@ import numpy as np
 # The processor time of this thread, which does not pass while other programs run. A browser has
 # no such clock, so there we use the ordinary one, and `call` ignores most of any long pause.
 _clock = getattr(time, "thread_time", time.monotonic)
+
+# The limit of the call that is running. Marking passes it on to the student's own process.
+allowed: ContextVar[float | None] = ContextVar("allowed", default=None)
 
 # `while True: pass` is one instruction that jumps to itself. Python 3.11 reports no line for it.
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
@@ -59,6 +63,7 @@ def call(function: Callable[..., Any], arguments: tuple[Any, ...], seconds: floa
 
     # An overflow shows in the result, and gets its own message.
     with np.errstate(all="ignore"), ExitStack() as cleanup:
+        cleanup.callback(allowed.reset, allowed.set(seconds))
         sys.settrace(watch)
         try:
             return function(*arguments)
@@ -68,6 +73,8 @@ def call(function: Callable[..., Any], arguments: tuple[Any, ...], seconds: floa
 
 def failure(error: BaseException) -> str:
     """What went wrong in `call`, at the last line that is the reader's own."""
+    if hasattr(error, "failure"):  # it happened in a student's own process, which has the lines
+        return error.failure
     stack = traceback.extract_tb(error.__traceback__)
     inside = [frame.filename for frame in stack].index(__file__)
     frames = [frame for frame in stack[inside:] if frame.filename != __file__]
