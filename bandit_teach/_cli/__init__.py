@@ -9,7 +9,7 @@ from .options import course_parser
 
 # command: (the module whose `main` runs it, what it does)
 COMMANDS = {
-    "present": (".present", "show the lecture or a lesson as slides, for a projector"),
+    "present": (".present", "show the lecture, a lesson or one panel on a projector"),
     "handout": (".handout", "print the lecture or a lesson as a PDF"),
     "homework": (".homework", "set and mark homework"),
     "fresh": (".fresh", "put an unedited copy of a lesson next to yours"),
