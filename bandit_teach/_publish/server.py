@@ -3,7 +3,7 @@
 import logging
 import threading
 import webbrowser
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -16,11 +16,11 @@ from jupyter_server.base.handlers import JupyterHandler
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 from nbformat import NotebookNode
 from tornado.ioloop import IOLoop
-from tornado.web import authenticated
+from tornado.routing import RuleRouter
+from tornado.web import HTTPError
 from traitlets import Set
 from traitlets.config import Config
 from voila.app import Voila
-from voila.static_file_handler import AllowListFileHandler
 
 TEMPLATES = [str(Path(__file__).parent / folder) for folder in ("", "slides", "handout")]
 
@@ -113,15 +113,33 @@ class Server(Voila):
         self.template_paths[:0] = TEMPLATES
 
     def init_handlers(self) -> list[Any]:
-        return [
-            (route, PrivateFiles if handler is AllowListFileHandler else handler, *options)
-            for route, handler, *options in super().init_handlers()
-        ]
+        def private(handler: type) -> type:
+            is_login = handler is self.identity_provider.login_handler_class
+            return handler if is_login else type(handler.__name__, (TokenCheck, handler), {})
+
+        return [(route, private(each), *rest) for route, each, *rest in super().init_handlers()]
+
+    def listen(self) -> None:
+        if not self.identity_provider.token:
+            raise ValueError("The server does not start without a token: it runs code as you.")
+        for handler in _handlers(self.app.default_router):
+            if not issubclass(handler, TokenCheck | self.identity_provider.login_handler_class):
+                raise ValueError(
+                    f"The server does not start, since Voilà's {handler.__name__} would not ask "
+                    "for the token. Install the course again, to get a version of Voilà that fits."
+                )
+        super().listen()
 
 
-class PrivateFiles(JupyterHandler, AllowListFileHandler):
-    """Voilà alone would serve the folder's images without asking for the token."""
+class TokenCheck(JupyterHandler):
+    """Comes before every handler. Voilà alone would serve the folder's images to anyone."""
 
-    @authenticated
-    async def get(self, path: str, include_body: bool = True) -> None:
-        await AllowListFileHandler.get(self, path, include_body)
+    async def prepare(self) -> None:  # type: ignore[override]
+        await super().prepare()
+        if not self.current_user:
+            raise HTTPError(403)
+
+
+def _handlers(router: RuleRouter) -> Iterator[type]:
+    for rule in router.rules:
+        yield from _handlers(rule.target) if isinstance(rule.target, RuleRouter) else [rule.target]
