@@ -1,10 +1,15 @@
 """A reader comes back to a lesson in JupyterLab, and Python has not yet run any of it."""
 
+import json
+from contextlib import contextmanager
+
 import lab
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
+
+from bandit_teach._cli.lab import EXTENSIONS
 
 pytestmark = pytest.mark.browser
 IMPORTS = "import numpy as np\n\nfrom bandit_teach import exercises, panels"
@@ -16,14 +21,20 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def opened(folder):
-    """A function that opens a notebook with a new kernel, and returns the page."""
-    with lab.course(folder) as address, lab.browser() as page:
+def page():
+    with lab.browser() as page:
+        yield page
 
-        def open_alone(name):
+
+@pytest.fixture(scope="module")
+def opened(folder, page):
+    """A function that opens a notebook with a new kernel, and returns the page."""
+    with lab.course(folder) as address:
+
+        def open_alone(name, button=True):
             page.evaluate("window.jupyterapp?.serviceManager.sessions.shutdownAll()")
             lab.open_notebook(page, address, name)
-            page.get_by_role("button", name="Bring to life").wait_for()
+            expect(page.get_by_role("button", name="Bring to life")).to_have_count(int(button))
             return page
 
         yield open_alone
@@ -60,12 +71,14 @@ def test_cells_can_be_run_in_any_order_and_an_edited_panel_asks_to_be_run(opened
     expect(output.locator("pre")).to_have_text("16", timeout=lab.PATIENCE)
     live.wait_for(state="attached")
     lab.run_command(page, "docmanager:save")
+    told(page)
 
     opened("mine.ipynb")
     shows(prompt, "Bring to life")
     prompt.click()
     live.wait_for(state="attached")
     assert prompt.count() == 0
+    told(page)
 
 
 def test_a_lesson_describes_its_pictures_and_has_no_validate_button(opened, folder):
@@ -75,3 +88,68 @@ def test_a_lesson_describes_its_pictures_and_has_no_validate_button(opened, fold
     picture = page.locator(".jp-OutputArea img").first
     expect(picture).to_have_attribute("alt", stored.metadata["image/png"].alt)
     expect(page.locator(".validate-button")).to_be_hidden()
+    told(page)
+
+
+# Runs after the extension's file. It hides some exports from the extension, and from it alone.
+HIDE = """{
+  const container = _JUPYTERLAB["bandit-teach"], { init } = container;
+  const without = (exports, name) => (HIDDEN.includes(name) ? undefined : exports[name]);
+  const censored = ({ get }) => ({ get: async () => {
+    const exports = (await get())();
+    return () => new Proxy({}, { get: (_, name) => without(exports, name) });
+  } });
+  const each = (object, change) => Object.fromEntries(
+    Object.entries(object).map(([key, value]) => [key, change(value)]));
+  container.init = (scope) => init(new Proxy(scope, {
+    get: (_, name) => without(scope, name) && each(scope[name], censored),
+  }));
+}"""
+
+
+@contextmanager
+def hiding(page, *names):
+    script = f"{(EXTENSIONS / 'bandit-teach/index.js').read_text('utf-8')}\n{HIDE}"
+    body = script.replace("HIDDEN", json.dumps(names))
+    kind = "text/javascript; charset=utf-8"
+    with page.route("**/bandit-teach/index.js*", lambda r: r.fulfill(body=body, content_type=kind)):
+        yield
+
+
+def told(page, *losses):
+    """Expect one notice for each loss, and no other."""
+    notices = page.locator(".jp-toast-message", has_text="In this version of Jupyter")
+    for loss in losses:
+        expect(notices.filter(has_text=loss)).to_have_count(1)
+    assert notices.count() == len(losses)
+
+
+def test_if_internals_change_only_their_conveniences_are_lost(opened, page, folder):
+    lab.write_notebook(folder / "changed.ipynb", IMPORTS, "panels.first_look()")
+    gone = "@jupyter-widgets/jupyterlab-manager", "IRenderMimeRegistry", "NotebookActions"
+    with hiding(page, *gone):
+        opened("changed.ipynb")
+    losses = "may fail to appear", "screen reader", "Run the cells in order"
+    told(page, *losses)
+
+    page.evaluate("""() => {
+      const { model, content } = jupyterapp.shell.currentWidget;
+      delete model.toJSON; // as if saving no longer called it
+      const scroller = content.outerNode;
+      Object.defineProperty(content, "outerNode", {
+        get: () => (new Error().stack.includes("bandit-teach/index.js") ? undefined : scroller),
+      });
+    }""")
+    page.get_by_role("button", name="Bring to life").click()
+    page.locator(".bt-view[data-drawn]").wait_for()
+    lab.run_command(page, "docmanager:save")
+    told(page, *losses, "the page may move", "in place of its pictures")
+    assert nbformat.read(folder / "changed.ipynb", 4).cells[1].outputs
+
+
+def test_if_the_extension_finds_no_notebooks_run_all_still_works(opened, page, folder):
+    lab.write_notebook(folder / "alone.ipynb", IMPORTS, "panels.first_look()")
+    with hiding(page, "@jupyterlab/notebook"):
+        opened("alone.ipynb", button=False)
+    told(page, "Use Run ▸ Run All Cells")
+    assert lab.run_all(page).count() == 1

@@ -1,6 +1,7 @@
 // A JupyterLab extension for notebooks that use bandit_teach. A widget ends with its kernel, and a
 // saved one reopens as an error. So a panel is saved as its still picture, and one click runs the
 // notebook without moving the page. This file is loaded as it is: there is nothing to build.
+// docs/releasing.md lists the internals that it uses. Each use is inside `guarded`.
 
 (() => {
   const WIDGET = "application/vnd.jupyter.widget-view+json";
@@ -9,6 +10,43 @@
     .jp-Toolbar > .bt-revive.bt-alive.jp-Toolbar-item { color: var(--jp-ui-font-color2); background: none; font-weight: 400; }
     .bt-lesson { --bt-dead: "Python has stopped or restarted. Press ▶ Bring to life in the toolbar, or click here."; }
     .jp-RenderedHTMLCommon .bt-run-prompt { margin: 0 0 6px; padding: 6px 10px; border-left: 4px solid var(--jp-brand-color1); background: var(--jp-layout-color2); font-weight: 600; cursor: pointer; }`;
+
+  // What the reader is told if a convenience no longer works.
+  const LOST = {
+    lastLook: "a panel may fail to appear on a busy computer. If so, run its cell again",
+    descriptions: "a screen reader cannot describe the stored pictures",
+    lessons: "there is no ▶ Bring to life button. Use Run ▸ Run All Cells",
+    place: "the page may move while a lesson runs",
+    anyOrder: "a cell does not run the imports above it. Run the cells in order",
+    stills: "a saved lesson may show errors in place of its pictures, until you run it again",
+    waking: "after a reload, you must run a lesson again to use its panels",
+    validate: "a lesson shows the Validate button, which is only for homework",
+  };
+  let started;
+  const application = new Promise((resolve) => (started = resolve));
+  const told = new Set();
+
+  // Returns what `action` returns. If it fails, the reader is told once, and all else goes on.
+  function guarded(lost, action) {
+    function tell(error) {
+      if (told.has(lost)) return;
+      told.add(lost);
+      const message = `In this version of Jupyter, ${lost}.`;
+      console.warn(`bandit-teach: ${message}`, error);
+      const notice = { message, type: "warning", options: { autoClose: false } };
+      application.then(({ commands }) => commands.execute("apputils:notify", notice)).catch(console.warn);
+    }
+    try {
+      const result = action();
+      return result instanceof Promise ? result.catch(tell) : result;
+    } catch (error) {
+      tell(error);
+    }
+  }
+
+  function expect(holds, what) {
+    if (!holds) throw new Error(`Expected ${what}.`);
+  }
 
   const codeCells = (panel) => panel.content.widgets.filter((cell) => cell.model.type === "code");
   const textOf = (output) => [output.data?.["text/plain"]].flat().join("");
@@ -52,13 +90,20 @@
   function saveAsStills({ context, model }, stills) {
     const toJSON = model.toJSON.bind(model);
     let saving = false;
-    context.saveState.connect((_, state) => (saving = state === "started"));
-    model.toJSON = () => {
-      const notebook = toJSON();
-      if (!saving || notebook.metadata.widgets) return notebook;
-      saving = false;
+    context.saveState.connect((_, state) => {
+      guarded(LOST.stills, () => expect(!saving || state !== "completed", "saving to call toJSON"));
+      saving = state === "started";
+    });
+    function withStills(notebook) {
+      if (notebook.metadata.widgets) return notebook;
       const sleeping = (cell) => ({ ...cell, outputs: cell.outputs.map((each) => asleep(each, stills)) });
       return { ...notebook, cells: notebook.cells.map((cell) => (cell.outputs ? sleeping(cell) : cell)) };
+    }
+    model.toJSON = (...given) => {
+      const notebook = toJSON(...given);
+      if (!saving) return notebook;
+      saving = false;
+      return guarded(LOST.stills, () => withStills(notebook)) ?? notebook;
     };
   }
 
@@ -84,7 +129,7 @@
     const { content: notebook, sessionContext: session } = panel;
     const top = notebook.node.getBoundingClientRect().top;
     const inView = notebook.widgets.find((cell) => cell.node.getBoundingClientRect().bottom > top + 40);
-    const unpin = pin(notebook, clicked ?? inView ?? notebook.widgets[0]);
+    const unpin = guarded(LOST.place, () => pin(notebook, clicked ?? inView ?? notebook.widgets[0]));
     try {
       await session.ready;
       if (session.hasNoKernel) await session.changeKernel({ name: panel.model.defaultKernelName });
@@ -105,7 +150,7 @@
       const timer = setInterval(() => {
         if (notebook.node.querySelector(".bt-view:not([data-drawn], .bt-failed)")) return;
         clearInterval(timer);
-        unpin();
+        unpin?.();
       }, 2500);
     }
   }
@@ -120,11 +165,8 @@
   }
 
   // A reader may start in the middle of a lesson. Cells that only import are then run first. If a
-  // name comes from any other cell above, the reader is told. Returns a function that runs a cell.
-  function allowAnyOrder(panel, { CodeCell, NotebookActions }) {
-    const ran = new Set();
-    const goOn = { tags: ["raises-exception"] }; // an error does not cancel the cells that wait
-    const run = (cell) => (ran.add(cell), CodeCell.execute(cell, panel.sessionContext, goOn));
+  // name comes from any other cell above, the reader is told.
+  function allowAnyOrder(panel, run, ran, NotebookActions) {
     function skippedAbove(cell) {
       const cells = codeCells(panel);
       return cells.slice(0, Math.max(0, cells.indexOf(cell))).filter((each) => !ran.has(each));
@@ -146,7 +188,6 @@
     onNewKernel(panel, () => ran.clear());
     NotebookActions.executionScheduled.connect(importFirst, panel); // until the panel is closed
     NotebookActions.executed.connect(explain, panel);
-    return run;
   }
 
   function addButton(panel, run, Widget) {
@@ -183,50 +224,78 @@
     return button;
   }
 
-  async function adopt(panel, parts) {
-    await null; // other extensions add their buttons, and none has yet moved to the overflow menu
-    const validate = [...panel.toolbar.children()].find((item) => item.props?.className === "validate-button");
-    await panel.context.ready;
-    const cells = codeCells(panel).map((cell) => cell.model);
-    if (!cells.some((cell) => cell.sharedModel.getSource().includes("bandit_teach"))) return;
-    const outputs = cells.flatMap((cell) => cell.outputs.toJSON());
+  // nbgrader's Validate runs a homework's tests. A lesson has none, so it would always succeed.
+  function hideValidate(panel, toolbarItems) {
+    if (codeCells(panel).some((cell) => cell.model.getMetadata("nbgrader"))) return;
+    const validate = toolbarItems.find((item) => item.props?.className === "validate-button");
+    expect(validate || !panel.node.querySelector(".validate-button"), "the button to have React's props");
+    validate?.hide();
+  }
+
+  function showStills(panel) {
+    const outputs = codeCells(panel).flatMap((cell) => cell.model.outputs.toJSON());
     const pictured = outputs.filter((output) => output.metadata?.bandit_teach && output.data["image/png"]);
     const stills = new Map(pictured.map((output) => [textOf(output), output]));
-    panel.addClass("bt-lesson");
-    // nbgrader's Validate runs a homework's tests. A lesson has none, so it would always succeed.
-    if (!cells.some((cell) => cell.getMetadata("nbgrader"))) validate?.hide();
-    const button = addButton(panel, allowAnyOrder(panel, parts), parts.Widget);
-    saveAsStills(panel, stills);
     changeOutputs(panel, (output) => asleep(output, stills));
+    saveAsStills(panel, stills);
+  }
 
-    // After a reload the kernel may still have the widgets.
+  // After a reload the kernel may still have the widgets.
+  async function wake(panel, button) {
     await panel.sessionContext.ready;
     const kernel = panel.sessionContext.session?.kernel;
     const reply = await kernel?.requestCommInfo({ target_name: "jupyter.widget" }).catch(() => null); // a restart
     const comms = reply?.content.comms ?? {};
-    if (changeOutputs(panel, (output) => awake(output, comms))) button.classList.add("bt-alive");
+    if (panel.isDisposed) return;
+    if (changeOutputs(panel, (output) => awake(output, comms))) button?.classList.add("bt-alive");
+  }
+
+  async function adopt(panel, { CodeCell, NotebookActions, Widget }) {
+    await null; // other extensions add their buttons, and none has yet moved to the overflow menu
+    const toolbarItems = guarded(LOST.validate, () => [...panel.toolbar.children()]);
+    await panel.context.ready;
+    if (panel.isDisposed || !codeCells(panel).some((cell) => sourceOf(cell).includes("bandit_teach"))) return;
+    panel.addClass("bt-lesson");
+    const ran = new Set();
+    const goOn = { tags: ["raises-exception"] }; // an error does not cancel the cells that wait
+    const run = (cell) => (ran.add(cell), CodeCell.execute(cell, panel.sessionContext, goOn));
+    guarded(LOST.validate, () => hideValidate(panel, toolbarItems));
+    guarded(LOST.anyOrder, () => allowAnyOrder(panel, run, ran, NotebookActions));
+    const button = guarded(LOST.lessons, () => {
+      expect(CodeCell.execute, "CodeCell.execute");
+      return addButton(panel, run, Widget);
+    });
+    guarded(LOST.stills, () => showStills(panel));
+    guarded(LOST.waking, () => wake(panel, button));
   }
 
   // JupyterLab ignores the description that is stored with a picture.
   function describePictures(renderers) {
     const factory = renderers.getFactory("image/png");
-    function createRenderer(options) {
-      const renderer = factory.createRenderer(options);
+    expect(factory.createRenderer, "a factory for PNG");
+    function describe(renderer, { mimeType }) {
       const render = renderer.renderModel.bind(renderer);
       renderer.renderModel = async (output) => {
         await render(output);
-        const alt = output.metadata[options.mimeType]?.alt;
-        if (alt) renderer.node.querySelector("img").alt = alt;
+        guarded(LOST.descriptions, () => {
+          const alt = output.metadata[mimeType]?.alt;
+          if (alt) renderer.node.querySelector("img").alt = alt;
+        });
       };
+    }
+    function createRenderer(options) {
+      const renderer = factory.createRenderer(options);
+      guarded(LOST.descriptions, () => describe(renderer, options));
       return renderer;
     }
-    renderers.addFactory({ ...factory, createRenderer });
+    renderers.addFactory(Object.assign(Object.create(factory), { createRenderer }));
   }
 
   // ipywidgets waits two seconds for a widget's state, and then gives up without a last look. A state
   // that came during its last pause would be reported as missing.
   function lookOnceMore({ prototype: manager }) {
     const find = manager.get_model;
+    expect(find && manager.has_model, "get_model and has_model");
     manager.get_model = function (id) {
       return find.call(this, id).catch((error) => (this.has_model(id) ? find.call(this, id) : Promise.reject(error)));
     };
@@ -234,29 +303,39 @@
 
   // JupyterLab hands each extension its own packages, as a container of module federation.
   let packages;
-  // Voilà brings a second copy of the widget manager, and uses the newer of the two.
-  const shared = async (name) => {
-    const versions = Object.keys(packages[name]).sort(new Intl.Collator("en", { numeric: true }).compare);
-    return (await packages[name][versions.at(-1)].get())();
-  };
+  // A package that is missing counts as empty, so that only what uses it fails.
+  async function shared(name) {
+    // Voilà brings a second copy of the widget manager, and uses the newer of the two.
+    const versions = Object.keys(packages[name] ?? {}).sort(new Intl.Collator("en", { numeric: true }).compare);
+    try {
+      return (await packages[name][versions.at(-1)].get())();
+    } catch {
+      return {};
+    }
+  }
   (window._JUPYTERLAB ??= {})["bandit-teach"] = {
     init: (scope) => void (packages = scope),
     async get() {
-      lookOnceMore((await shared("@jupyter-widgets/jupyterlab-manager")).LabWidgetManager);
+      const { LabWidgetManager } = await shared("@jupyter-widgets/jupyterlab-manager");
+      guarded(LOST.lastLook, () => lookOnceMore(LabWidgetManager));
       // Slides and handouts load this file too. They need nothing more.
       if (!packages["@jupyterlab/cells"]) return () => ({ __esModule: true, default: [] });
       const names = ["@jupyterlab/notebook", "@jupyterlab/cells", "@jupyterlab/rendermime", "@lumino/widgets"];
       const [{ INotebookTracker, NotebookActions }, { CodeCell }, { IRenderMimeRegistry }, { Widget }] =
         await Promise.all(names.map(shared));
       const activate = (app, notebooks, renderers) => {
-        if (!notebooks) return;
+        Promise.resolve(app.restored).then(() => started(app));
+        guarded(LOST.lessons, () => expect(INotebookTracker, "INotebookTracker"));
+        if (!INotebookTracker || !notebooks) return;
         document.head.appendChild(document.createElement("style")).textContent = STYLE;
-        describePictures(renderers);
-        const parts = { CodeCell, NotebookActions, Widget };
-        notebooks.forEach((panel) => adopt(panel, parts));
-        notebooks.widgetAdded.connect((_, panel) => adopt(panel, parts));
+        guarded(LOST.descriptions, () => describePictures(renderers));
+        const take = (panel) => guarded(LOST.lessons, () => adopt(panel, { CodeCell, NotebookActions, Widget }));
+        guarded(LOST.lessons, () => {
+          notebooks.forEach(take);
+          notebooks.widgetAdded.connect((_, panel) => take(panel));
+        });
       };
-      const optional = [INotebookTracker, IRenderMimeRegistry];
+      const optional = [INotebookTracker, IRenderMimeRegistry].filter(Boolean);
       const plugin = { id: "bandit-teach:lessons", autoStart: true, optional, activate };
       return () => ({ __esModule: true, default: plugin });
     },
