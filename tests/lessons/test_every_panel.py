@@ -82,6 +82,12 @@ def test_opens_as_a_valid_figure_with_a_question_and_named_axes(name):
     figure = panel.figure  # plotly validates every attribute here
     assert all(axis.title.text for axis in figure.select_xaxes()) or not figure.data
     assert all(axis.title.text for axis in figure.select_yaxes()) or not figure.data
+    plots = panel.plots
+    assert len(plots) == len([*figure.select_xaxes()]) or not figure.data
+    for plot, shown in zip(plots, figure.select_xaxes(), strict=False):
+        names = {trace.name for trace in figure.data if trace.yaxis == shown.anchor} - {""}
+        assert plot.layout.xaxis.title.text == shown.title.text and plot.layout.yaxis.title.text
+        assert sum(trace.showlegend for trace in plot.data) >= len(names)
     question, *_ = text = panel._repr_mimebundle_()["text/plain"].splitlines()
     assert question.endswith("?") and text[-1] == panel.sentence
     assert re.search(r"\d", "".join(text)), "nbval has no number to compare"

@@ -2,17 +2,20 @@
 
 import json
 import re
+from importlib.resources import files
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from panel_parts import short
+from PIL import Image
+from pypdf import PdfReader
 
 import bandit_teach as bt
 from bandit_teach import lessons, panels
 from bandit_teach.panels import kit
 from bandit_teach.panels.kit.sliders import Sliding
-from bandit_teach.panels.kit.stills import renderer
+from bandit_teach.panels.kit.stills import drawing_page, renderer
 
 pytestmark = pytest.mark.browser
 
@@ -116,3 +119,92 @@ def test_a_picture_is_saved_from_code(tmp_path):
     assert len(re.findall(rb"/Type /Page\b", (tmp_path / "picture.pdf").read_bytes())) == 1
     with pytest.raises(ValueError, match=r"must end in \.svg"):
         opened.save(tmp_path / "picture.doc")
+
+
+def test_a_plot_is_edited_and_saved_at_the_chosen_size(tmp_path):
+    figure = panels.exp3_regret(T=100).plots[0]
+    figure.add_scatter(x=[1, 100], y=[1, 10], name="mine").update_layout(title="My <title>")
+    for kind in ("svg", "pdf", "png"):
+        panels.save(figure, tmp_path / f"plot.{kind}", width=480, height=320)
+    svg = ElementTree.parse(tmp_path / "plot.svg").getroot()
+    assert (svg.get("width"), svg.get("height")) == ("480", "320")
+    assert {"My <title>", "mine", "bound", "EXP3, mean", "round t", "regret"} < {*svg.itertext()}
+    (sheet,) = PdfReader(tmp_path / "plot.pdf").pages
+    assert [*sheet.mediabox[2:]] == pytest.approx([360, 240], abs=1)  # in points
+    assert "round t" in sheet.extract_text()
+    with Image.open(tmp_path / "plot.png") as image:
+        assert image.size == (480, 320)
+    assert figure.layout.width is None
+
+
+RANGES = """async (figure) => {
+  const box = await Plotly.newPlot(document.createElement("div"), JSON.parse(figure));
+  return [box.layout.xaxis.range, box.layout.yaxis.range];
+}"""
+
+
+def test_an_axis_of_a_plain_plot_fits_its_data_on_either_scale():
+    def marked():
+        figure, ends = kit.Figure(), {"x_range": (0, 1000), "y_range": (0, 500)}
+        plot = figure.plot("t", "regret", **ends)
+        plot.line([1, 1000], [1, 400], "curve")
+        plot.bound([1, 1000], [10, 10**6], "bound")
+        plot.mark_x(600, "switch")
+        plot.mark_y(300, "level")
+        plot.note(800, 200, "here")
+        return figure, ""
+
+    (figure,) = kit.panel("Which?")(marked)().plots
+    with drawing_page() as page:
+        (_, right), (_, top) = page.evaluate(RANGES, figure.to_json())
+        assert 1000 <= right < 1200 and top == 500  # the bound does not flatten the curve
+        figure.update_xaxes(type="log").update_yaxes(type="log")
+        x, y = page.evaluate(RANGES, figure.to_json())
+        assert [*x, *y] == pytest.approx([0, 3, 0, 6], abs=0.5)
+
+
+# A slider as ipywidgets marks it up, and a model that gives one picture after another.
+LIVE = """async ([markup, plotly, pictures]) => {
+  const module = { exports: {} };
+  new Function("module", "exports", plotly)(module, module.exports);
+  banditTeach.loaded(module.exports);
+  delete banditTeach.loaded;
+  const panel = document.querySelector(".bt-panel"), listeners = {};
+  panel.innerHTML = `${markup}<div></div>`;
+  const el = panel.lastChild, state = { picture: pictures[0] };
+  const model = { get: (name) => state[name], on: (event, f) => (listeners[event] = f), send() {} };
+  await view.default.render({ model, el });
+  for (const [i, picture] of pictures.entries()) {
+    state.picture = picture;
+    if (i) listeners["change:picture"]();
+    while (!(el.dataset.drawn > i)) await new Promise((resolve) => setTimeout(resolve, 10));
+  }
+  return [...panel.querySelectorAll(".bt-loss, .bt-notice, .bartext")].map((e) => e.textContent);
+}"""
+SLIDER = """<div class="widget-slider"><label class="widget-label">x</label>
+<div class="noUi-handle" role="slider"></div><div class="widget-readout">1</div></div>"""
+
+
+@pytest.mark.parametrize(
+    ("internals", "losses"),
+    [
+        ([], []),
+        (["widget-readout", "_fullLayout"], ["ipywidgets", "plotly"]),
+        (["widget-slider", "plotly_transitioning"], ["ipywidgets", "plotly"]),
+    ],
+)
+def test_a_panel_works_without_the_internals_that_it_uses(internals, losses):
+    def bar(x):
+        figure = kit.Figure()
+        figure.plot("arm", "x", y_range=(0, 5)).bars(["a"], [x], digits="d")
+        return figure, ""
+
+    opened = kit.panel("Which?", x=kit.Slider("x", 1, 3, 1))(bar)
+    texts = [SLIDER, (files("plotly") / "package_data/plotly.min.js").read_text(encoding="utf-8")]
+    for internal in internals:
+        texts = [text.replace(internal, "renamed") for text in texts]
+    with drawing_page() as page:
+        pictures = [opened(x=x)._view.picture for x in (1, 2, 3)]
+        notice, height, *messages = page.evaluate(LIVE, [*texts, pictures])
+    assert (notice, height) == ("", "3")
+    assert [re.match(r"With this version of (\w+)", each)[1] for each in messages] == losses

@@ -274,6 +274,56 @@ def test_k_keeps_the_readers_means_and_their_names():
         assert opened.sentence == repr(bt.Bernoulli(means, names))
 
 
+def test_means_follow_only_the_controls_that_they_are_told_of():
+    def opened(**told):
+        menu, means = (
+            kit.Choice("kind", ["Bernoulli", "Gaussian"]),
+            kit.Means(start=(0.5, 0.4), **told),
+        )
+        controls = {"K": Slider("K", 2, 9, 2), "n": Slider("n", 2, 9, 2), "kind": menu}
+        made = panel("Which?", **controls, means=means)(lambda means: (Figure(), repr(means)))
+        return made(K=4, n=3, kind="Gaussian").sentence
+
+    assert opened(count="n", rewards="kind") == repr(bt.Gaussian([0.5, 0.45, 0.4]))
+    assert opened(count=None) == repr(bt.Bernoulli([0.5, 0.4]))
+    assert "'N', but none is declared" in opened(count="N")
+
+
+def test_a_learner_that_is_changed_after_it_was_given_does_not_change_the_panel():
+    learner = bt.EXP3(0.1)
+    opened = panels.every_test(learner=learner)
+    before = opened.sentence
+    learner.eta = 3.0
+    opened.set()
+    assert opened.sentence == before != panels.every_test(learner=learner).sentence
+
+
+def test_each_plot_stands_alone():
+    opened = panels.two_grounds(T=100)
+    for plot in opened.plots:
+        assert [t.name for t in plot.data if t.showlegend and t.mode == "lines"] == ["UCB", "EXP3"]
+        assert plot.layout.xaxis.title.text == "round t" and not plot.layout.annotations
+    assert [t.y for plot in opened.plots for t in plot.data] == [t.y for t in opened.figure.data]
+    opened.plots[0].data = []
+    assert opened.plots[0].data
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"figure": []}, r"plots\[0\], not a list"),
+        ({"path": "plot.jpg"}, "must end in"),
+        ({"path": "nowhere/plot.pdf"}, "no folder nowhere"),
+        ({"width": 6, "height": 4}, "width, in pixels, must be a whole number from 100"),
+        ({}, "Saving a picture needs the extra `handout`. To add it"),
+    ],
+)
+def test_saving_says_what_is_wrong(arguments, message, monkeypatch):
+    monkeypatch.setitem(sys.modules, "playwright", None)
+    with pytest.raises((ValueError, OSError, ImportError), match=message):
+        panels.save(**{"figure": panels.first_look().plots[0], "path": "plot.pdf"} | arguments)
+
+
 def test_a_box_of_means_refuses_means_that_change():
     with pytest.raises(ValueError, match="This panel needs fixed means"):
         arms_played(means=bt.Bernoulli([[0.2, 0.8], [0.8, 0.2]]))

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from typing import TypeVar
 
 from ...panels import kit
@@ -13,7 +12,7 @@ Result = TypeVar("Result")
 DRAFT = "This is a rough picture. The rest is still being simulated."
 
 # For the points of a sweep over stochastic arms, so that another slider need not repeat them.
-final_costs = lru_cache(maxsize=64)(kit.final_regrets)
+final_costs = kit.remembered(64)(kit.final_regrets)
 
 
 def rough_first(

@@ -37,6 +37,7 @@ def play_bandit(seed: int, moves: Array) -> kit.Picture:
     grid = figure.plot("round", "arm", "Losses (yours are circled)", width=1.7)
     grid.cells(table.losses, ["1", "2", "3"], seen=pulled | is_over)
     grid.points(rounds + 1, arms, style=kit.INK._replace(symbol="circle-open"), size=21)
+    grid.alone("your pulls")
     if not is_over:
         averages = (table.losses * pulled).sum(axis=0) / np.maximum(counts, 1)
         known = figure.plot("arm (pulls)", "average loss seen", "What you know", y_range=(0, 1.15))

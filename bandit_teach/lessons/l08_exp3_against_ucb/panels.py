@@ -1,7 +1,7 @@
 """Lesson 8: EXP3 against UCB."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -73,8 +73,9 @@ def outguess(opponent: str, seed: int, moves: Sequence[Any]) -> kit.Picture:
     now = figure.plot("arm", "probability", "Its next pull", y_range=(0, 1.15), width=0.75)
     now.bars(["1", "2"], np.asarray(player.weights))
     grid = figure.plot("round", "arm", "Its pulls (shaded: a loss)", width=1.6)
-    grid.heatmap(losses[:t], ["1", "2"])
+    grid.heatmap(losses[:t], ["1", "2"], shading="loss")
     grid.points(rounds, arms, style=kit.INK, size=7)
+    grid.alone(f"{opponent}'s pulls")
     grid.x["range"] = [0.5, T + 0.5]
     y_range = (min(-2, regret.min()), max(0.55 * T, regret.max()))
     curve = figure.plot("round", "regret", x_range=(0, T), y_range=y_range)
@@ -101,8 +102,9 @@ def ucb_trap(K: int, alpha: float, seed: int) -> kit.Picture:
     for learner in (UCB(alpha), EXP3()):
         run = kit.traced(learner, table, T, seed)
         plot = figure.plot("round", "arm", f"{learner.name}'s pulls (shaded: a loss)")
-        plot.heatmap(table.losses, [str(k + 1) for k in range(K)])
+        plot.heatmap(table.losses, [str(k + 1) for k in range(K)], shading="loss")
         plot.points(np.arange(1, T + 1), run.arms, style=kit.learner_style(learner.name))
+        plot.alone(f"{learner.name}'s pulls")
         regrets.append(run.observed[K:].sum())
     return figure, (
         f"Of the {T - K} rounds after the first {K}, UCB loses {regrets[0]:g} and EXP3 loses "
@@ -117,7 +119,7 @@ def by_horizon(learner: Learner, means: Stochastic, horizons: Sequence[int], see
     return _along_one_run(learner, means, tuple(horizons), seed)
 
 
-@lru_cache(maxsize=64)
+@kit.remembered(64)
 def _along_one_run(
     learner: Learner, means: Stochastic, horizons: tuple[int, ...], seed: int
 ) -> Array:
@@ -213,7 +215,7 @@ def regret_by_gap(alpha: float, T: int) -> Iterator[kit.Picture]:
     return rough_first(costs_at, _GAPS, draw)
 
 
-@lru_cache(maxsize=64)
+@kit.remembered(64)
 def _on_hard_arms(learner: Learner, K: int, T: int) -> Array:
     return kit.final_regrets(
         learner, Bernoulli(0.5 + np.sqrt(K / T) * (np.arange(K) == 0)), T, 20, 0

@@ -15,7 +15,6 @@ from ...online import OnlineRun
 from ...online.streams import MESSAGES, VOCABULARY, WORDS_OF, Stream, inbox, irises, tips
 from ...panels import kit
 from ...panels.kit.controls import Context
-from ...panels.kit.runs import lowest
 
 LEADER, REGULARISED, DESCENT = "follow the leader", "regularised leader", "gradient descent"
 RADIUS = 10
@@ -324,7 +323,7 @@ def leader_on_data(data: Stream, strength: float, radius: float) -> kit.Picture:
     sweep.line(_PENALTIES, finals, REGULARISED, style)
     sweep.points([strength], curves[strength][-1:], style=style, size=13)
     at_edge = np.linalg.norm(leader.best_weights) > 0.999 * radius
-    winners = lowest([f"{penalty:g}" for penalty in _PENALTIES], np.round(finals, 6))
+    winners = kit.lowest([f"{penalty:g}" for penalty in _PENALTIES], np.round(finals, 6))
     verdict = f"The best λ on the slider is {winners[0]}."
     if len(winners) > 1:
         verdict = f"The penalties {kit.listed(winners)} tie for the least regret."

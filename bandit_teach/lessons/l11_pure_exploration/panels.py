@@ -225,6 +225,7 @@ def _budget_picture(T: int, budgets: tuple[int, ...], played: dict[int, Array]) 
         x, y = np.array(budgets)[errors[i] > 0], errors[i][errors[i] > 0] / runs
         curves.line(x, y, style=style, width=2)
         curves.points(x, y, style=style, size=7)
+        curves.alone(names[i])
     most = f"Most errors: {_best_methods(names, -now)}, at {_rate(now.max(), runs)}. "
     return figure, (
         f"{most * bool(np.ptp(now))}{_fewest(names, now, runs)}. The ranges and bars are 95% "

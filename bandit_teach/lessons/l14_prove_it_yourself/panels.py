@@ -135,6 +135,7 @@ def exp3_debugger(estimate: str, weights: str, T: int) -> Iterator[kit.Picture]:
             ends = min(0, 1.1 * low.min()), kit.ceiling(max(1.2 * bound, high.max()))
             plot = figure.plot("round", "regret", title, x_range=(0, T), y_range=ends)
             plot.spread(shown + 1, runs[:, shown], "", kit.learner_style("EXP3"))
+            plot.alone("mean")
             plot.mark_y(bound, "EXP3's bound", kit.BOUND)
         figure.table(["step", "it says", f"in a game of {small_T} rounds", ""], rows)
         finals = kit.listed([kit.mean_and_error(runs[:, -1]) for runs in curves])

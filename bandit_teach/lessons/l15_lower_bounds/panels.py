@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -23,7 +24,6 @@ from ...learners import (
 )
 from ...panels import kit
 from ...panels.kit.controls import Context
-from ...panels.kit.runs import affordable_runs
 from ...simulation import Game
 from .lower_bounds import (
     Histories,
@@ -136,7 +136,8 @@ class LearnerMenu(kit.Choice):
 
     def set(self, value: Any) -> None:
         if value is not None and not isinstance(value, str):
-            self._learners, value = {**self._learners, _OWN: as_learner(value)}, _OWN
+            # A copy, since it is a key of the caches below and the reader may change their own.
+            self._learners, value = {**self._learners, _OWN: copy(as_learner(value))}, _OWN
             self.widget.options = self.options = list(self._learners)
         super().set(value)
 
@@ -174,9 +175,11 @@ def information_in_pulls(
         "P(h)", "Q(h)", "Every history h", x_range=ends, y_range=ends, log_x=True, log_y=True
     )
     cloud.line(np.array(ends), np.array(ends), style=kit.FAINT, width=1.5)
+    cloud.alone("Q(h) = P(h)")
     spots = np.unique((np.log10(laws[-1][0]) + 1j * np.log10(laws[-1][1])).round(1))
     spots = spots[kit.thin(len(spots))]  # histories that would overlap share a dot
     cloud.points(10**spots.real, 10**spots.imag, style=kit.PLAIN._replace(symbol="circle"), size=6)
+    cloud.alone("a history h")
     top = max(1.0, kit.ceiling(LONGEST_EXACT * each.max()))
     bars = figure.plot("rounds T", "divergence", "The two sides", y_range=(0, top))
     parts, lengths = pulls * each, [str(t) for t in range(1, T + 1)]
@@ -292,7 +295,7 @@ _GAPS = np.geomspace(0.002, 0.24, 7)
 @lru_cache(maxsize=16)
 def _worse_world(learner: Learner, K: int, T: int, gaps: tuple[float, ...]) -> list[Array]:
     """For each gap, the runs' pseudo-regrets in the world where their mean is larger."""
-    worlds, runs = [], affordable_runs(T * K, most=100, pulls=4e4)
+    worlds, runs = [], kit.affordable_runs(T * K, most=100, pulls=4e4)
     for gap in gaps:
         mu = [0.5 + gap] + [0.5] * (K - 1)
         nu = [*mu[:-1], 0.5 + 2 * gap]  # these learners favour no arm, so any is the most neglected

@@ -81,22 +81,47 @@ function textBox(input) {
 
 const BOXES = ".widget-readout, .widget-text input";
 
+// Says once, under a panel, which convenience a library's new version has cost it.
+export function reportLoss(panel, library, loss, error) {
+  const text = `With this version of ${library}, ${loss}. The panel still works.`;
+  if ([...panel.children].some((child) => child.textContent === text)) return;
+  const note = panel.appendChild(document.createElement("div"));
+  Object.assign(note, { className: "bt-loss", textContent: text, style: "font-size: 0.85em; opacity: 0.75" });
+  console.warn(`bandit-teach: ${text}`, error);
+}
+
+function nameTextBox(input) {
+  // A box with no label of its own goes with the control before it.
+  if (!input.labels[0]?.textContent) input.ariaLabel = input.closest(".widget-box").querySelector("label").textContent;
+}
+
+function namePlayButtons({ children: [play, stop] }) {
+  play.title = play.ariaLabel = "Play or pause";
+  stop.title = stop.ariaLabel = "Stop and go back to the start";
+}
+
+// These rely on ipywidgets' markup. If it changes, its own controls stay as they are.
 export function improveControls(panel, model, signal) {
-  const all = (selector) => panel.querySelectorAll(selector);
-  all(".widget-slider").forEach((slider, place) => numberBox(slider, place, model, signal));
-  for (const input of all(".widget-text input")) {
-    textBox(input);
-    // A box with no label of its own goes with the control before it.
-    if (!input.labels[0]?.textContent) input.ariaLabel = input.closest(".widget-box").querySelector("label").textContent;
+  // `standard` finds the same controls without ipywidgets' class names.
+  function improve(selector, standard, improvement, loss) {
+    try {
+      const found = panel.querySelectorAll(selector);
+      if (standard && found.length < panel.querySelectorAll(standard).length) throw new Error(`No ${selector}`);
+      found.forEach(improvement);
+    } catch (error) {
+      reportLoss(panel, "ipywidgets", loss, error);
+    }
   }
-  for (const [play, stop] of [...all(".widget-play")].map((each) => each.children)) {
-    play.title = play.ariaLabel = "Play or pause";
-    stop.title = stop.ariaLabel = "Stop and go back to the start";
-  }
+  const [inputs, unnamed] = [".widget-text input", "some controls have no name for a screen reader"];
+  improve(".widget-slider", "[role=slider]", (slider, place) => numberBox(slider, place, model, signal),
+    "a number typed beside a slider may be rounded or ignored");
+  improve(inputs, ".bt-controls input[type=text]", textBox, "a box may change while you type in it");
+  improve(inputs, null, nameTextBox, unnamed);
+  improve(".widget-play", null, namePlayButtons, unnamed);
   // A finger on a slider would leave the focus in a box, and the box would then not follow.
   const leaveBox = ({ target }) => {
     const focused = document.activeElement;
-    if (target !== focused && focused.matches(BOXES)) focused.blur();
+    if (target !== focused && focused?.matches(BOXES)) focused.blur();
   };
   panel.addEventListener("pointerdown", leaveBox, { capture: true, signal });
 }

@@ -162,7 +162,7 @@ class Plot:
         self.notes: list[dict[str, Any]] = []
         self.captions: list[dict[str, Any]] = []
         self.tick_names: dict[str, list[str]] = {}
-        self.shading = ""
+        self.changes: dict[int, dict[str, Any]] = {}  # by the trace's position
 
     @property
     def traces(self) -> list[dict[str, Any]]:
@@ -191,6 +191,10 @@ class Plot:
             }
         )
 
+    def alone(self, name: str = "", **changes: Any) -> None:
+        """Change the last trace in the panel's `plots` only, where the other plots are missing."""
+        self.changes[len(self.traces) - 1] = changes | ({"name": label(name)} if name else {})
+
     def line(
         self, x: Series, y: Series, name: str = "", style: Style = INK, width: float = 2.5
     ) -> None:
@@ -212,6 +216,7 @@ class Plot:
         if np.ptp(curves, axis=0).any():
             low, high = np.quantile(curves, [0.1, 0.9], axis=0)
             self.band(x, low, high, style)
+            self.alone("middle 80% of runs", legendrank=2000)
         self.line(x, np.mean(curves, axis=0), name, style)
 
     def strands(self, x: Array, curves: Array, style: Style, name: str = "") -> None:
@@ -285,19 +290,19 @@ class Plot:
         self, values: Array, names: Sequence[str], rounds: Array | None = None, shading: str = ""
     ) -> None:
         """Rounds × arms, from 0 to 1, or None for a blank. `shading` says what the values are."""
-        self.shading = label(shading)
         rounds = np.arange(1, len(values) + 1) if rounds is None else rounds
         shades = [[0, "rgba(122,140,163,0.12)"], [1, "rgba(122,140,163,0.85)"]]
         look: Any = {"zmin": 0, "zmax": 1, "colorscale": shades, "showscale": False}
         gap = 1 if len(values) <= 60 else 0
         self.add("heatmap", x=rounds, z=values.T, xgap=gap, ygap=2, hoverongaps=False, **look)
+        self.alone(showscale=True, colorbar={"title": {"text": label(shading), "side": "right"}})
         self.name_ticks(names, "y")
         self.x["showgrid"] = False
 
     def cells(self, losses: Array, names: Sequence[str], seen: Array) -> None:
         """A small table with its losses written in, and a question mark where they are hidden."""
         seen = np.broadcast_to(seen, losses.shape)
-        self.heatmap(np.where(seen, losses, np.array(None)), names)
+        self.heatmap(np.where(seen, losses, np.array(None)), names, shading="loss")
         rounds, arms = np.indices(losses.shape).reshape(2, -1)
         text = [f"{x:.2g}" if s else "?" for x, s in zip(losses.flat, seen.flat, strict=True)]
         self.add("scatter", x=rounds + 1, y=arms, text=text, mode="text", hoverinfo="skip")
@@ -336,11 +341,11 @@ class Plot:
 
     def mark_y(self, y: float, text: str = "", style: Style = FAINT) -> None:
         """A horizontal line, named above its right end."""
-        anchors = {"xanchor": "right", "yanchor": "bottom"}
-        words = {"text": label(text), "textposition": "end", **anchors}
+        words = {"text": label(text), "textposition": "end", "xanchor": "right"}
         self._mark(style, words, "x domain", "y", x0=0, x1=1, y0=y, y1=y)
         if text:
-            self.annotate(text, x=1, y=_position(self.y, y), yref=f"y{self.id}", **anchors)
+            place = _position(self.y, y)
+            self.annotate(text, x=1, y=place, yref=f"y{self.id}", xanchor="right", yanchor="bottom")
 
     def note(self, x: float, y: float, text: str, **placing: Any) -> None:
         """Text at a point of the data."""

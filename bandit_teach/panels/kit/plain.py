@@ -5,15 +5,16 @@ neither, so that the reader can change an axis's type.
 """
 
 import json
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from ..._support.arrays import Array
 from .figure import GRID, Plot, as_json
 from .styles import INK, arm_style
 
-_AXIS = {"automargin": True, "gridcolor": GRID, "zeroline": False, "minorloglabels": "complete"}
-_AXIS |= {"showline": True, "linecolor": INK.colour, "ticks": "outside", "title": {"standoff": 8}}
+_AXIS = {"showline": True, "linecolor": INK.colour, "ticks": "outside", "gridcolor": GRID}
 # The look is in a template, where it outlasts `update_layout(title=…)` and yields to the reader's.
 _LOOK = {
     "font": {"size": 14, "color": INK.colour, "family": "Helvetica, Arial, sans-serif"},
@@ -21,8 +22,8 @@ _LOOK = {
     "title": {"automargin": True, "yref": "paper", "x": 0.5, "pad": {"t": 8, "b": 8}},
     "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
     "colorway": [arm_style(k).colour for k in range(10)],
-    "xaxis": _AXIS,
-    "yaxis": _AXIS,
+    "xaxis": _AXIS | {"zeroline": False},
+    "yaxis": _AXIS | {"zeroline": False},
 }
 _PANELS_OWN = {"range", "dtick", "gridcolor", "zerolinecolor", "ticks"}
 
@@ -30,54 +31,53 @@ _PANELS_OWN = {"range", "dtick", "gridcolor", "zerolinecolor", "ticks"}
 def plain(plot: Plot) -> Any:
     import plotly.graph_objects as go
 
-    data = _traces(plot)
-    layout = {"template": {"layout": _LOOK}, "annotations": plot.captions, "shapes": plot.marks}
-    layout |= {f"{along}axis": _axis(plot, along, data) for along in "xy"}
-    return go.Figure(json.loads(as_json({"data": data, "layout": layout | {"showlegend": True}})))
+    data = [*_traces(plot), *map(_as_trace, plot.notes)]
+    layout = {f"{along}axis": _axis(plot, along) for along in "xy"}
+    given = {"data": data, "layout": layout | {"annotations": plot.captions, "shapes": plot.marks}}
+    figure = go.Figure(json.loads(as_json(given)))
+    figure.layout.template, figure.layout.showlegend = {"layout": _LOOK}, True
+    for mark in figure.select_shapes({"yref": "y"}):  # a name outside the plot would be cut off
+        heights = _drawn(plot, "y")
+        mark.label.yanchor = "top" if mark.y0 > (heights.min() + heights.max()) / 2 else "bottom"
+    return figure.update_traces(textposition="auto", selector={"orientation": "h"})
 
 
 def _traces(plot: Plot) -> list[dict[str, Any]]:
     """Each name is in the legend once, even if the panel's legend took it from another plot."""
     traces, names = [], {""}
-    for trace in [*plot.traces, *map(_as_trace, plot.notes)]:
-        trace = {key: value for key, value in trace.items() if key not in ("xaxis", "yaxis")}
+    for i, trace in enumerate(plot.traces):
+        trace = trace | {"xaxis": "x", "yaxis": "y"} | plot.changes.get(i, {})
         traces.append(trace | {"showlegend": trace["name"] not in names})
         names.add(trace["name"])
-        if trace["type"] == "heatmap" and plot.shading:
-            traces[-1].update(
-                showscale=True,
-                colorbar={
-                    "title": {"text": plot.shading, "side": "right"},
-                    "thickness": 14,
-                    "outlinewidth": 0,
-                },
-            )
     return traces
 
 
 def _as_trace(note: dict[str, Any]) -> dict[str, Any]:
     up = {"bottom": "top", "top": "bottom"}.get(note.get("yanchor", ""), "middle")
     across = {"left": "right", "right": "left"}.get(note.get("xanchor", ""), "center")
-    text = note["text"] + "<br> " * (
-        note.get("yshift", 0) // 9
-    )  # each line lifts it by half a line
+    text = note["text"] + "<br> " * (note.get("yshift", 0) // 9)  # each lifts it by 9 pixels
     look = {"mode": "text", "textposition": f"{up} {across}", "cliponaxis": False}
-    return {"type": "scatter", "name": "", "x": [note["x"]], "y": [note["y"]], "text": text, **look}
+    return {"x": [note["x"]], "y": [note["y"]], "text": text, "showlegend": False, **look}
 
 
-def _axis(plot: Plot, along: str, traces: list[dict[str, Any]]) -> dict[str, Any]:
+def _drawn(plot: Plot, along: str) -> Array:
+    """The numbers along this axis of all traces and marks."""
+    values = [value for trace in plot.traces for value in trace.get(along, [])]
+    values += [mark[f"{along}0"] for mark in plot.marks if mark[f"{along}ref"] == along]
+    return np.array([value for value in values if isinstance(value, Real)])
+
+
+def _axis(plot: Plot, along: str) -> dict[str, Any]:
     """The axis fits what is drawn, unless the panel cuts something off, such as a high bound."""
     given = getattr(plot, along)
     if "tickvals" in given:
         return given | {"ticktext": plot.tick_names.get(along, given["ticktext"])}
     axis = {key: value for key, value in given.items() if key not in _PANELS_OWN}
+    if given["type"] == "log":
+        axis["nticks"] = 4  # with more, the labels between the powers of ten run together
     if "range" in given:
         low, high = np.power(10.0, given["range"]) if given["type"] == "log" else given["range"]
-        drawn = [np.array(trace.get(along, []), dtype=float) for trace in traces]
-        drawn += [
-            np.array(mark[f"{along}0"]) for mark in plot.marks if mark[f"{along}ref"] == along
-        ]
-        slack = 1e-9 * abs(high)
-        if any((values < low - slack).any() or (values > high + slack).any() for values in drawn):
+        values = _drawn(plot, along)
+        if not np.allclose(values.clip(low, high), values, atol=0):
             axis["autorangeoptions"] = {"clipmin": low, "clipmax": high}
     return axis

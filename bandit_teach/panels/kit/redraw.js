@@ -1,9 +1,13 @@
 // Draws a figure over the last one. Half of a full redraw goes into the margins, the axes and the
 // legend. When none of those can have changed, only the traces, annotations and shapes are drawn.
 
+import { reportLoss } from "./controls.js";
+
 const CONFIG = { displayModeBar: false, typesetMath: false };
 const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+const PATIENCE = 5000; // milliseconds
 const backgrounds = new WeakMap();
+const onlyInFull = new WeakSet(); // the boxes where a quick update has failed
 
 // All that decides the margins, the axes and the legend, as text. Nothing, if that is hard to tell.
 function backgroundOf({ data, layout: { annotations, shapes, ...layout } }) {
@@ -26,7 +30,7 @@ function backgroundOf({ data, layout: { annotations, shapes, ...layout } }) {
 function isComplete({ layout, _fullLayout: { _size, xaxis, yaxis } }) {
   const fits = (axis, room) => Math.abs(axis._length - room * (axis.domain[1] - axis.domain[0])) < 0.01;
   const hasRanges = Object.keys(layout).every((key) => !key.startsWith("xaxis") || layout[key].range);
-  return hasRanges && fits(xaxis, _size?.w) && fits(yaxis, _size?.h);
+  return hasRanges && fits(xaxis, _size.w) && fits(yaxis, _size.h);
 }
 
 // plotly has no single call for this. An empty frame of animation makes it read the new data, and
@@ -36,16 +40,28 @@ async function quickUpdate(Plotly, box, { data, layout: { annotations, shapes, y
   Object.assign(box.layout, { annotations, shapes });
   await new Promise((resolve, reject) => {
     box.once("plotly_transitioning", resolve); // the promise of `animate` would wait a frame more
-    Plotly.animate(box, { data: [] }, AT_ONCE).catch(reject);
+    Plotly.animate(box, { data: [] }, AT_ONCE).then(() => reject(new Error("No plotly_transitioning")), reject);
+    const late = () => reject(new Error("Plotly.animate did not answer"));
+    requestAnimationFrame(() => setTimeout(late, PATIENCE)); // in a hidden tab, plotly waits too
   });
   await Plotly.relayout(box, { "yaxis.range": yaxis.range });
 }
 
 // Call it again only when the last call has ended.
 export async function redraw(Plotly, box, figure) {
+  // The quick update relies on plotly's internals. If they change, every redraw is a full one.
+  function giveUp(error) {
+    onlyInFull.add(box);
+    reportLoss(box.closest(".bt-panel") ?? box.parentNode, "plotly", "pictures are drawn more slowly", error);
+  }
   const [last, background] = [backgrounds.get(box), backgroundOf(figure)];
   backgrounds.delete(box); // after an error, the next redraw is a full one
-  if (background && background === last && box.data) await quickUpdate(Plotly, box, figure);
-  else await Plotly.react(box, figure.data, figure.layout, CONFIG);
-  if (isComplete(box)) backgrounds.set(box, background);
+  const isQuick = background && background === last && box.data;
+  if (isQuick) await quickUpdate(Plotly, box, figure).catch((error) => (giveUp(error), Plotly.purge(box)));
+  if (!isQuick || onlyInFull.has(box)) await Plotly.react(box, figure.data, figure.layout, CONFIG);
+  try {
+    if (!onlyInFull.has(box) && isComplete(box)) backgrounds.set(box, background);
+  } catch (error) {
+    giveUp(error);
+  }
 }
