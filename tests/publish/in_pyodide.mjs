@@ -15,6 +15,7 @@ pyodide.registerJsModule("page", {
     throw new Error(`A lesson should not need the rest of ${name}.`);
   },
 });
+pyodide.FS.writeFile(".progress.json", "[]"); // as progress.js would, for a site with no exercises
 const { handle, shell } = pyodide.pyimport("page_kernel");
 
 const results = {};

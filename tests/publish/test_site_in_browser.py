@@ -1,4 +1,4 @@
-"""The site as the Pages workflow builds it in a clean clone, with one lesson added.
+"""The site as the Pages workflow builds it in a clean clone, with two lessons added.
 
 It is served below a path by a plain host, and makes no request to any other.
 With BANDIT_TEACH_SITE naming a site that is already built, that one is tested instead.
@@ -11,6 +11,8 @@ import subprocess
 import sys
 from pathlib import Path
 from subprocess import PIPE
+from urllib.parse import urlencode, urlsplit
+from zlib import crc32
 
 import lab
 import nbformat
@@ -24,9 +26,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 from reading import LESSONS, each_lesson, formula_faults, panel_count, watch
 
-from bandit_teach import exercises
-from bandit_teach._publish.site.clients import WEB, npm
-from bandit_teach._publish.site.edition import read
+from bandit_teach import exercises, panels
+from bandit_teach._publish.site.clients import npm
+from bandit_teach.lessons import PANELS
 
 pytestmark = [pytest.mark.browser, pytest.mark.site]
 
@@ -48,14 +50,28 @@ ADDED = [
         "from ipywidgets import interact\ninteract(lambda n: f'twice is {2 * n}', n=(1, 9));"
     ),
 ]
-EXP3, LITE = "04_exp3.html", "live/lab/index.html?path=04_exp3.ipynb&workspace=04_exp3"
+# Most tests use this lesson, since a real one takes far longer to typeset, draw and run.
+SHORT_CELLS = [
+    new_markdown_cell("# 98. Short"),
+    new_code_cell("import numpy as np\nfrom bandit_teach import exercises, panels"),
+    new_code_cell("exercises.progress()"),
+    new_code_cell("panels.ucb_steps(alpha=0.5, T=200, t=30)"),
+    new_code_cell('def exp3_update(*_): ...\nexercises.check("exp3_update", exp3_update)'),
+    new_code_cell('exercises.check("exp3_tuning", ...)'),
+    new_code_cell('exercises.check("prove_overhead", "")'),
+    new_markdown_cell("The end.\n\n" * 30),
+]
+EXP3, SHORT = "04_exp3.html", "98_short.html"
+LITE = "live/lab/index.html?path=98_short.ipynb&workspace=98_short"
 UPDATE, TUNING = "#exercise-exp3_update", "#exercise-exp3_tuning"
 RIGHT = 'exercises.check("exp3_tuning", (2 * np.log(8) / 40_000) ** 0.5)'
 NOTEBOOK = "jupyterapp.shell.currentWidget.context.model.sharedModel"
-PROOFS, PROOF = "14_prove_it_yourself.html", "#exercise-prove_overhead"
+SAVED = "!jupyterapp.shell.currentWidget.model.dirty"
+PROOF = "#exercise-prove_overhead"
 
 
-def add_a_lesson(folder):
+def add_lessons(folder):
+    nbformat.write(new_notebook(cells=SHORT_CELLS), folder / "98_short.ipynb")
     (folder / "img").mkdir()
     nbformat.write(new_notebook(cells=ADDED), folder / "99_ours.ipynb")
     square = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
@@ -79,7 +95,7 @@ def built(tmp_path_factory):
     if "BANDIT_TEACH_SITE" in os.environ:
         return Path(os.environ["BANDIT_TEACH_SITE"]).resolve()
     folder = clone(tmp_path_factory.mktemp("clone"))
-    add_a_lesson(folder / "notebooks")
+    add_lessons(folder / "notebooks")
     project = folder / "pyproject.toml"  # compiling every library takes longer than installing it
     project.write_text(project.read_text("utf-8").replace("compile-bytecode = true", ""), "utf-8")
     environment = runners_environment(tmp_path_factory.mktemp("programs"))
@@ -116,15 +132,34 @@ def page(chromium):
     yield from visit(chromium)
 
 
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+
+
 @pytest.fixture
 def phone(chromium):
-    size = {"width": 390, "height": 800}
-    yield from visit(chromium, viewport=size, has_touch=True, is_mobile=True)
+    yield from visit(chromium, **PHONE)
+
+
+@pytest.fixture(scope="module")
+def reader(chromium, axe):
+    """One phone for all the lessons, so that it fetches and compiles their scripts once."""
+    with chromium.new_context(**PHONE) as context:
+        context.set_default_timeout(lab.PATIENCE)
+        phone = context.new_page()
+        without_python(phone)
+        yield phone, watch(phone)
+
+
+NO_WORKERS = """window.Worker = class extends EventTarget {
+    constructor() { super(), setTimeout(() => this.onerror?.()); }
+    postMessage() {}
+    terminate() {}
+}"""
 
 
 def without_python(page):
-    """For tests that have no need to wait for it."""
-    page.context.route("**/static/worker.js*", lambda route: route.abort())
+    """For tests that have no need of it. No page starts one, and neither does JupyterLite."""
+    page.context.add_init_script(NO_WORKERS)
 
 
 def type_into(page, cell, code):
@@ -218,8 +253,9 @@ def solutions(lesson):
 
 
 @each_lesson
-def test_a_lesson_can_be_read_on_a_phone_even_without_python(lesson, site, phone, axe):
-    without_python(phone)
+def test_a_lesson_can_be_read_on_a_phone_even_without_python(lesson, site, reader, axe):
+    phone, faults = reader
+    faults.clear()
     phone.goto(f"{site}{lesson.stem}.html")
     phone.wait_for_selector("body[data-typeset]")
     phone.evaluate("document.querySelectorAll('.prose details').forEach((d) => (d.open = true))")
@@ -233,8 +269,33 @@ def test_a_lesson_can_be_read_on_a_phone_even_without_python(lesson, site, phone
     assert phone.locator("main code").evaluate_all(BROKEN_NAMES) == []
     phone.locator("mjx-container").evaluate_all("(all) => all.forEach((f) => (f.innerText = 'x'))")
     assert violations(phone, axe, schemes=()) == []  # the formulas' parts would take it seconds
-    for link in set(phone.locator("a").evaluate_all("(links) => links.map((link) => link.href)")):
-        assert not link.startswith(site) or phone.request.head(link).ok, link
+    assert broken_links(phone, site) == []
+    assert faults == []
+
+
+def broken_links(page, site):
+    links = page.locator("a[href], img").evaluate_all("(all) => all.map((a) => a.href ?? a.src)")
+    files = {link.partition("#")[0] for link in links if link.startswith(site)}
+    return [file for file in files if not page.request.head(file).ok]
+
+
+def test_the_gallery_links_to_every_panel(site, built, reader, axe):
+    phone, faults = reader
+    phone.goto(site)
+    phone.get_by_role("link", name="gallery").tap()
+    phone.locator("#found:not(:empty)").wait_for()
+    links = phone.locator("article a").evaluate_all("(all) => all.map((a) => a.href)")
+    pages = dict(link.removeprefix(site).split("#")[::-1] for link in links)
+    assert sorted(pages) == sorted(" ".join(PANELS.values()).split())
+    for name, file in pages.items():
+        assert f'"name": "{name}"' in (built / file).read_text("utf-8")  # what links.js looks for
+    assert broken_links(phone, site) == []
+    assert phone.evaluate("document.documentElement.scrollWidth") == 390
+    phone.fill("#words", "Thompson_steps")
+    assert violations(phone, axe) == []
+    phone.locator("article:visible a").tap()
+    expect(phone.locator(".cell", has_text="panels.thompson_steps(").first).to_be_in_viewport()
+    assert faults == []
 
 
 # A lesson's page
@@ -281,26 +342,9 @@ def test_a_typed_value_is_drawn_in_other_browsers(start, site, tmp_path):
         browser.wait_for(f"JSON.stringify({panel}.querySelector('.bt-plot').data).includes(1234)")
 
 
-def test_stop_while_the_page_loads_leaves_out_no_cell(site, page):
-    page.add_init_script("""{
-        const post = Worker.prototype.postMessage;  // the imports never end, the first time
-        Worker.prototype.postMessage = function (message) {
-            if (window.caught || !message.text?.includes("import ")) post.call(this, message);
-            else window.caught = true;
-        };
-    }""")
-    page.goto(site + EXP3)
-    page.wait_for_function("window.caught")
-    page.click("#stop")
-    type_into(page, TUNING, RIGHT)
-    press(page, TUNING, "Check")
-    shows(page, TUNING, "✓ Correct")
-    expect(page.locator(".error")).to_have_count(0)
-
-
-def test_a_failure_is_told_and_can_be_tried_again_by_touch(site, phone):
+def test_a_phone_tries_again_after_a_failure_and_gets_help_with_a_proof(site, phone, axe):
     phone.context.route("**/course-*.zip", lambda route: route.abort())
-    phone.goto(site + EXP3)
+    phone.goto(site + SHORT)
     phone.locator(".still").first.scroll_into_view_if_needed()
     phone.locator(".still .main-svg").first.wait_for()
     shows(phone, "#status", "Python has failed")
@@ -322,12 +366,85 @@ def test_a_failure_is_told_and_can_be_tried_again_by_touch(site, phone):
     panel.locator(".bt-view[data-drawn]").wait_for()
     assert plot.evaluate("(plot) => plot.data") is None
 
+    # Help appears under its button, and a checked proof is typeset.
+    for label in ("Hint", "Solution"):
+        press(phone, PROOF, label)
+        box = phone.locator(f"{PROOF} .help").filter(has=phone.locator("summary", has_text=label))
+        box.locator("[data-exercise]").wait_for()
+        expect(box.locator("summary")).to_be_in_viewport()
+        expect(box.locator("[data-exercise]")).to_be_in_viewport()
+    assert phone.locator("main code").evaluate_all(BROKEN_NAMES) == []
 
-def test_an_answer_outlives_an_endless_loop_and_a_reload(site, page):
-    page.goto(site + EXP3)
+    type_into(phone, PROOF, pasted_solution("prove_overhead"))
+    press(phone, PROOF, "Check")
+    shows(phone, PROOF, "✓ Done")
+    verdict = phone.locator(f"{PROOF} [data-passed=true]")
+    verdict.locator("mjx-container, math").first.wait_for()
+    expect(phone.locator(f"{PROOF} .help[open]")).to_have_count(0)
+    assert violations(phone, axe, PROOF) == []
+
+
+def test_a_link_opens_a_panel_at_its_values_and_leaves_the_visitors_work_alone(site, page):
+    page.goto(site + "bandit-teach-site.txt")
+    cell, mine = f"c{crc32(SHORT_CELLS[3].source.encode())}", "panels.first_look()  # mine"
+    keep(page, site, "98_short", {cell: {"source": mine, "ran": mine}})
+    work = page.evaluate("({ ...localStorage })")
+    values = {"alpha": 1, "T": 500, "means": {"a&b": 0.2, "<i>": 0.4}, "t": 77, "seed": 3}
+    page.goto(f"{site}{SHORT}#ucb_steps?{urlencode(values)}")
+    panel = page.locator(LIVE)
+    sentence = panel.locator(".bt-sentence")
+    expect(sentence).to_have_text(panels.ucb_steps(**values).sentence)
+
+    # The keyboard leaves no highlight behind it, and the link follows the controls.
+    panel.locator(".widget-readout").first.press("Tab")
+    assert page.evaluate("getSelection().toString()") == ""
+    expect(page.locator(".noUi-handle:focus")).to_have_css("outline-offset", "2px")
+    panel.get_by_role("button", name="Draw again").click()
+    expect(panel.locator(".bt-link")).to_have_attribute("href", re.compile("seed=4"))
+    panel.locator(".bt-link").click()
+    link = panel.locator(".bt-call code").inner_text()
+    assert page.url == link
+
+    page.goto(f"{site}{SHORT}#ucb_steps?T=500&alpha=print(1)")
+    expect(panel.locator(".bt-notice")).to_contain_text("alpha: 'print(1)' is not a number")
+    expect(sentence).to_have_text(panels.ucb_steps(alpha=0.5, T=200, t=30).sentence)
+    page.goto(link)
+    expect(sentence).to_have_text(panels.ucb_steps(**values | {"seed": 4}).sentence)
+    page.goto(f"{site}{SHORT}#gone?T=5")
+    shows(page, "#notices", "no panel called “gone”")
+    shows(page, f"#{cell}", "# mine")
+    assert page.evaluate("({ ...localStorage })") == work
+
+
+def test_an_answer_outlives_an_early_stop_an_endless_loop_and_a_reload(site, page):
+    page.add_init_script("""{
+        const post = Worker.prototype.postMessage;  // the imports never end, the first time
+        Worker.prototype.postMessage = function (message) {
+            if (sessionStorage.caught || !message.text?.includes("import "))
+                post.call(this, message);
+            else sessionStorage.caught = true;
+        };
+    }""")
+    page.goto(site + SHORT)
+    page.wait_for_function("sessionStorage.caught")
+    page.click("#stop")
     type_into(page, TUNING, RIGHT)
     press(page, TUNING, "Check")
     shows(page, TUNING, "✓ Correct")
+    expect(page.locator(".error")).to_have_count(0)  # so no cell was left out
+
+    # "Done" stands only above the answer that passed.
+    type_into(page, TUNING, RIGHT.replace("40_000", "4"))
+    press(page, TUNING, "Check")
+    shows(page, TUNING, "✗")
+    expect(page.locator(f"{TUNING} .note")).to_have_text("You passed this exercise earlier.")
+    press(page, TUNING, "Reset")
+    shows(page, TUNING, "Not attempted")
+    expect(page.locator(f"{TUNING} .note")).to_have_text("You passed this exercise earlier.")
+    type_into(page, TUNING, RIGHT)
+    press(page, TUNING, "Check")
+    shows(page, TUNING, "✓ Done")
+
     press(page, UPDATE, "Hint")
     shows(page, UPDATE, "Hint 1")
     endless = "def f(*_):\n    while True: pass\nexercises.check('exp3_update', f)"
@@ -349,11 +466,12 @@ def test_an_answer_outlives_an_endless_loop_and_a_reload(site, page):
     page.locator(TUNING).scroll_into_view_if_needed()
     shows(page, TUNING, "✓ Correct")  # so the loop above it was not run unasked
     shows(page, UPDATE, "while True")
+    expect(page.locator(f".bt-progress a[href='{SHORT}{TUNING}']")).to_have_text(["✓", "✓"])
     page.goto(site)
-    expect(page.locator(".exercises .done")).to_have_attribute("href", EXP3 + TUNING)
+    expect(page.locator(".exercises .done")).to_have_attribute("href", SHORT + TUNING)
 
     without_python(page)  # until it runs again, the answer has no verdict, least of all a blank's
-    page.goto(site + EXP3)
+    page.goto(site + SHORT)
     shows(page, TUNING, "✓ Done")
     expect(page.locator(TUNING)).not_to_contain_text("Not attempted")
     assert page.evaluate("Object.values(localStorage).some((v) => JSON.parse(v).stopped)")
@@ -363,7 +481,7 @@ def test_two_tabs_keep_each_others_edits_and_the_download_has_both(site, page):
     without_python(page)
     other = page.context.new_page()
     for tab in (page, other):
-        tab.goto(site + EXP3)
+        tab.goto(site + SHORT)
     type_into(page, UPDATE, "first = 'é'")
     type_into(other, TUNING, "second = 2")
     shows(page, TUNING, "second = 2")
@@ -378,30 +496,10 @@ def test_two_tabs_keep_each_others_edits_and_the_download_has_both(site, page):
         page.click("#download")
     notebook = nbformat.read(download.value.path(), 4)
     nbformat.validate(notebook)
-    original = nbformat.read(LESSONS[4], 4).cells
     changed = [
-        a.source for a, b in zip(notebook.cells, original, strict=True) if a.source != b.source
+        a.source for a, b in zip(notebook.cells, SHORT_CELLS, strict=True) if a.source != b.source
     ]
     assert changed == ["first = 'é'", "second = 2"]
-
-
-def test_help_appears_under_its_button_and_a_checked_proof_is_typeset(site, phone, axe):
-    phone.goto(site + PROOFS)
-    for label in ("Hint", "Solution"):
-        press(phone, PROOF, label)
-        box = phone.locator(f"{PROOF} .help").filter(has=phone.locator("summary", has_text=label))
-        box.locator("[data-exercise]").wait_for()
-        expect(box.locator("summary")).to_be_in_viewport()
-        expect(box.locator("[data-exercise]")).to_be_in_viewport()
-    assert phone.locator("main code").evaluate_all(BROKEN_NAMES) == []
-
-    type_into(phone, PROOF, pasted_solution("prove_overhead"))
-    press(phone, PROOF, "Check")
-    shows(phone, PROOF, "✓ Done")
-    verdict = phone.locator(f"{PROOF} [data-passed=true]")
-    verdict.locator("mjx-container, math").first.wait_for()
-    expect(phone.locator(f"{PROOF} .help[open]")).to_have_count(0)
-    assert violations(phone, axe, PROOF) == []
 
 
 @pytest.mark.parametrize("name", ["index.html", EXP3])
@@ -424,7 +522,7 @@ def test_a_page_is_accessible_before_and_after_it_comes_alive(name, site, page, 
 
 def test_the_keyboard_passes_through_an_editor_and_can_indent_in_it(site, page):
     without_python(page)
-    page.goto(site + EXP3)
+    page.goto(site + SHORT)
     editor = page.locator(f"{TUNING} .cm-content")
     check = page.locator(TUNING).get_by_role("button", name="Check")
     editor.wait_for()
@@ -466,8 +564,8 @@ def test_a_lecturers_pictures_data_and_figures_are_there(site, page):
 
 
 def test_jupyterlite_runs_and_keeps_edits_with_no_save(site, page):
-    without_python(page)
-    page.goto(site + EXP3)
+    page.context.route("**/static/worker.js*", lambda route: route.abort())  # the page's own Python
+    page.goto(site + SHORT)
     type_into(page, UPDATE, "from_the_page = 1")
     page.click("#menu summary")
     page.get_by_role("link", name="Open as a notebook").click()
@@ -477,13 +575,14 @@ def test_jupyterlite_runs_and_keeps_edits_with_no_save(site, page):
     assert [o for o in stored if "\n," in "".join(o.get("text", ""))] == []
 
     other = page.context.new_page()
+    other.add_init_script(NO_WORKERS)
     open_lite(other, page.url)  # a copied address
     imports = "import numpy as np\nfrom bandit_teach import exercises, panels\n"
     code = f"{imports}display(panels.first_look())\n{RIGHT}"
     tuning = f"{NOTEBOOK}.cells.findIndex((cell) => cell.id === '{TUNING[1:]}')"
     other.evaluate(f"{NOTEBOOK}.insertCell(1, {{cell_type: 'code', source: 'mine = 1'}}) && 0")
     lite_shows(page, "mine = 1")
-    other.wait_for_function("!jupyterapp.shell.currentWidget.model.dirty")
+    other.wait_for_function(SAVED)
     other.close()
     page.evaluate(f"(code) => {NOTEBOOK}.cells[{tuning}].setSource(code)", code)
     page.reload()
@@ -496,8 +595,14 @@ def test_jupyterlite_runs_and_keeps_edits_with_no_save(site, page):
     lab.run_command(page, "notebook:run-cell")
     page.locator(".bt-view[data-drawn]").wait_for(state="attached")
     page.wait_for_function("Object.values(localStorage).some((v) => v.includes('\"done\":true'))")
+    progress = f"{NOTEBOOK}.cells.findIndex((cell) => cell.source.includes('.progress('))"
+    page.evaluate(f"jupyterapp.shell.currentWidget.content.activeCellIndex = {progress}")
+    lab.run_command(page, "notebook:run-cell")
+    passed = page.locator(".bt-progress a", has_text="✓").last
+    expect(passed).to_have_attribute("href", f"98_short.ipynb#cell-id={TUNING[1:]}")
+    expect(page.locator("#notices")).to_have_count(0)
     page.go_back()
-    assert page.url == site + EXP3
+    assert page.url == site + SHORT
     shows(page, TUNING, "✓ Done")
     shows(page, ".own", "mine = 1")
 
@@ -506,7 +611,7 @@ def test_jupyterlite_leaves_out_a_stopped_loop_and_can_end_another(site, page):
     page.goto(site + "bandit-teach-site.txt")
     endless = "while True: pass"
     work = {TUNING[1:]: {"source": RIGHT}, UPDATE[1:]: {"source": endless, "stopped": endless}}
-    keep(page, site, "04_exp3", work)
+    keep(page, site, "98_short", work)
     open_lite(page, site + LITE)
     tuning, update = (f"{NOTEBOOK}.cells.find((c) => c.id === '{x[1:]}')" for x in (TUNING, UPDATE))
     assert page.evaluate(f"{tuning}.getOutputs()") == []  # not the published verdict
@@ -546,31 +651,44 @@ def hold(owner, method, when):
     }}"""
 
 
-def test_an_edit_is_kept_while_another_tabs_save_is_read(site, page):
+def test_no_edit_is_lost_while_jupyterlite_opens_or_follows_another_tab(site, page):
     without_python(page)
-    open_lite(page, site + LITE)
     other = page.context.new_page()
-    open_lite(other, page.url)
-    reading = "path === '04_exp3.ipynb' && options?.content"
+
+    # It takes no typing until the reader's work is in.
+    other.add_init_script(hold("window", "fetch", "options?.cache && /short.ipynb/.test(path)"))
+    other.goto(site + LITE)
+    other.wait_for_function("!!window.release")
+    other.locator(".jp-CodeCell .cm-content").first.click()
+    before = lite_sources(other)
+    other.keyboard.type("early")
+    other.keyboard.press("Backspace")
+    assert lite_sources(other) == before
+    other.evaluate("release()")
+    other.wait_for_selector("body[data-keeping]", state="attached")
+    other.keyboard.type("in_time")
+    assert any("in_time" in source for source in lite_sources(other))
+    other.wait_for_function(SAVED)
+
+    # An edit is kept while another tab's save is read.
+    open_lite(page, other.url)
+    reading = "path === '98_short.ipynb' && options?.content"
     page.evaluate(hold("jupyterapp.serviceManager.contents", "get", reading) + "; 0")
     other.evaluate(f"{NOTEBOOK}.cells[1].setSource('there = 1')")
     page.wait_for_function("!!window.release")
     page.evaluate(f"{NOTEBOOK}.cells[2].setSource('here = 1'), release()")
-    page.wait_for_function("!jupyterapp.shell.currentWidget.model.dirty")
+    page.wait_for_function(SAVED)
     assert lite_sources(page)[1:3] == ["there = 1", "here = 1"]
     lite_shows(other, "here = 1")
     open_lite(page, page.url)
     assert lite_sources(page)[1:3] == ["there = 1", "here = 1"]
 
-
-def test_a_text_file_follows_another_tab_and_can_then_be_saved(site, page):
-    without_python(page)
-    open_lite(page, site + LITE)
+    # A text file follows another tab, and can then be saved.
     file = {"type": "file", "format": "text", "content": "one\r\n"}
     page.evaluate("(file) => jupyterapp.serviceManager.contents.save('notes.txt', file)", file)
-    other = page.context.new_page()
     for tab in (page, other):
-        open_lite(tab, site + "live/lab/index.html?path=notes.txt&workspace=notes")
+        lab.run_command(tab, "docmanager:open", path="notes.txt")
+        tab.wait_for_selector("body[data-keeping='notes.txt']", state="attached")
         tab.locator(".jp-FileEditor").click()
     for writer, reader, text in [(page, other, "two\n"), (other, page, "three\n")]:
         writer.evaluate(f"(text) => {NOTEBOOK}.setSource(text)", text)
@@ -579,23 +697,46 @@ def test_a_text_file_follows_another_tab_and_can_then_be_saved(site, page):
     assert saved["content"] == "three\r\n"
 
 
-def test_jupyterlite_takes_no_typing_until_the_readers_work_is_in(site, page):
-    without_python(page)
-    page.add_init_script(hold("window", "fetch", "options?.cache && /exp3.ipynb/.test(path)"))
-    page.goto(site + LITE)
-    page.wait_for_function("!!window.release")
-    page.locator(".jp-CodeCell .cm-content").first.click()
-    before = lite_sources(page)
-    page.keyboard.type("early")
-    page.keyboard.press("Backspace")
-    assert lite_sources(page) == before
-    page.evaluate("release()")
-    page.wait_for_selector("body[data-keeping]", state="attached")
-    page.keyboard.type("in_time")
-    assert any("in_time" in source for source in lite_sources(page))
+def test_a_change_in_jupyterlite_costs_one_convenience_and_is_told(site, built, chromium):
+    """Its private method and its database get other names, and other parts are taken away."""
+    renamed = {"_updateContentsModel": "_renamed", "JupyterLite Storage - ": "Renamed - "}
+    with chromium.new_context(service_workers="block") as context:  # which would hide the requests
+        context.set_default_timeout(lab.PATIENCE)
+        for file in (built / "live/build").glob("*.js"):
+            changed = script = file.read_text("utf-8")
+            for old, new in renamed.items():
+                changed = changed.replace(old, new)
+            if changed != script:
+                reply = {"body": changed, "content_type": "text/javascript"}
+                context.route(f"**/{file.name}*", lambda route, _, r=reply: route.fulfill(**r))
+        page, other = context.new_page(), context.new_page()
+        faults = watch(page)
+        other.add_init_script(NO_WORKERS)
+        for tab in (page, other):
+            open_lite(tab, site + LITE)
+        shows(page, "#notices", "keeps its files in a new way")
+        other.evaluate(f"{NOTEBOOK}.cells[1].setSource('print(6 * 7)')")
+        shows(page, "#notices", "saved in another tab")
+        lite_shows(page, "print(6 * 7)")
+        page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 1")
+        lab.wait_for_kernel(page)
+        lab.run_command(page, "notebook:run-cell")
+        assert printed(page.evaluate(f"{NOTEBOOK}.cells[1].getOutputs()")) == "42\n"
+
+        page.evaluate("jupyterapp.shell.currentWidget.context.save = undefined")
+        page.evaluate(f"{NOTEBOOK}.cells[2].setSource('still_kept = 1')")
+        shows(page, "#notices", "Choose File ▸ Save")
+
+        database = f"JupyterLite Storage - {urlsplit(site).path}live/"  # with no table of files
+        make = "(name) => new Promise((made) => (indexedDB.open(name).onsuccess = () => made()))"
+        other.evaluate(make, database)
+        other.goto(site + SHORT)
+        shows(other, "#notices", "could not read the notebooks")
+        shows(other, "main", "still_kept = 1")
+        assert faults == []
 
 
-@pytest.mark.parametrize("late", ["", "00_start_here.ipynb"], ids=["list of files", "notebook"])
+@pytest.mark.parametrize("late", ["", "98_short.ipynb"], ids=["list of files", "notebook"])
 def test_a_notebook_gets_a_phones_width_whichever_loads_last(late, site, phone):
     without_python(phone)
     loading = f"path === '{late}' && options?.content && document.querySelector('.jp-Notebook')"
@@ -609,7 +750,7 @@ def test_a_notebook_gets_a_phones_width_whichever_loads_last(late, site, phone):
         }},
         configurable: true,
     }})""")
-    phone.goto(site + LITE.replace("04_exp3", "00_start_here"))
+    phone.goto(site + LITE)
     phone.wait_for_function("window.release && (window.listed || document.body.dataset.keeping)")
     phone.evaluate("release()")
     phone.wait_for_function("window.listed && document.body.dataset.keeping")
@@ -629,13 +770,13 @@ def test_work_from_the_first_release_is_kept_and_corrections_show(site, phone):
         new_code_cell(RIGHT, id="cell-27"),
     ]
     file = {"type": "notebook", "format": "json", "content": new_notebook(cells=old)}
-    open_lite(phone, site + LITE.replace("04_exp3", "00_start_here"))
+    open_lite(phone, site + LITE)
     phone.evaluate("(file) => jupyterapp.serviceManager.contents.save('04_exp3.ipynb', file)", file)
 
     phone.goto(site + EXP3)
     shows(phone, TUNING, "40_000")
     shows(phone, ".own", "My own note.")
-    open_lite(phone, site + LITE)
+    open_lite(phone, site + LITE.replace("98_short", "04_exp3"))
     latest = [cell.source for cell in nbformat.read(LESSONS[4], 4).cells]
     expected = [RIGHT if 'check("exp3_tuning"' in source else source for source in latest]
     assert sorted(lite_sources(phone)) == sorted([*expected, "My own note."])
@@ -644,50 +785,29 @@ def test_work_from_the_first_release_is_kept_and_corrections_show(site, phone):
 
 
 def keep(page, site, lesson, entries):
-    """Store entries as version 0.2.0 did."""
+    """Store entries as the pages have done since 0.2.0."""
     prefix = f"bandit-teach:/{site.split('/', 3)[3]}{lesson}/"
     old = {"time": 1, "cell_type": "code"}
     stored = {prefix + id: json.dumps(old | entry) for id, entry in entries.items()}
     page.evaluate("(stored) => void Object.assign(localStorage, stored)", stored)
 
 
-def test_work_from_the_second_release_opens_whole(site, page):
-    """The reader has edited every cell of every lesson."""
-    page.context.route(re.compile("worker.js|plotly.min.js"), lambda route: route.abort())
-    nothing = {"body": "MathJax.typesetPromise = () => {}", "content_type": "text/javascript"}
-    page.context.route("**/mathjax/*.js", lambda route: route.fulfill(**nothing))  # to save time
-    page.goto(site + "bandit-teach-site.txt")
-    for lesson, ids in json.loads((WEB / "second_release.json").read_text()).items():
-        places = enumerate(zip(ids, [None, *ids], strict=False))
-        edits = {id: {"source": f"# {id}", "index": i, "after": up} for i, (id, up) in places}
-        keep(page, site, lesson, edits)
-        page.goto(f"{site}{lesson}.html")
-        page.click("#menu summary")
-        with page.expect_download() as download:
-            page.click("#download")
-        cells = nbformat.read(download.value.path(), 4).cells
-        assert {cell.id: cell.source for cell in cells if cell.id in ids} == {
-            id: edit["source"] for id, edit in edits.items()
-        }
-        assert page.locator(".own[id^=exercise-]").count() == 0  # each answer is in its exercise
-
-
-def test_a_readers_cell_keeps_its_place_when_the_text_around_it_is_rewritten(site, page):
+@pytest.mark.parametrize("layout", [{}, {"layout": ["gone"]}], ids=["0.2.0", "0.3.0"])
+def test_later_releases_work_shows_in_the_page_and_in_its_download(layout, site, page):
+    """test_site_work.py does this for every cell of every lesson."""
     without_python(page)
     page.goto(site + "bandit-teach-site.txt")
-    now = [cell.id for cell in read(LESSONS[4]).cells]
-    at = now.index(TUNING[1:])
-    layout = ["gone-1", "gone-2", "gone-3", "above", now[at], "gone-4", "below", "gone-5", "gone-6"]
-    mine = {
-        id: {"source": "1", "index": i, "after": layout[i - 1], "layout": layout}
-        for i, id in enumerate(layout)
-        if id in ("above", "below")
-    }
-    keep(page, site, "04_exp3", mine)
-    page.goto(site + EXP3)
-    page.locator("#below").wait_for()
-    shown = page.locator("main > *").evaluate_all("(all) => all.map((cell) => cell.id)")
-    assert shown == [*now[:at], "above", *now[at : at + 2], "below", *now[at + 2 :]]
+    answer = {"source": RIGHT, "ran": RIGHT, "done": True}
+    mine = {"source": "mine = 1", "after": TUNING[1:], "based": 1}
+    keep(page, site, "98_short", {TUNING[1:]: answer | layout, "gone": mine | layout})
+    page.goto(site + SHORT)
+    shows(page, TUNING, "You passed this exercise earlier.")
+    shows(page, f"{TUNING} + .own", "in an earlier version of the lesson")
+    page.click("#menu summary")
+    with page.expect_download() as download:
+        page.click("#download")
+    cells = nbformat.read(download.value.path(), 4).cells
+    assert [cell.source for cell in cells[5:7]] == [RIGHT, "mine = 1"]
 
 
 # Every lesson in Pyodide. These come last, because Node runs the lessons during the tests above.
@@ -723,6 +843,7 @@ def test_a_lesson_gives_its_stored_results_in_pyodide(lesson, in_pyodide):
     def comparable(outputs):
         """Without stderr, where a busy machine shows a progress bar."""
         text = printed(output for output in outputs if output.get("name") != "stderr")
+        text = "" if text.startswith("You have passed") else text  # a visitor's own record
         return next((question for question in MAY_DIFFER if text.startswith(question)), text)
 
     stored, results = code_cells(lesson), in_pyodide[lesson.stem]
