@@ -2,12 +2,10 @@
 
 import re
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
 from .._publish.server import Server
 from .._publish.slides import present, present_panel
-from .._support import shipped
 from . import course
 from .options import course_parser
 
@@ -34,10 +32,8 @@ def main(arguments: list[str]) -> int:
 
 
 def _is_notebook(word: str) -> bool:
-    """Whether a word is a lesson's number, a path or the name of one of the course's notebooks."""
-    names = [path.stem for path in shipped.notebooks()]
-    is_file = Path(word).suffix and Path(word).is_file()
-    return bool(word in names or is_file or re.search(r"^\d|[/\\]|\.ipynb$", word))
+    """Whether a word is the lecture, a lesson's number or a file's path, and so no panel's name."""
+    return bool(re.search(r"^\d|^lecture$|[/\\]|\.\w+$", word))
 
 
 def _values(name: str, words: list[str], for_voila: list[str]) -> dict[str, Any]:
@@ -63,10 +59,7 @@ def _values(name: str, words: list[str], for_voila: list[str]) -> dict[str, Any]
             'spaces, as in "means=[0.5, 0.4]".'
         )
     values = read_values((word.partition("=")[::2] for word in words), opened.controls)
-    try:
-        opened(**values).figure  # noqa: B018  (with no picture, it raises the reason)
-    except (TypeError, LookupError, ArithmeticError) as error:
-        raise ValueError(f"{name} cannot be drawn with {' '.join(words)}: {error}") from None
+    opened(**values).figure  # noqa: B018  (with no picture, it raises the reason)
     return values
 
 

@@ -101,16 +101,17 @@ def test_the_readers_own_data_is_called_by_its_variable(monkeypatch):
 @pytest.mark.parametrize(
     ("query", "named"),
     [
-        ("T=100&alpha=99", "alpha=99"),
+        ("T=100&alpha=99", "alpha must be a finite number from 0 to 4, not 99"),
         ("alpha=1&alpha=2", "alpha is given twice"),
         ("T=100&speed=2", "no control 'speed'"),
         ("alpha=0,5", "alpha: '0,5' is not a number"),
-        ("T=100&means=[2,3]&seed=1", "means=[2, 3]"),
-        ("means=[{1},b'',...]", "means="),
+        ("T=100&means=[2,3]&seed=1", "'means' is wrong"),
+        ("means=[2,-1]&rewards=Gaussian&t=0&seed=1", "'t' is wrong"),
+        ("means=[{1},b'',...]", "{1}"),
         ("seed=", "seed: '' is not a number"),
         ("alpha=__import__('os').mkdir('ran')", "is not a number"),
-        ("means=[__import__('os').mkdir('ran')]", "means="),
-        pytest.param("means=" + "[" * 5000, "means=", id="deep"),
+        ("means=[__import__('os').mkdir('ran')]", "is not a number"),
+        pytest.param("means=" + "[" * 5000, "'means' is wrong", id="deep"),
         pytest.param("means=" + "1," * 20_000, "the limit is 20,000", id="long"),
     ],
 )
@@ -121,6 +122,12 @@ def test_a_bad_value_is_named_and_the_panel_is_as_usual(query, named, tmp_path, 
     assert named in follow(panel, query)
     assert picture(panel) == usual
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_link_may_give_only_some_values():
+    panel = panels.ucb_steps(T=200)
+    assert follow(panel, "K=5") == ""
+    assert picture(panel) == picture(panels.ucb_steps(T=200, K=5))
 
 
 def test_values_are_read_as_people_type_them():

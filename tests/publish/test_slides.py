@@ -1,14 +1,16 @@
 """`bandit-teach present` in a real browser, at a projector's size."""
 
+import os
 import re
 import signal
 import subprocess
 import time
 import uuid
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from subprocess import PIPE
+from unittest.mock import patch
 from urllib.error import HTTPError
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 from urllib.request import urlopen
 
 import lab
@@ -20,6 +22,7 @@ from playwright.sync_api import expect
 from proxy import proxy_to
 from reading import formula_faults, panel_count, watch
 
+from bandit_teach import panels
 from bandit_teach._support import shipped
 
 pytestmark = pytest.mark.browser
@@ -39,10 +42,12 @@ OPACITY = """(element) => {
 
 
 @contextmanager
-def presenting(folder, lesson, *options):
-    """Yield the address, and the server's process."""
+def presenting(folder, lesson, *options, path="numpy"):
+    """Yield the address, and the server's process. Each kernel would take seconds to load numba."""
     command = [lab.COMMAND, "present", lesson, f"--dir={folder}", "--no-browser", *options]
-    with lab.serving(command) as address:
+    with ExitStack() as stack:
+        with patch.dict(os.environ, {"BANDIT_TEACH_PATH": path} if path else {}):
+            address = stack.enter_context(lab.serving(command))
         children = psutil.Process().children()
         yield address, next(child for child in children if f"--dir={folder}" in child.cmdline())
 
@@ -59,24 +64,27 @@ def served(folder):
 
 
 @pytest.fixture(scope="module")
-def chromium():
+def context():
+    """One for all the tests, so that Voilà's scripts are fetched once."""
     with lab.browser() as page:
-        yield page.context.browser
+        context = page.context.browser.new_context(viewport={"width": 1280, "height": 720})
+        context.set_default_timeout(lab.PATIENCE)
+        yield context
 
 
 @pytest.fixture
-def page(chromium):
-    with chromium.new_context(viewport={"width": 1280, "height": 720}) as context:
-        context.set_default_timeout(lab.PATIENCE)
-        yield context.new_page()
-        for tab in context.pages:
-            tab.goto("about:blank")  # which ends its kernel
+def page(context):
+    context.clear_cookies()
+    yield context.new_page()
+    for tab in context.pages:
+        tab.goto("about:blank")  # which ends its kernel
+        tab.close()
 
 
 @pytest.fixture(scope="module")
-def short_talk(tmp_path_factory):
+def short_talk(folder):
     """An instructor's own notebook."""
-    path = tmp_path_factory.mktemp("own") / "my talk #1.ipynb"
+    path = folder / "my talk #1.ipynb"
     cells = [
         new_markdown_cell("Guess.\n\n<details><summary>Answer</summary>\n\nSeven.\n\n</details>"),
         new_code_cell("secret = 6 * 7\nprint(secret)"),
@@ -196,61 +204,59 @@ def step(panel):
     return int(re.search(r"Round (\d+)", panel.locator(".bt-sentence").inner_text())[1])
 
 
-def test_giving_a_talk(short_talk, tmp_path, page):
-    with presenting(tmp_path, str(short_talk)) as (address, _):
-        page.goto(address)
-        wait_for_slides(page, 1)
-        count, panel = page.locator("#bt-count"), page.locator(".bt-panel")
-        press = page.keyboard.press
-        assert "token" not in page.url
-        given_away = page.get_by_text("Seven."), page.get_by_text("42", exact=True)
-        for key, shown in [("x", False), ("a", True), ("a", False), ("PageDown", True)]:
-            press(key)
-            for words in given_away:
-                expect(words).to_be_visible(visible=shown)
-        expect(count).to_have_text("1 / 5")
-        press("c")
-        expect(page.locator("[popover]").first).to_be_visible()
+def test_giving_a_talk(short_talk, served, page):
+    page.goto(served[0].replace(ONE, quote(short_talk.name)))
+    wait_for_slides(page, 1)
+    count, panel = page.locator("#bt-count"), page.locator(".bt-panel")
+    press = page.keyboard.press
+    assert "token" not in page.url
+    given_away = page.get_by_text("Seven."), page.get_by_text("42", exact=True)
+    for key, shown in [("x", False), ("a", True), ("a", False), ("PageDown", True)]:
+        press(key)
+        for words in given_away:
+            expect(words).to_be_visible(visible=shown)
+    expect(count).to_have_text("1 / 5")
+    press("c")
+    expect(page.locator("[popover]").first).to_be_visible()
 
-        press("PageDown")
-        expect(panel).to_be_in_viewport(ratio=1)
-        expect(page.get_by_text("Press Next.")).to_be_in_viewport(ratio=1)
-        handle = panel.locator(".noUi-handle").first
-        expect(handle).not_to_have_css("background-color", "rgb(255, 255, 255)")
-        assert step(panel) == 2
-        expect(count).to_have_text("2 / 5")  # the arrow moved the slider alone
+    press("PageDown")
+    expect(panel).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("Press Next.")).to_be_in_viewport(ratio=1)
+    handle = panel.locator(".noUi-handle").first
+    expect(handle).not_to_have_css("background-color", "rgb(255, 255, 255)")
+    assert step(panel) == 2
+    expect(count).to_have_text("2 / 5")  # the arrow moved the slider alone
 
-        page.set_viewport_size({"width": 1920, "height": 1080})
-        page.wait_for_function("document.querySelector('.bt-plot svg').clientHeight > 450")
-        expect(panel).to_be_in_viewport(ratio=1)
-        page.set_viewport_size({"width": 1280, "height": 720})
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    page.wait_for_function("document.querySelector('.bt-plot svg').clientHeight > 450")
+    expect(panel).to_be_in_viewport(ratio=1)
+    page.set_viewport_size({"width": 1280, "height": 720})
 
-        panel.locator(".fa-play").click()
-        expect(panel.locator(".fa-pause")).to_be_visible()
-        press("PageDown")
-        expect(panel.locator(".fa-pause")).to_have_count(0)
-        picture = page.locator(".bt-slide:not([inert])")
-        expect(picture.locator("img")).to_be_in_viewport(ratio=1)
-        expect(picture.locator("header")).to_contain_text("Steps")
-        press("PageDown")
-        expect(page.get_by_text("ValueError: invalid literal")).to_be_in_viewport(ratio=1)
-        eventually(lambda: page.evaluate(OVERFLOWING), [])
-        page.get_by_label("Next slide").click()
-        expect(page.get_by_text("The end.")).to_be_in_viewport()
-        page.reload()
-        wait_for_slides(page, 1)
-        expect(page.get_by_text("The end.")).to_be_in_viewport()
+    panel.locator(".fa-play").click()
+    expect(panel.locator(".fa-pause")).to_be_visible()
+    press("PageDown")
+    expect(panel.locator(".fa-pause")).to_have_count(0)
+    picture = page.locator(".bt-slide:not([inert])")
+    expect(picture.locator("img")).to_be_in_viewport(ratio=1)
+    expect(picture.locator("header")).to_contain_text("Steps")
+    press("PageDown")
+    expect(page.get_by_text("ValueError: invalid literal")).to_be_in_viewport(ratio=1)
+    eventually(lambda: page.evaluate(OVERFLOWING), [])
+    page.get_by_label("Next slide").click()
+    expect(page.get_by_text("The end.")).to_be_in_viewport()
+    page.reload()
+    wait_for_slides(page, 1)
+    expect(page.get_by_text("The end.")).to_be_in_viewport()
 
 
-def test_a_panel_whose_state_comes_as_ipywidgets_stops_waiting_is_shown(short_talk, tmp_path, page):
+def test_a_panel_whose_state_comes_as_ipywidgets_stops_waiting_is_shown(short_talk, served, page):
     # ipywidgets looks every 100 ms, for two seconds. On a busy machine one pause can outlast them.
     page.add_init_script("""const pause = setTimeout;
       setTimeout = (then, ms, ...rest) => pause(then, ms === 100 ? 4000 : ms, ...rest);""")
-    with presenting(tmp_path, str(short_talk)) as (address, _):
-        page.goto(address)
-        missing = page.get_by_text("model not found")
-        page.locator(".bt-view[data-drawn]").or_(missing).wait_for(state="attached")
-        assert missing.count() == 0
+    page.goto(served[0].replace(ONE, quote(short_talk.name)))
+    missing = page.get_by_text("model not found")
+    page.locator(".bt-view[data-drawn]").or_(missing).wait_for(state="attached")
+    assert missing.count() == 0
 
 
 def test_slides_outlive_a_lost_connection_and_a_dead_kernel(short_talk, tmp_path, page):
@@ -298,12 +304,22 @@ def test_slides_outlive_a_lost_connection_and_a_dead_kernel(short_talk, tmp_path
         kernel.kill()
         starts_again("Python has stopped")
 
+        [last] = [child for child in server.children() if child != kernel]
+        server.terminate()
+        eventually(last.is_running, False)
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "terminated"])
-def test_no_kernel_is_left_behind(short_talk, tmp_path, page, ending):
-    with presenting(tmp_path, str(short_talk)) as (address, server):
+
+def test_one_panel_fills_the_screen_and_no_kernel_is_left_behind(tmp_path, page):
+    typed = ["alpha=1", "T=500", """means={"it's": 0.2, '")#': 0.4}"""]
+    with presenting(tmp_path, "ucb_steps", *typed, path=None) as (address, server):
         page.goto(address)
         wait_for_slides(page, 1)
+        expected = panels.ucb_steps(alpha=1, T=500, means={"it's": 0.2, '")#': 0.4})
+        expect(page.locator(".bt-sentence")).to_have_text(expected.sentence)
+        expect(page.locator("#bt-count")).to_have_text("1 / 1")
+        expect(page.locator(".bt-panel")).to_be_in_viewport(ratio=1)
+        eventually(lambda: page.locator(".bt-panel").bounding_box()["height"] > 650, True)
+        assert list(tmp_path.iterdir()) == []
         [first] = server.children()
         page.reload()
         wait_for_slides(page, 1)
@@ -318,5 +334,5 @@ def test_no_kernel_is_left_behind(short_talk, tmp_path, page, ending):
         eventually(lambda: len(server.children()), 1)
 
         [last] = server.children()
-        server.send_signal(ending)
+        server.send_signal(signal.SIGINT)
         eventually(last.is_running, False)

@@ -59,7 +59,7 @@ def read(path: Path) -> NotebookNode:
     seen: Counter[str] = Counter()
     for cell in notebook.cells:
         cell.metadata.published = crc32(cell.source.encode())
-        if shows_progress(cell):
+        if cell.get("outputs") and "exercises.progress(" in cell.source:
             cell.outputs = []  # they are not the visitor's
         exercise = exercise_in(cell)
         name = f"exercise-{exercise[:50]}" if exercise else f"c{cell.metadata.published}"
@@ -75,10 +75,6 @@ def read(path: Path) -> NotebookNode:
 def exercise_in(cell: NotebookNode) -> str | None:
     found = _EXERCISE.search(cell.source) if cell.cell_type == "code" else None
     return found[1] if found else None
-
-
-def shows_progress(cell: NotebookNode) -> bool:
-    return cell.cell_type == "code" and "exercises.progress(" in cell.source
 
 
 def _files(folder: Path, output: Path) -> list[str]:

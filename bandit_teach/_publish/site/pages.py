@@ -22,8 +22,9 @@ from ...panels import catalogue
 from ...panels.kit.stills import still_of
 from ..cells import opens_panel, without_run_all
 from .clients import WEB
-from .edition import Lesson, exercise_in, shows_progress
+from .edition import Lesson, exercise_in
 
+_TEMPLATES = Environment(loader=FileSystemLoader(WEB), autoescape=True)
 _VIEW = "application/vnd.jupyter.widget-view+json"
 _STATE = "application/vnd.jupyter.widget-state+json"
 _PREVIEW = f"""
@@ -72,17 +73,16 @@ def run_lesson(
 
 
 def write_pages(lessons: list[Lesson], ran: list[NotebookNode], output: Path, version: str) -> None:
-    templates = Environment(loader=FileSystemLoader(WEB), autoescape=True)
+    def write(file: str, template: str, values: dict[str, Any]) -> None:
+        text = _TEMPLATES.get_template(f"{template}.html.j2").render(values, version=version)
+        (output / f"{file}.html").write_text(text, encoding="utf-8")
+
     names = {lesson.path.name for lesson in lessons}
     pages = [_page(lesson, notebook, names) for lesson, notebook in zip(lessons, ran, strict=True)]
     for page in pages:
-        text = templates.get_template("lesson.html.j2").render(page, version=version)
-        (output / f"{page['name']}.html").write_text(text, encoding="utf-8")
-    text = templates.get_template("contents.html.j2").render(pages=pages, version=version)
-    (output / "index.html").write_text(text, encoding="utf-8")
-    entries = _write_gallery_pictures(lessons, output / "gallery")
-    text = templates.get_template("gallery.html.j2").render(entries=entries, version=version)
-    (output / "gallery.html").write_text(text, encoding="utf-8")
+        write(page["name"], "lesson", page)
+    write("index", "contents", {"pages": pages})
+    write("gallery", "gallery", {"entries": _write_gallery_pictures(lessons, output / "gallery")})
     listed = [[p["name"], p["title"], p["exercises"]] for p in pages if p["exercises"]]
     (output / "exercises.json").write_text(json.dumps(listed))  # for web/progress.js
 
@@ -127,8 +127,7 @@ def _cell(cell: NotebookNode, widgets: dict[str, Any]) -> dict[str, Any]:
         if (view := data.pop(_VIEW, None)) and (still := still_of(widgets, view["model_id"])):
             data["still"] = still | {"preview": cell.metadata.get("preview")}
     alone = opens_panel(cell) and _names(cell.source) <= {"panels", "bt", "np"}
-    told |= {"exercise": exercise_in(cell), "progress": shows_progress(cell)}
-    told["outputs"] = [] if told["progress"] else cell.outputs
+    told |= {"outputs": cell.outputs, "exercise": exercise_in(cell)}
     return told | {"panel": _is_panel(cell), "alone": alone}
 
 

@@ -19,25 +19,24 @@ from .controls import Control, Seed, Values
 from .sliders import Sliding
 
 LONGEST = 20_000  # characters in one value
+MOST_VALUES = 30  # in a link; no panel has so many controls
 MOST_ROWS = 50  # of the reader's own table, if a call is to write it out
 
 
 def read_values(pairs: Iterable[tuple[str, str]], controls: dict[str, Control]) -> Values:
-    """The values that (name, text) pairs stand for. The controls check them when they are set."""
+    """The values that (name, text) pairs stand for. The panel checks them when they are set."""
     values: Values = {}
     for name, text in pairs:
-        if name not in controls:
-            raise ValueError(f"This panel has no control {show(name)}; it has {list(controls)}.")
         if name in values:
             raise ValueError(f"{name} is given twice.")
         try:
-            values[name] = _read(text, controls[name])
+            values[name] = _read(text, controls.get(name))
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
     return values
 
 
-def _read(text: str, control: Control) -> Any:
+def _read(text: str, control: Control | None) -> Any:
     if len(text) > LONGEST:
         raise ValueError(f"The value has {len(text):,} characters; the limit is {LONGEST:,}.")
     if text in ("True", "False", "None") or text.startswith(tuple("[({'\"")):
@@ -52,27 +51,17 @@ def follow_link(
     query: str, controls: dict[str, Control], usual: Values, draw_at: Callable[..., object]
 ) -> str:
     """Draw a panel at a link's values. If one is bad, draw it as usual and return the reason."""
-
-    def failure(values: Values) -> Exception | None:
+    pairs, notice = parse_qsl(query, keep_blank_values=True)[:MOST_VALUES], ""
+    while pairs:  # An error need not name its control. So drop values until the rest can be drawn.
         try:
-            draw_at(**usual | values)
-        except Exception as error:  # a link may hold anything
-            return error
-        return None
-
-    try:
-        values = read_values(parse_qsl(query, keep_blank_values=True), controls)
-    except ValueError as error:
-        return f"The link's values were not used. {error}"
-    if not (reason := failure(values)):
-        return ""
-    tried: Values = {}
-    for name in filter(values.__contains__, controls):  # a message need not name its control
-        tried[name] = values[name]
-        if reason := failure(tried):
+            draw_at(**read_values(pairs, controls))
             break
-    draw_at(**usual)
-    return f"The link's values were not used, because of {name}={show(tried[name])}. {reason}"
+        except Exception as error:  # a link may hold anything
+            notice = f"The link is not used, since {show(pairs.pop()[0])} is wrong in it. {error}"
+            draw_at(**usual)
+    if notice:
+        draw_at(**usual)
+    return notice
 
 
 def described(draw: Any, controls: dict[str, Control], settings: Values) -> dict[str, Any]:

@@ -18,7 +18,7 @@ export class Cell {
     this.source = this.entry.source ?? published.source;
     this.outputs = new Outputs(box.querySelector(".outputs"));
     // If the reader has run an edit, the published outputs would be mistaken for its result.
-    if (published && this.#lastFinished === published.source)
+    if (published && this.#lastFinished === published.source && !this.showsProgress)
       for (const output of published.outputs ?? []) this.outputs.add(output);
 
     const buttons = element(box.querySelector(".code"), "div", { className: "buttons" });
@@ -62,6 +62,11 @@ export class Cell {
 
   get isEdited() {
     return this.source !== this.published?.source;
+  }
+
+  /** Its stored output is the record of whoever built the site, and not the visitor's. */
+  get showsProgress() {
+    return this.source.includes("exercises.progress(");
   }
 
   get imports() {

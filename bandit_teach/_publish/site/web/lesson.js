@@ -16,7 +16,7 @@ const questions = []; // hints and solutions that wait for Python
 const calm = Promise.withResolvers(); // the cells in sight have run, or Python has failed
 let cells = [];
 let lastTouch = 0;
-let python, timer, exercises;
+let python, timer, exercises, lastPasses;
 
 /** Updates the page from the kept work, which includes the reader's own cells. */
 function layOut() {
@@ -79,7 +79,8 @@ const passes = () => progress(exercises, (lesson, id) => `${lesson}.html#${id}`)
 function catchUp() {
   layOut();
   const latest = exercises && passes();
-  for (const cell of cells) if (cell.published?.progress && cell.passes !== latest) Object.assign(cell, { waiting: true, passes: latest });
+  if (latest !== lastPasses) for (const cell of cells) cell.waiting ||= cell.showsProgress && !cell.stopped;
+  lastPasses = latest;
   advance();
 }
 
