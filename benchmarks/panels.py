@@ -8,6 +8,9 @@ Both are given as multiples of the time for a panel that computes nothing. That 
 is measured before and after each lesson, and the first line gives only its first value. That panel
 is always redrawn in full, because its axis moves. The targets are 1.7× for the median panel, and
 4× for the slowest panel and for the slowest Run All.
+
+With `--against FOLDER`, a copy of an earlier release, it compares the two instead. They take turns
+at each lesson, and each slider and Run All counts with its best time. It lists what is slower.
 """
 
 import argparse
@@ -16,16 +19,23 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from statistics import mean, median
 
-from playwright.sync_api import Locator, Page
+from playwright.sync_api import Browser, Locator, Page
+
+from bandit_teach.panels.kit import chromium
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "tools"))
 import lab  # noqa: E402
 
 TARGET = 4
+NOISE = 1.15  # a ratio above this is listed; time it again, since timings vary
 NOTHING = """
 from bandit_teach import panels
 kit = getattr(panels, "kit", None) or panels._kit  # its name in version 0.1
@@ -58,14 +68,15 @@ STEPS = """async (panel) => {
     return took;
   }
   for (const _ of "123") panel.scrollIntoView({ block: "center" }), await frame();
-  const times = [];
+  const times = {};
   for (const handle of panel.querySelectorAll(".noUi-handle")) {
     if (!handle.offsetParent) continue;
     const up = await step(handle, "ArrowRight"), down = await step(handle, "ArrowLeft");
     if (up === undefined) await step(handle, "ArrowRight");
-    times.push(up ?? down);
+    const label = handle.closest(".widget-slider").querySelector("label").textContent;
+    if (up ?? down) times[label] = up ?? down;
   }
-  return times.filter(Boolean);
+  return times;
 }"""
 
 
@@ -86,11 +97,11 @@ def run_all(page: Page, name: str) -> tuple[Locator, float]:
 def time_nothing(page: Page) -> tuple[float, float]:
     """Milliseconds for a step, and seconds for Run All, of the panel that computes nothing."""
     openings = [run_all(page, "nothing.ipynb") for _ in range(2)]
-    step = median(ms for _ in range(15) for ms in openings[-1][0].evaluate(STEPS))
+    step = median(ms for _ in range(15) for ms in openings[-1][0].evaluate(STEPS).values())
     return step, median(took for _, took in openings)
 
 
-def time_lesson(page: Page, name: str) -> tuple[float, list[tuple[str, list[float]]]]:
+def time_lesson(page: Page, name: str) -> tuple[float, list[tuple[str, dict[str, float]]]]:
     """Seconds for Run All; and each panel's title, with milliseconds for each of its sliders."""
     panels, took = run_all(page, name)
     page.wait_for_timeout(1500)  # the reader starts to read
@@ -98,26 +109,67 @@ def time_lesson(page: Page, name: str) -> tuple[float, list[tuple[str, list[floa
     return took, [(title, times) for title, times in steps if times]
 
 
-def measure(wanted: list[int], folder: Path) -> None:
-    lab.write_notebook(folder / "nothing.ipynb", NOTHING)
-    with lab.course(folder) as address, lab.browser() as page:
-        lab.open_notebook(page, address, "nothing.ipynb")
-        run_all(page, "nothing.ipynb")  # the first run on a page also loads the widgets' scripts
-        after = time_nothing(page)
-        print(f"A panel that computes nothing: {after[0]:.0f} ms; Run All {after[1]:.1f} s")
+@contextmanager
+def opened(checkout: Path, browser: Browser, is_cold: bool) -> Iterator[tuple[Page, list[str]]]:
+    """A page of JupyterLab that runs this checkout's package, and that checkout's lessons."""
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cache:
+        os.environ["PYTHONPATH"] = str(checkout)  # for the command and its kernels
+        if is_cold:
+            os.environ["NUMBA_CACHE_DIR"] = cache
+        else:
+            subprocess.check_output([sys.executable, "-m", "bandit_teach._compiled"], cwd=folder)
+        lab.write_notebook(Path(folder, "nothing.ipynb"), NOTHING)
+        with lab.course(Path(folder)) as address:
+            page = browser.new_page(viewport={"width": 1280, "height": 900})
+            page.set_default_timeout(lab.PATIENCE)
+            lab.open_notebook(page, address, "nothing.ipynb")
+            run_all(
+                page, "nothing.ipynb"
+            )  # the first run on a page also loads the widgets' scripts
+            yield page, sorted(each.name for each in Path(folder).glob("[0-9]*.ipynb"))
 
-        runs, slides = [], []
-        for lesson in sorted(folder.glob("[0-9]*.ipynb")):
-            if wanted and int(lesson.name[:2]) not in wanted:
-                continue
-            took, steps = time_lesson(page, lesson.name)
-            before, after = after, time_nothing(page)
-            floor, floor_run = map(mean, zip(before, after, strict=True))
-            runs.append(took / floor_run)
-            print(f"{lesson.stem}: Run All {took:.1f} s, {runs[-1]:.1f}×")
-            for title, times in steps:
-                slides.append(median(times) / floor)
-                print(f"  {slides[-1]:4.1f}×, slowest {max(times):4.0f} ms  {title}", flush=True)
+
+def compare(new: Page, old: Page, lessons: list[str], repeats: int) -> None:
+    ratios: dict[str, float] = {}
+    for lesson in lessons:
+        times: dict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
+        for _, (side, page) in product(range(repeats), enumerate([new, old])):
+            took, steps = time_lesson(page, lesson)
+            page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+            times["Run All"][side].append(1000 * took)
+            for title, sliders in steps:
+                for label, ms in sliders.items():
+                    times[f"{title} ({label})"][side].append(ms)
+        print(lesson)
+        for what, (now, before) in times.items():
+            if now and before:
+                ratios[f"{lesson[:2]}: {what}"] = ratio = min(now) / min(before)
+                print(
+                    f"  {ratio:4.2f}×, {min(now):5.0f} ms against {min(before):5.0f}  {what}",
+                    flush=True,
+                )
+    print(f"The median of {len(ratios)} ratios is {median(ratios.values()):.2f}. Above {NOISE}:")
+    for what in sorted(ratios, key=ratios.get, reverse=True):
+        if ratios[what] > NOISE:
+            print(f"  {ratios[what]:4.2f}×  {what}")
+
+
+def measure(page: Page, lessons: list[str]) -> None:
+    after = time_nothing(page)
+    print(f"A panel that computes nothing: {after[0]:.0f} ms; Run All {after[1]:.1f} s")
+
+    runs, slides = [], []
+    for lesson in lessons:
+        took, steps = time_lesson(page, lesson)
+        before, after = after, time_nothing(page)
+        floor, floor_run = map(mean, zip(before, after, strict=True))
+        runs.append(took / floor_run)
+        print(f"{lesson}: Run All {took:.1f} s, {runs[-1]:.1f}×")
+        for title, times in steps:
+            slides.append(median(times.values()) / floor)
+            print(
+                f"  {slides[-1]:4.1f}×, slowest {max(times.values()):4.0f} ms  {title}", flush=True
+            )
     for what, ratios in [("panels", slides), ("lessons' Run All", runs)]:
         if ratios:
             over = f"{sum(ratio > TARGET for ratio in ratios)} of {len(ratios)} {what}"
@@ -127,18 +179,16 @@ def measure(wanted: list[int], folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lessons", nargs="*", type=int)
-    parser.add_argument("--against", type=Path, help="another checkout, to measure afterwards")
+    parser.add_argument("--against", type=Path, help="a copy of an earlier release")
+    parser.add_argument("--repeats", type=int, default=2, help="of each lesson, with --against")
     parser.add_argument("--cold", action="store_true", help="start with numba's cache empty")
     options = parser.parse_args()
-    for checkout in [ROOT, options.against.resolve()] if options.against else [ROOT]:
-        print(f"== {checkout}", flush=True)
-        os.environ["PYTHONPATH"] = str(checkout)  # for the command and its kernels
-        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cache:
-            if options.cold:
-                os.environ["NUMBA_CACHE_DIR"] = cache
-            elif checkout == ROOT:
-                subprocess.check_output([sys.executable, "-m", "bandit_teach._compiled"])
-            measure(options.lessons, Path(folder))
+    with chromium.launch() as browser, opened(ROOT, browser, options.cold) as (page, lessons):
+        lessons = [n for n in lessons if not options.lessons or int(n[:2]) in options.lessons]
+        if not options.against:
+            return measure(page, lessons)
+        with opened(options.against.resolve(), browser, options.cold) as (old, its_lessons):
+            compare(page, old, [n for n in lessons if n in its_lessons], options.repeats)
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ def test_the_budget_game_scores_the_arm_named():
 
 @pytest.mark.parametrize("seed", range(2))
 def test_the_best_earner_is_the_worst_namer(seed):
-    regrets, errors = lesson11._scores(bt.Bernoulli([0.7, 0.4, 0.4]), 200, 5000, seed)
+    regrets, errors = lesson11._scores(bt.Bernoulli([0.7, 0.4, 0.4]), 200, 5000, seed, 8)
     assert regrets.argmin() == errors.argmax()
     assert regrets[:3].min() > regrets[3:].max()  # the three specialists earn least
 
@@ -128,11 +128,3 @@ def test_the_hardest_means_error_rate_is_round_robins():
     exact = numbers(exercises.check("hardest_means", [0.45, 0.55]).text)[1] / 100
     named = bt.identify(bt.RoundRobin(), bt.Bernoulli([0.45, 0.55]), 100, runs=40_000)
     assert np.mean(named == 0) == pytest.approx(exact, abs=0.008)
-
-
-def test_a_slow_panel_drafts_a_new_setting_and_not_one_that_it_remembers():
-    panel, said = panels.error_by_budget(K=10), []
-    panel._view.observe(lambda change: said.append(change.new["sentence"]), "picture")
-    panel.set(seed=77)
-    panel.set(T=300)
-    assert [re.search(r"from (\S+) runs", each)[1] for each in said] == ["24", "600", "600"]

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from decimal import Decimal
 from importlib import import_module
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 
 import bandit_teach as bt
 from bandit_teach import lessons, panels
+from bandit_teach.lessons.common import drafts
 from bandit_teach.panels import kit
 from bandit_teach.panels.kit import Figure, Slider, panel
 from bandit_teach.simulation.game import Game
@@ -324,6 +326,14 @@ def test_saving_says_what_is_wrong(arguments, message, monkeypatch):
         panels.save(**{"figure": panels.first_look().plots[0], "path": "plot.pdf"} | arguments)
 
 
+@pytest.mark.parametrize(
+    "arms", [bt.Distributions([[0, 1], [0.2, 0.3]]), bt.Gaussian([0, 1], [1, 2])]
+)
+def test_a_box_of_means_refuses_arms_that_it_cannot_show(arms):
+    with pytest.raises(ValueError, match="takes Bernoulli arms, or Gaussian arms with one σ"):
+        arms_played(means=arms)
+
+
 def test_a_box_of_means_refuses_means_that_change():
     with pytest.raises(ValueError, match="This panel needs fixed means"):
         arms_played(means=bt.Bernoulli([[0.2, 0.8], [0.8, 0.2]]))
@@ -438,3 +448,21 @@ def test_without_numba_the_horizons_are_shorter(monkeypatch):
 
     monkeypatch.setenv("BANDIT_TEACH_PATH", "numpy")
     assert (Horizon(10**6).rungs[-1], Horizon(10**6).start) == (10_000, 10_000)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "small", "drawn"),
+    [
+        (1, None, ["ad", "abcd"]),
+        (0.01, None, ["abcd"]),
+        (0.01, "b", ["b", "abcd"]),
+        (0.01, "z", ["z", "abcd"]),
+        (0, "b", ["abcd"]),  # it was remembered
+    ],
+)
+def test_a_rough_picture_comes_first_unless_the_rest_is_quick(seconds, small, drawn, monkeypatch):
+    played = []
+    monkeypatch.setattr(drafts, "time", SimpleNamespace(perf_counter=lambda: seconds * len(played)))
+    pictures = [*drafts.rough_first(played.append, "abcd", lambda r: ("".join(r), "all"), small)]
+    assert pictures == [*((each, drafts.DRAFT) for each in drawn[:-1]), (drawn[-1], "all")]
+    assert sorted(played) == sorted({*"abcd", *drawn[0]})

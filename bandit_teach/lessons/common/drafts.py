@@ -32,9 +32,9 @@ def rough_first(
         return dict(zip(some, kit.in_parallel(simulate, some), strict=True))
 
     first, quick = (items[::3], 0.04) if small is None else ([small], 0.001)  # seconds
-    started, results = time.monotonic(), played(first)
+    started, results = time.perf_counter(), played(first)
     rest = [item for item in items if item not in results]
-    if rest and time.monotonic() - started > quick:
+    if rest and time.perf_counter() - started > quick:
         yield draw(results)[0], DRAFT
     results |= played(rest)
     yield draw({item: results[item] for item in items})

@@ -10,7 +10,7 @@ from ...adversaries import change_of_heart, one_good_arm
 from ...environments import LossTable
 from ...learners import EXP3, AnytimeEXP3, Hedge, RewardEXP3
 from ...panels import kit
-from ...simulation import simulate, simulate_at, trace
+from ...simulation import simulate, trace
 
 ARMS = kit.Slider("arms K", 2, 10, 4)
 RATE = kit.Rate(lambda v: learners.exp3_rate(v["T"], v["K"]), low=1e-4, high=10)
@@ -263,7 +263,7 @@ def doubling_regret(table: LossTable, rounds: Array, runs: int, seed: int) -> Ar
         inside = (rounds > start) & (rounds <= start + length)
         stops = np.union1d(rounds[inside] - start, period.T)
         fresh = EXP3(learners.exp3_rate(length, table.K))
-        regret = simulate_at(stops, fresh, period, runs, 64 * seed + doublings).curves
+        regret = simulate(fresh, period, None, runs, 64 * seed + doublings, rounds=stops).curves
         losses = so_far + regret + period.totals[stops - 1].min(axis=1)
         paid[:, inside], so_far = losses[:, : inside.sum()], losses[:, -1:]
     return paid - table.totals[rounds - 1].min(axis=1)

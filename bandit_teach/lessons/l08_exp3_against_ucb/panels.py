@@ -12,7 +12,7 @@ from ..._support.checks import whole
 from ...environments import Bernoulli, Stochastic
 from ...learners import EXP3, UCB, Learner
 from ...panels import kit
-from ...simulation import simulate_at
+from ...simulation import simulate
 from ..common.controls import HORIZONS
 from ..common.drafts import final_costs, rough_first
 from ..common.two_worlds import trap, two_worlds
@@ -112,19 +112,15 @@ def ucb_trap(K: int, alpha: float, seed: int) -> kit.Picture:
     )
 
 
+_simulated = kit.remembered(64)(simulate)
+
+
 def by_horizon(learner: Learner, means: Stochastic, horizons: Sequence[int], seed: int) -> Array:
     """Runs × horizons of final pseudo-regret. EXP3 is tuned afresh for each horizon."""
     if isinstance(learner, EXP3):
         return np.transpose([final_costs(learner, means, T, SWEEP_RUNS, seed) for T in horizons])
-    return _along_one_run(learner, means, tuple(horizons), seed)
-
-
-@kit.remembered(64)
-def _along_one_run(
-    learner: Learner, means: Stochastic, horizons: tuple[int, ...], seed: int
-) -> Array:
-    # These learners never look at T, so one long run passes through every shorter one.
-    return simulate_at(np.array(horizons), learner, means, SWEEP_RUNS, seed).curves
+    # UCB never looks at T, so one long run passes through every shorter one.
+    return _simulated(learner, means, runs=SWEEP_RUNS, seed=seed, rounds=tuple(horizons)).curves
 
 
 def horizons_to(T: int) -> list[int]:

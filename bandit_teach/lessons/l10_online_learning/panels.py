@@ -1,7 +1,6 @@
 """Lesson 10: online learning."""
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -40,8 +39,7 @@ def _filter_moves(v: kit.Values) -> dict[str, list[str]]:
 
 @kit.panel("Can you learn what this stranger calls spam?", moves=kit.Moves(_filter_moves))
 def play_filter(moves: tuple[Any, ...]) -> kit.Picture:
-    if any(not isinstance(move, str) or move not in VERDICTS for move in moves):
-        raise ValueError(f"Each move must be one of {list(VERDICTS)}, not {show(list(moves))}.")
+    kit.check_moves(moves[: len(MESSAGES)], _filter_moves)
     texts, truth, T = list(MESSAGES), inbox().labels, len(MESSAGES)
     t = min(len(moves), T)
     wrong = {
@@ -267,28 +265,22 @@ _PENALTIES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 _MOST_ROWS, _MOST_FEATURES = 1500, 20
 
 
-@dataclass
 class Examples(kit.Choice):
     """A menu of the lesson's streams. Code may set (features, labels, loss) of its own."""
 
-    def set(self, value: Any) -> None:
-        if value is not None and not isinstance(value, str):
-            if not isinstance(value, tuple | list) or len(value) != 3:
-                raise ValueError(
-                    f"{self.name} must be (features, labels, loss), not {show(value)}."
-                )
-            x, y, _ = online.checked_examples(value[0], value[1], value[2], RADIUS)
-            if len(x) > _MOST_ROWS or x.shape[1] > _MOST_FEATURES:
-                raise ValueError(
-                    f"This panel takes up to {_MOST_ROWS:,} rows of {_MOST_FEATURES} features, not "
-                    f"{len(x):,} of {x.shape[1]:,}. online.follow_leader takes more."
-                )
-            self._own, value = Stream(x, y, value[2]), "your table"
-            self.widget.options = self.options = [*_STREAMS, value]
-        super().set(value)
+    def checked(self, value: Any) -> Stream:
+        if not isinstance(value, tuple | list) or len(value) != 3:
+            raise ValueError(f"{self.name} must be (features, labels, loss), not {show(value)}.")
+        x, y, _ = online.checked_examples(value[0], value[1], value[2], RADIUS)
+        if len(x) > _MOST_ROWS or x.shape[1] > _MOST_FEATURES:
+            raise ValueError(
+                f"This panel takes up to {_MOST_ROWS:,} rows of {_MOST_FEATURES} features, not "
+                f"{len(x):,} of {x.shape[1]:,}. online.follow_leader takes more."
+            )
+        return Stream(x, y, value[2])
 
     def read(self, context: Context) -> Stream:
-        return _STREAMS[self.widget.value]() if self.widget.value in _STREAMS else self._own
+        return self.own if self.widget.value == self.OWN else _STREAMS[self.widget.value]()
 
 
 @lru_cache(maxsize=64)

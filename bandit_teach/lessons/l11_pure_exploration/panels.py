@@ -1,7 +1,6 @@
 """Lesson 11: pure exploration."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from statistics import NormalDist
 from typing import Any
@@ -9,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ..._support.arrays import Array
-from ..._support.checks import show
 from ...environments import Bernoulli, Stochastic
 from ...exploration import (
     Exploration,
@@ -84,16 +82,6 @@ _PULLS = [f"pull {k + 1}" for k in range(len(HAND_MEANS))]
 _NAMES = [f"name {k + 1}" for k in range(len(HAND_MEANS))]
 
 
-def _game(moves: Sequence[Any]) -> tuple[Array, int | None]:
-    """The pulls of each arm, and the arm named."""
-    for t, move in enumerate(moves):
-        allowed = _PULLS if t < BATCHES else _NAMES * (t == BATCHES)
-        if not isinstance(move, str) or move not in allowed:
-            raise ValueError(f"Move {t + 1} must be one of {allowed}, not {show(move)}.")
-    pulls = BATCH * np.array([moves.count(move) for move in _PULLS])
-    return pulls, _NAMES.index(moves[-1]) if len(moves) > BATCHES else None
-
-
 def _budget_moves(v: kit.Values) -> dict[str, list[str]]:
     t = len(v["moves"])
     pulling = {move.capitalize(): [move] * (t < BATCHES) for move in _PULLS}
@@ -108,7 +96,9 @@ def _budget_moves(v: kit.Values) -> dict[str, list[str]]:
 def spend_budget(seed: int, moves: tuple[Any, ...]) -> kit.Picture:
     rng, budget = np.random.default_rng(seed), BATCH * BATCHES
     arms = Bernoulli(rng.permutation(HAND_MEANS))
-    pulls, named = _game(moves)
+    kit.check_moves(moves, _budget_moves)
+    pulls = BATCH * np.array([moves.count(move) for move in _PULLS])
+    named = _NAMES.index(moves[-1]) if len(moves) > BATCHES else None
     rewards = rng.random((budget, arms.K)) < arms.means
     wins = (rewards * (np.arange(budget)[:, None] < pulls)).sum(axis=0)
 
@@ -370,7 +360,6 @@ def _needs(people: float, cost: float) -> list[str]:
 _SIZES = np.unique([int(_two_figures(size)) for size in np.geomspace(4, 10**6, 120)])
 
 
-@dataclass
 class StudyMeans(kit.Means):
     """Means that follow the menu `study`, until the reader gives others."""
 

@@ -12,11 +12,11 @@ from ..._support.arrays import Array
 from ..._support.checks import show
 from ...learners import exp3_rate
 from ...panels import kit
+from ..common.verdicts import compared, judged
 from .debugging import (
     Links,
     Variant,
     allowed_pulls,
-    at_most,
     half_widths,
     links,
     regrets,
@@ -84,24 +84,23 @@ def _link_rows(exact: Links) -> list[list[str]]:
     """For each link: its name, what it says, what the small game gives, and a verdict."""
     true, K = SMALL_TABLE.sum(axis=0), SMALL_TABLE.shape[1]
 
-    def compared(left: float, right: float) -> list[str]:
-        holds = at_most(left, right)
-        return [f"{left:z.4g} {'≤' if holds else '>'} {right:z.4g}", "✓" if holds else "✗"]
+    def at_most(left: float, right: float) -> list[str]:
+        text, verdict = judged(left, right)
+        return [text, verdict[0]]
 
     def on_every_run(chance: float) -> list[str]:
         return [f"fails with probability {chance:.2g}", "✗"] if chance else ["on every run", "✓"]
 
-    unbiased = np.allclose(exact.totals, true, rtol=1e-9)
-    totals = [", ".join(f"{total:z.4g}" for total in side) for side in (exact.totals, true)]
-    fifth = f"({totals[0]}) {'=' if unbiased else '≠'} ({totals[1]})", "✓" if unbiased else "✗"
+    totals = [*map(compared, exact.totals, true)]
+    fifth = ", ".join(totals), "✓" if all("=" in text for text in totals) else "✗"
     return [
-        ["the bridge", "E Σ paid ≤ E Σ dot", *compared(exact.paid, exact.dot)],
+        ["the bridge", "E Σ paid ≤ E Σ dot", *at_most(exact.paid, exact.dot)],
         ["link 1", "e⁻ˣ ≤ 1 − x + x²/2 at x = η · estimate", *on_every_run(exact.failures[0])],
         ["link 2", "dot ≤ mix + η/2 · overhead", *on_every_run(exact.failures[1])],
         ["link 3", "Σ mix ≤ least estimate + ln K / η", *on_every_run(exact.failures[2])],
-        ["link 4", "E min ≤ min E", *compared(exact.least_total, exact.totals.min())],
+        ["link 4", "E min ≤ min E", *at_most(exact.least_total, exact.totals.min())],
         ["link 5", "E estimates = true totals", *fifth],
-        ["link 6", "E overhead ≤ K, in the worst round", *compared(exact.overhead, K)],
+        ["link 6", "E overhead ≤ K, in the worst round", *at_most(exact.overhead, K)],
     ]
 
 
@@ -181,16 +180,20 @@ def _ucb_picture(half_width: str, gap: float, played: int, runs: int) -> kit.Pic
     truth.line(shown + 1, pulls[:, shown].max(axis=0), "worst run", kit.BOUND, width=1.5)
 
     # Doubling the rounds adds little to a logarithm, and less each time to a convergent sum.
-    half, rows = played // 2, []
-    earlier, later = np.diff(cases_ab[[played // 4 - 1, half - 1, played - 1]])
+    half, judged_at, rows = played // 2, played // np.array([4, 2, 1]), []
+    earlier, later = np.diff(cases_ab[judged_at - 1])
     slow, converges = case_c[-1] <= 1.25 * case_c[half - 1] + 1, later <= 0.99 * earlier
     for says, total, holds in [
         ("the pulls under (c) grow slowly", case_c, slow),
-        ("those under (a) and (b) stay bounded", cases_ab, converges or cases_ab[-1] < 2),
+        (
+            "those under (a) and (b) stay under 2, or grow ever less",
+            cases_ab,
+            converges or cases_ab[-1] < 2,
+        ),
     ]:
         verdict = "…" if played < T else "✓" if holds else "✗"
-        rows.append([says, f"{total[half - 1]:,.1f}", f"{total[-1]:,.1f}", verdict])
-    figure.table(["the proof needs that", f"by round {half:,}", f"by round {played:,}", ""], rows)
+        rows.append([says, *(f"{total[t - 1]:,.2f}" for t in judged_at), verdict])
+    figure.table(["the proof needs that", *(f"by round {t:,}" for t in judged_at), ""], rows)
     stuck = np.sum(pulls[:, -1] > half)
     return figure, (
         f"The proof allows {min(played, case_c[-1] + cases_ab[-1]):,.0f} pulls of the worse arm in "

@@ -1,16 +1,14 @@
 """Lesson 15: why nobody can do better."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from ..._support.arrays import Array
-from ..._support.checks import show
 from ...environments import Bernoulli
 from ...learners import (
     EXP3,
@@ -69,10 +67,7 @@ def _game_moves(v: kit.Values) -> dict[str, list[str]]:
     moves=kit.Moves(_game_moves, restart_on=["seed"]),
 )
 def which_world(seed: int, moves: tuple[Any, ...]) -> kit.Picture:
-    for t, move in enumerate(moves):
-        allowed = [] if _is_over(moves[:t]) else _PULLS + _SETTLE
-        if move not in allowed:
-            raise ValueError(f"Move {t + 1} must be one of {allowed}, not {show(move)}.")
+    kit.check_moves(moves, _game_moves)
     rng = np.random.default_rng(seed)
     world = int(rng.integers(2))  # which is also its best arm
     arms = np.repeat([_PULLS.index(move) for move in moves if move in _PULLS], BATCH).astype(int)
@@ -123,26 +118,23 @@ LEARNERS: dict[str, Learner] = {
     "round robin": IndexRule(lambda mean, count, t: -count),
     "always arm 1": WeightRule(lambda losses, t: np.indices(losses.shape)[0] == 0),
 }
-_OWN = "your learner"
 
 
-@dataclass
 class LearnerMenu(kit.Choice):
     """A menu that gives (name, learner). Code may set a learner of its own."""
 
-    def __init__(self, learners: Mapping[str, Learner]) -> None:
-        super().__init__("learner", list(learners))
-        self._learners = learners
+    OWN = "your learner"
 
-    def set(self, value: Any) -> None:
-        if value is not None and not isinstance(value, str):
-            # A copy, since it is a key of the caches below and the reader may change their own.
-            self._learners, value = {**self._learners, _OWN: copy(as_learner(value))}, _OWN
-            self.widget.options = self.options = list(self._learners)
-        super().set(value)
+    def checked(self, value: Any) -> Learner:
+        return copy(
+            as_learner(value)
+        )  # it is a key of the caches, and the reader may change theirs
 
     def read(self, context: Context) -> tuple[str, Learner]:
-        return self.widget.value, self._learners[self.widget.value]
+        return self.widget.value, LEARNERS.get(self.widget.value) or self.own
+
+
+LEARNER = LearnerMenu("learner", list(LEARNERS))
 
 
 @lru_cache(maxsize=48)
@@ -157,7 +149,7 @@ def _summed_over(every: Histories) -> str:
 
 @kit.panel(
     "How much does a whole game tell you?",
-    learner=LearnerMenu(LEARNERS),
+    learner=LEARNER,
     T=kit.Slider("rounds T", 1, LONGEST_EXACT, 6),
     nu1=kit.Slider("ν₁ (μ₁ = 0.6)", 0.1, 0.9, NU[0], step=0.05),
     nu2=kit.Slider("ν₂ (μ₂ = 0.5)", 0.1, 0.9, NU[1], step=0.05),
@@ -199,7 +191,7 @@ def information_in_pulls(
 
 @kit.panel(
     "How well can any test tell the two worlds apart?",
-    learner=LearnerMenu(LEARNERS),
+    learner=LEARNER,
     T=kit.Slider("rounds T", 1, LONGEST_EXACT, 6),
     gap=GAP,
 )
@@ -254,7 +246,7 @@ def _frontier(T: int, gap: float) -> Array:
 
 @kit.panel(
     "Can a learner do well in both worlds?",
-    learner=LearnerMenu(LEARNERS),
+    learner=LEARNER,
     T=kit.Ladder("rounds T", [2, 4, 6, LONGEST_EXACT, 20, 50, 100, 200, 500], LONGEST_EXACT),
     gap=GAP,
 )

@@ -7,7 +7,7 @@ See `panel` for an example. The names outside `__all__` serve the lessons, and m
 from .controls import Choice, Control, Numbers, Seed, Text, Toggle, Values
 from .data_controls import SHARES, Losses, named_table, one_better
 from .figure import SPREAD, Figure, Picture, Plot, ceiling, thin
-from .game_controls import Moves, Paint
+from .game_controls import Moves, Paint, check_moves
 from .means import Means
 from .panel import Panel, panel
 from .runs import (

@@ -80,16 +80,24 @@ class Choice(Control):
     label: str
     options: Sequence[str]
     start: str | None = None
+    OWN = "your table"  # the option for an object that code gave, if `checked` takes one
 
     def build(self, changed: Callable[..., None]) -> None:
-        self._offered = list(self.options)  # a subclass may add one for the reader's own data
-        self._show(widgets.Dropdown(description=self.label, options=list(self.options)), changed)
+        self._offered = list(self.options)
+        self._show(widgets.Dropdown(description=self.label, options=self._offered), changed)
 
-    def set(self, value: str | None) -> None:
+    def set(self, value: Any) -> None:
         value = self.options[0] if value is None else value
-        if not isinstance(value, str) or value not in self.options:
-            raise ValueError(f"{self.name} must be one of {list(self.options)}, not {show(value)}.")
+        if not isinstance(value, str):
+            self.own, value = self.checked(value), self.OWN
+            self.widget.options = self.options = [*self._offered, self.OWN]
+        elif value not in self.options:
+            Choice.checked(self, value)
         self.widget.value = value
+
+    def checked(self, value: Any) -> Any:
+        """The reader's own object in place of an option. A plain menu takes none."""
+        raise ValueError(f"{self.name} must be one of {list(self.options)}, not {show(value)}.")
 
     def setting(self, value: Any) -> Any:
         return self.widget.value if self.widget.value in self._offered else self.given

@@ -41,7 +41,7 @@ def save(
     for side, pixels, usual in [("width", width, 700), ("height", height, 450)]:
         pixels = round(sized.layout[side] or usual) if pixels is None else pixels
         sized.layout[side] = whole(f"{side}, in pixels,", pixels, 100, 5000)
-    _write(
+    write(
         "(figure) => view.plainSvg(JSON.parse(figure), Plotly)",
         sized.to_json(),
         path,
@@ -49,12 +49,7 @@ def save(
     )
 
 
-def save_picture(picture: dict[str, Any], path: str | os.PathLike[str]) -> None:
-    """Write a panel's picture, with its question and its words."""
-    _write("(picture) => view.asSvg(picture, Plotly)", picture, path, scale=2)
-
-
-def _write(as_svg: str, given: object, path: str | os.PathLike[str], scale: float) -> None:
+def write(as_svg: str, given: object, path: str | os.PathLike[str], scale: float) -> None:
     """`as_svg` is JavaScript that draws what is `given`."""
     path = Path(path).expanduser()
     if (kind := path.suffix.lower()) not in (".svg", ".pdf", ".png"):

@@ -96,6 +96,14 @@ class Moves(Control):
         return "a list of the moves made so far"
 
 
+def check_moves(moves: Sequence[Any], buttons: Callable[[Values], Mapping[str, list[str]]]) -> None:
+    """In a game whose moves are words, refuse one that no button offered at its turn."""
+    for t, move in enumerate(moves):
+        allowed = [each for offer in buttons({"moves": moves[:t]}).values() for each in offer]
+        if not isinstance(move, str) or move not in allowed:
+            raise ValueError(f"Move {t + 1} must be one of {allowed}, not {show(move)}.")
+
+
 @dataclass
 class Paint(Control):
     """A grid of losses, stretches × arms. A click takes a cell from 0 to ½ to 1 and round again."""

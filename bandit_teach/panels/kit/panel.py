@@ -114,9 +114,9 @@ class Panel(widgets.VBox):
         path : str or Path
             A name that ends in .svg, .pdf or .png.
         """
-        from .files import save_picture
+        from .files import write
 
-        save_picture(self._drawn(), path)
+        write("(picture) => view.asSvg(picture, Plotly)", self._drawn(), path, scale=2)
 
     def _drawn(self) -> dict[str, Any]:
         if self._failure:
@@ -192,13 +192,14 @@ class Panel(widgets.VBox):
         match picture:
             case (Figure() as figure, str(sentence)):
                 self._plots = figure.plots
-                words = {"question": self._question, "sentence": sentence, "rows": figure.rows}
-                words["call"] = calls.described(self._draw, self._controls, self._settings)
-                return (
-                    _NO_PICTURE
-                    | words
-                    | {"figure": figure.to_json(), "description": figure.describe()}
-                )
+                return _NO_PICTURE | {
+                    "question": self._question,
+                    "sentence": sentence,
+                    "rows": figure.rows,
+                    "figure": figure.to_json(),
+                    "description": figure.describe(),
+                    "call": calls.described(self._draw, self._controls, self._settings),
+                }
         raise TypeError(f"Return a kit.Figure and a sentence, not {show(picture)}.")
 
     def _repr_mimebundle_(self, **options: Any) -> Any:

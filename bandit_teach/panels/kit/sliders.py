@@ -24,6 +24,7 @@ class Sliding(Control):
 
     label: str
     slider: Any
+    rungs: Sequence[float]  # where the handle stops; with none, at every whole number
 
     def ends(self) -> tuple[float, float]:
         raise NotImplementedError
@@ -46,16 +47,21 @@ class Sliding(Control):
         check: Callable[..., float] = whole if self.is_whole() else number
         return check(name, value, *self.ends())
 
-    def _rung_slider(self, rungs: Sequence[float], value: float) -> Any:
+    def set(self, value: Any) -> None:
+        self._place(self._checked(self.name, value))
+
+    def read(self, context: Context) -> Any:
+        return self._place(self.slider.value)
+
+    def _rung_slider(self, value: float) -> Any:
         # The browser moves an ordinary slider to its nearest step, which changes a typed value.
-        options = _options(rungs, value)
+        options = _options(self.rungs, value)
         return widgets.SelectionSlider(description=self.label, options=options, value=value)
 
-    def _place(self, rungs: Sequence[float], value: float) -> float:
+    def _place(self, value: float) -> float:
         """Show `value` among the rungs, and return it."""
-        options = _options(rungs, value)
         with self.slider.hold_sync():  # new options reset the slider; the browser must not see it
-            if options != self.slider.options:
+            if self.rungs and (options := _options(self.rungs, value)) != self.slider.options:
                 self.slider.options = options
             self.slider.value = value
         return value
@@ -103,7 +109,7 @@ class Slider(Sliding):
         return all(isinstance(each, Integral) for each in given)
 
     def build(self, changed: Callable[..., None]) -> None:
-        self._rungs: list[float] = []
+        self.rungs = []
         if self.is_whole() and self.step in (None, 1):
             self.slider = widgets.IntSlider(
                 self.start, self.low, self.high, description=self.label, readout_format=",d"
@@ -112,26 +118,16 @@ class Slider(Sliding):
             span = self.high - self.low
             step, kind = self.step or span / 100, int if self.is_whole() else float
             steps = [round(self.low + i * step, 10) for i in range(round(span / step))]
-            self._rungs = [kind(rung) for rung in [*steps, self.high]]
-            self.slider = self._rung_slider(self._rungs, self.start)
+            self.rungs = [kind(rung) for rung in [*steps, self.high]]
+            self.slider = self._rung_slider(self.start)
         self._show(self.slider, changed)
 
     def ends(self) -> tuple[float, float]:
         return self.low, self.high
 
-    def set(self, value: float) -> None:
-        value = self._checked(self.name, value)
-        if self._rungs:
-            self._place(self._rungs, value)
-        else:
-            self.slider.value = value
-
-    def read(self, context: Context) -> Any:
-        return self._place(self._rungs, self.slider.value) if self._rungs else self.slider.value
-
     def typed(self, text: str) -> float:
         value = super().typed(text)
-        if not self._rungs:  # a subclass may have shortened the slider to suit its data
+        if not self.rungs:  # a subclass may have shortened the slider to suit its data
             whole(self.label, value, self.slider.min, self.slider.max)
         return value
 
@@ -171,14 +167,8 @@ class Ladder(Sliding):
         return min(self.rungs), max(self.rungs)
 
     def build(self, changed: Callable[..., None]) -> None:
-        self.slider = self._rung_slider(self.rungs, self.start)
+        self.slider = self._rung_slider(self.start)
         self._show(self.slider, changed)
-
-    def set(self, value: float) -> None:
-        self._place(self.rungs, self._checked(self.name, value))
-
-    def read(self, context: Context) -> Any:
-        return self._place(self.rungs, self.slider.value)
 
 
 @dataclass
@@ -205,9 +195,9 @@ class Rate(Sliding):
         return self.low, self.high
 
     def build(self, changed: Callable[..., None]) -> None:
-        self._rungs = sorted({self.low, *log_rungs(self.low, self.high), self.high})
+        self.rungs = sorted({self.low, *log_rungs(self.low, self.high), self.high})
         self._following = False
-        self.slider = self._rung_slider(self._rungs, self.start or self.low)
+        self.slider = self._rung_slider(self.start or self.low)
         self.box = widgets.Checkbox(self.start is None, description="theorem's η", indent=False)
         self.widget = widgets.HBox([self.slider, self.box], _dom_classes=["bt-wide"])
 
@@ -222,16 +212,16 @@ class Rate(Sliding):
 
     def set(self, value: float | None) -> None:
         if value is not None:
-            self._place(self._rungs, self._checked(self.name, value))
+            super().set(value)
         self.box.value = value is None
 
     def read(self, context: Context) -> float:
         if self.box.value:
             eta, self._following = self.tuned(context.values), True
-            self._place(self._rungs, eta)
+            self._place(eta)
             self._following = False
-        elif self.slider.value in self._rungs:
-            self._place(self._rungs, self.slider.value)
+        elif self.slider.value in self.rungs:
+            self._place(self.slider.value)
         return float(self.slider.value)
 
     def setting(self, value: float) -> float | None:
