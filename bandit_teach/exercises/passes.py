@@ -7,6 +7,7 @@ import sys
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -18,7 +19,7 @@ _MARK = "display:inline-block;min-width:1.6em;text-align:center"
 
 class _Lesson(NamedTuple):
     title: str
-    addresses: dict[str, str]  # of each exercise's cell
+    addresses: dict[str, str]  # of each exercise's question
     passed: set[str]
 
 
@@ -26,11 +27,14 @@ def _read(path: Path) -> _Lesson:
     cells = json.loads(path.read_bytes())["cells"]
     heading = re.match("# (.+)", "".join(cells[0]["source"]))
     lesson = _Lesson(heading[1] if heading else path.stem, {}, set())
-    for cell in (cell for cell in cells if cell["cell_type"] == "code"):
-        checked = set(_CHECK.findall("".join(cell["source"])))
-        lesson.passed.update(_passes(cell["outputs"], checked))
-        address = f"{quote(Path(os.path.relpath(path)).as_posix())}#cell-id={cell.get('id', '')}"
-        lesson.addresses.update(dict.fromkeys(checked - lesson.addresses.keys(), address))
+    file = quote(Path(os.path.relpath(path)).as_posix())
+    for above, cell in pairwise([cells[0], *cells]):
+        if cell["cell_type"] == "code":
+            checked = set(_CHECK.findall("".join(cell["source"])))
+            lesson.passed.update(_passes(cell["outputs"], checked))
+            question = above if above["cell_type"] == "markdown" else cell
+            for name in checked:
+                lesson.addresses.setdefault(name, f"{file}#cell-id={question.get('id', '')}")
     return lesson
 
 
@@ -73,47 +77,47 @@ def read_progress(folder: Path, course: Mapping[int, Sequence[str]]) -> "Progres
     return Progress(lessons, notes)
 
 
+def _link(address: str, text: str, title: str = "", style: str = "") -> str:
+    href = f'href="{escape(address)}"' if address else ""
+    return f'<a {href} title="{escape(title)}" style="{style}">{escape(text)}</a>'
+
+
 class Progress:
     """What `progress` returns. `done` lists the passed exercises, and `notes` what was skipped."""
 
     def __init__(self, lessons: list[_Lesson], notes: list[str]) -> None:
         self._lessons, self.notes = lessons, notes
-        self._addresses = {name: at for each in lessons for name, at in each.addresses.items()}
-        self.done = [name for name in self._addresses if any(name in e.passed for e in lessons)]
+        self._homes = {name: lesson for lesson in lessons for name in lesson.addresses}
+        self.done = [name for name in self._homes if any(name in e.passed for e in lessons)]
 
     def _headline(self, link: Callable[[str, str], str]) -> str:
-        places = [
-            (name, f"exercise {number} of “{title}”")
-            for title, names, _ in self._lessons
-            for number, name in enumerate(names, 1)
-        ]
-        # Go on from the furthest pass, since a route may skip lessons.
-        start = [*self._addresses].index(self.done[-1]) if self.done else 0
-        to_do = [place for place in places[start:] + places[:start] if place[0] not in self.done]
-        following = f" Next is {link(*to_do[0])}." if to_do else ""
-        return f"You have passed {len(self.done)} of {len(places)} exercises.{following}"
+        names = [*self._homes]
+        total = f"You have passed {len(self.done)} of {len(names)} exercises."
+        start = names.index(self.done[-1]) if self.done else 0  # a route may skip lessons
+        for name in names[start:] + names[:start]:
+            if name not in self.done:
+                title, address = self._homes[name].title, self._homes[name].addresses[name]
+                lesson = link(address.partition("#")[0], f"lesson {title}")
+                return f"{total} The next is {link(address, name)}, in {lesson}"
+        return total
 
     def __repr__(self) -> str:
         rows = [
             f"{title} ({sum(name in self.done for name in names)} of {len(names)})"
             for title, names, _ in self._lessons
         ]
-        return "\n".join([self._headline(lambda name, text: text), *self.notes, *rows])
-
-    def _link(self, name: str, text: str, style: str = "") -> str:
-        address = f'href="{escape(self._addresses[name])}"' if self._addresses[name] else ""
-        return f'<a {address} title="{escape(name)}" style="{style}">{escape(text)}</a>'
+        return "\n".join([self._headline(lambda _, text: text), *self.notes, *rows])
 
     def _repr_html_(self) -> str:
         table, cell = "", '<td style="text-align:left">'
-        for title, names, _ in self._lessons:
+        for title, addresses, _ in self._lessons:
             marks = [
-                self._link(name, "✓", f"{_MARK};color:white;background:#007766")
+                _link(address, "✓", name, f"{_MARK};color:white;background:#007766")
                 if name in self.done
-                else self._link(name, str(number), _MARK)
-                for number, name in enumerate(names, 1)
+                else _link(address, str(number), name, _MARK)
+                for number, (name, address) in enumerate(addresses.items(), 1)
             ]
             table += f"<tr>{cell}{escape(title)}</td>{cell}{' '.join(marks)}</td></tr>"
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
-        top = f"<p><b>{self._headline(self._link)}</b></p>"
+        top = f"<p><b>{self._headline(_link)}</b></p>"
         return f'<div class="bt-progress">{top}{notes}<table>{table}</table></div>'

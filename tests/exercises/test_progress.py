@@ -27,7 +27,7 @@ def as_in_the_first_release(text):
 
 
 def save(path, source, *outputs):
-    cells = [new_markdown_cell("# 2. <Mine>"), new_code_cell(source, outputs=[*outputs], id="it")]
+    cells = [new_markdown_cell("# 2. <Mine>", id="it"), new_code_cell(source, outputs=[*outputs])]
     nbformat.write(new_notebook(cells=cells), path)
 
 
@@ -43,10 +43,12 @@ def test_the_shipped_lessons_have_no_pass_and_each_exercise_has_a_link(monkeypat
     monkeypatch.chdir(SHIPPED)
     progress = exercises.progress()
     assert (progress.done, progress.notes) == ([], [])
-    links = re.findall(r'href="(.*?)#cell-id=(.*?)" title="(\w+)"', progress._repr_html_())
-    assert [name for *_, name in links] == ["weights_from_table", *exercises.names()]
-    cells = {(p.name, c.id): c for p in SHIPPED.glob("*.ipynb") for c in nbformat.read(p, 4).cells}
-    assert all(f'check("{name}"' in cells[path, cell].source for path, cell, name in links)
+    links = re.findall(r'href="([^"#]*)#cell-id=([^"]*)" title="(\w+)"', progress._repr_html_())
+    assert [name for *_, name in links] == exercises.names()
+    cells = {path.name: nbformat.read(path, 4).cells for path in SHIPPED.glob("*.ipynb")}
+    for path, question, name in links:
+        at = [cell.id for cell in cells[path]].index(question)
+        assert any(f'check("{name}"' in cell.source for cell in cells[path][at : at + 2])
 
 
 @pytest.mark.parametrize(
@@ -89,7 +91,7 @@ def test_the_next_exercise_follows_the_route_into_the_copy_with_the_work(tmp_pat
     source = f'{CHECK}\nexercises.check("trap_greedy", ...)'
     save(tmp_path / "02_my copy.ipynb", source, checked(RIGHT))
     page = exercises.progress()._repr_html_()
-    assert 'Next is <a href="02_my%20copy.ipynb#cell-id=it" title="trap_greedy"' in page
+    assert re.search('next is <a href="02_my%20copy.ipynb#cell-id=it"[^>]*>trap_greedy<', page)
     assert "&lt;Mine&gt;" in page and "<Mine>" not in page
 
 
@@ -117,4 +119,4 @@ def test_in_a_browser_the_website_lists_the_work(tmp_path, monkeypatch):
         '[["1. A", {"x": "a.html#x", "y": "a.html#y"}, ["x"]]]'
     )
     progress = exercises.progress(tmp_path)
-    assert progress.done == ["x"] and 'Next is <a href="a.html#y"' in progress._repr_html_()
+    assert progress.done == ["x"] and 'next is <a href="a.html#y"' in progress._repr_html_()
