@@ -3,10 +3,9 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from ._support.checks import number, whole
-from .environments import Bernoulli, Gaussian, fixed
+from .divergences import least_divergences
+from .environments import Bernoulli, Gaussian, Stochastic, fixed
 from .learners import exp3_rate, hedge_rate
 
 __all__ = ["adversarial_lower", "exp3", "hedge", "lai_robbins", "tsallis_inf", "ucb"]
@@ -50,27 +49,37 @@ def exp3(T: int, K: int, eta: float | None = None) -> float:
     return sum(exp3_terms(T, K, eta))
 
 
-def ucb(T: int, means: Any, alpha: float, sigma: float = 1.0) -> float:
-    """UCB's pseudo-regret is at most 8α ln T Σ 1/Δₖ + α/(α − 2) Σ Δₖ, over the worse arms.
+def ucb(T: int, means: Any, alpha: float, sigma: float | None = None) -> float:
+    """UCB's pseudo-regret is at most 8α ln T Σ 1/Δₖ + c Σ Δₖ, over the worse arms.
+
+    If α > 2 and the rewards are σ-sub-Gaussian with σ ≤ 1, then c = α/(α − 2), as in lesson 7.
+    If ½ < α ≤ 2 and σ ≤ ½, as for rewards in [0, 1], then c = 2α/(2α − 1), as in lesson 14.
+    Otherwise the result is infinity.
 
     Parameters
     ----------
     T : int
-    means : K numbers
-    alpha, sigma : float
-        UCB's α, and the noise's deviation. Unless α > 2 and σ ≤ 1, the result is infinity.
+    means : arms, or K numbers
+        Arms, such as `Bernoulli([0.5, 0.4])`, know their own σ.
+    alpha : float
+    sigma : float, optional
+        For plain means. By default it is 1.
 
     Examples
     --------
     >>> round(bt.bounds.ucb(10_000, [0.5, 0.4, 0.3, 0.2, 0.1], alpha=2.5), 2)
     3842.64
+    >>> round(bt.bounds.ucb(1000, bt.Bernoulli([0.9, 0.4]), alpha=1), 2)
+    111.52
     """
     T, alpha = whole("T", T), number("alpha", alpha)
-    arms = fixed(Gaussian(means, sigma), "UCB's bound")
-    if alpha <= 2 or arms.sigma > 1:
-        return math.inf
-    gaps = arms.gaps[arms.gaps > 0]
-    return float(8 * alpha * math.log(T) * (1 / gaps).sum() + alpha / (alpha - 2) * gaps.sum())
+    if not isinstance(means, Stochastic):
+        means = Gaussian(means, 1.0 if sigma is None else sigma)
+    elif sigma is not None:
+        raise ValueError("These arms know their own σ. Leave out sigma, or pass their means.")
+    gaps, c = fixed(means, "UCB's bound").gaps, ucb_extra_pulls(alpha, means.sub_gaussian)
+    gaps = gaps[gaps > 0]
+    return float(8 * alpha * math.log(T) * (1 / gaps).sum() + c * gaps.sum()) if c < math.inf else c
 
 
 def tsallis_inf(T: int, K: int) -> float:
@@ -105,27 +114,35 @@ def adversarial_lower(T: int, K: int) -> float:
 
 
 def lai_robbins(T: int, means: Any) -> float:
-    """ln T · Σ Δₖ / KL(μₖ, μ*) for Bernoulli arms: a lower bound only in the limit of large T.
+    """ln T · Σ Δₖ / KLₖ: a lower bound on the pseudo-regret, but only in the limit of large T.
+
+    KLₖ is the least divergence from arm k to an arm of its kind with the best mean μ*. For a
+    Bernoulli arm that is KL(μₖ, μ*), and for a normal one Δₖ² / (2σ²). The other kinds are
+    exponential, Poisson, and any distribution on [0, 1]. Other arms are refused.
 
     Parameters
     ----------
     T : int
-    means : K numbers in [0, 1]
-        Means that differ only by rounding, like 0.1 + 0.2 and 0.3, count as equal.
+    means : arms, or K numbers in [0, 1]
+        Plain numbers are the means of Bernoulli arms. Means that differ only by rounding, like
+        0.1 + 0.2 and 0.3, count as equal.
 
     Examples
     --------
     >>> round(bt.bounds.lai_robbins(1000, [0.5, 0.4]), 1)
     34.3
     """
-    arms, log_T = fixed(Bernoulli(means), "The Lai–Robbins bound"), math.log(whole("T", T))
-    best = arms.means.max()
-    if best == 1:  # KL is infinite: a single failure exposes a worse arm
-        return 0.0
-    gaps = arms.gaps[arms.gaps > 1e-13 * best]
-    # KL from the gap, and not from the two means, keeps its digits when the gap is tiny.
-    heads = (best - gaps) * np.log1p(-np.minimum(gaps / best, 1 - 1e-16))
-    return float(log_T * (gaps / (heads + (1 - best + gaps) * np.log1p(gaps / (1 - best)))).sum())
+    arms = means if isinstance(means, Stochastic) else Bernoulli(means)
+    gaps = fixed(arms, "The Lai–Robbins bound").gaps
+    (worse,) = (gaps > 1e-13 * abs(arms.means.max())).nonzero()
+    return math.log(whole("T", T)) * float((gaps[worse] / least_divergences(arms, worse)).sum())
+
+
+def ucb_extra_pulls(alpha: float, sigma: float) -> float:
+    """The c of `ucb`: a worse arm's expected pulls beyond 8α ln T / Δ² are at most this."""
+    if alpha > 2 and sigma <= 1:
+        return alpha / (alpha - 2)
+    return 2 * alpha / (2 * alpha - 1) if alpha > 0.5 and sigma <= 0.5 else math.inf
 
 
 def exp3_terms(T: int, K: int, eta: float | None) -> tuple[float, float]:

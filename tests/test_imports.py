@@ -16,7 +16,7 @@ LAYERS = [
     {"panels", "exercises"},
     {"__init__"},
     {"_proof_checker"},
-    {"bounds", "logs", "exploration", "online", "queries", "data", "adversaries"},
+    {"bounds", "divergences", "logs", "exploration", "online", "queries", "data", "adversaries"},
     {"simulation", "_compiled"},
     {"learners", "environments", "distributions"},
     {"primitives"},

@@ -1,7 +1,6 @@
 """One call that compares any learners on any environment."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,26 +17,21 @@ from .kit.styles import side_by_side
 MOST_LEARNERS = 10
 
 
-class Comparison(kit.Panel):
-    """What `compare` returns: a panel that also holds its numbers."""
+class Experiment(kit.Panel):
+    """What `compare` and `sweep` return: a panel that also holds its numbers."""
 
-    def __init__(self, results: dict[str, Runs], standard_errors: bool) -> None:
-        self.runs = results
-        draw = partial(comparison, results, standard_errors=standard_errors)
-        super().__init__("Which learner does best?", draw, {}, {})
+    runs: dict[str, Runs]  # from `compare`
+
+    def __init__(self, question: str, picture: kit.Picture, rows: Any, index: Any = None) -> None:
+        self._rows, self._index = rows, index
+        super().__init__(question, lambda: picture, {}, {})
 
     @property
     def table(self) -> Any:
-        """A pandas DataFrame with a row per learner."""
+        """The numbers, as a pandas DataFrame."""
         import pandas as pd
 
-        rows = {name: summary(runs) for name, runs in self.runs.items()}
-        for name, runs in self.runs.items():
-            pulls = zip(_problem(runs).names, runs.pulls.mean(axis=0), strict=True)
-            rows[name] |= {f"pulls of {arm}": count for arm, count in pulls}
-        table = pd.DataFrame.from_dict(rows, orient="index")
-        sees = [isinstance(runs.learner, FullInformation) for runs in self.runs.values()]
-        return table.assign(**{"sees every arm": sees}) if any(sees) else table
+        return pd.DataFrame(self._rows, self._index)
 
 
 def compare(
@@ -47,7 +41,7 @@ def compare(
     runs: int = 100,
     seed: int = 0,
     standard_errors: bool = False,
-) -> Comparison:
+) -> Experiment:
     """Play several learners on the same random numbers, and draw them side by side.
 
     Parameters
@@ -68,13 +62,12 @@ def compare(
 
     Returns
     -------
-    Comparison
+    Experiment
         A panel. Its `runs` maps each name to what `simulate` returned, its `table` is a
         DataFrame with a row per learner, and its `plots` are plotly figures.
 
     Examples
     --------
-    >>> import bandit_teach as bt
     >>> result = compare({"leader": bt.FollowTheLeader()}, [[0, 1], [0, 1], [0, 1]])
     >>> float(result.runs["leader"].regret.mean())
     0.5
@@ -84,7 +77,14 @@ def compare(
     runs = whole("runs", runs, 2)  # one run has no spread
     world = as_environment(environment)
     results = {name: simulate(each, world, T, runs, seed) for name, each in named}
-    return Comparison(results, standard_errors)
+    picture = comparison(results, standard_errors=standard_errors)
+    columns = [f"pulls of {arm}" for arm in _problem(world).names]
+    rows = [summary(r) | dict(zip(columns, r.pulls.mean(0), strict=True)) for r in results.values()]
+    if any(sees := [isinstance(each, FullInformation) for each in players]):
+        rows = [row | {"sees every arm": one} for row, one in zip(rows, sees, strict=True)]
+    experiment = Experiment("Which learner does best?", picture, rows, list(results))
+    experiment.runs = results
+    return experiment
 
 
 def as_environment(given: Any) -> Any:
@@ -115,14 +115,9 @@ def marked(name: str, learner: Learner) -> str:
     return f"{name} (sees every arm)" if isinstance(learner, FullInformation) else name
 
 
-def _problem(runs: Runs) -> Environment:
+def _problem(world: Any) -> Environment:
     """The environment; or, if each run had its own, one of their kind."""
-    world = runs.environment
     return world if isinstance(world, Environment) else world(np.random.default_rng(0))
-
-
-def _changes(world: Environment) -> bool:
-    return isinstance(world, Stochastic) and world.means.ndim == 2
 
 
 def _bound(runs: Runs) -> float:
@@ -130,7 +125,7 @@ def _bound(runs: Runs) -> float:
     learner, world, T = runs.learner, runs.environment, runs.T
     if not isinstance(world, LossTable | Stochastic):  # it adapts, or differs from run to run
         return np.inf
-    if _changes(world):  # the theorems compare with one fixed arm, and this regret does not
+    if isinstance(world, Stochastic) and world.T:  # this regret is not against one fixed arm
         return np.inf
     # A bound for every table also bounds the pseudo-regret on arms with rewards in [0, 1].
     if type(learner) is Hedge:
@@ -140,7 +135,7 @@ def _bound(runs: Runs) -> float:
     if type(learner) is TsallisINF:
         return bounds.tsallis_inf(T, world.K)
     if type(learner) is UCB and isinstance(world, Stochastic):
-        return bounds.ucb(T, world.means, learner.alpha, getattr(world, "sigma", 1.0))
+        return bounds.ucb(T, world, learner.alpha)
     return np.inf
 
 
@@ -156,7 +151,8 @@ def comparison(
     results: Mapping[str, Runs], with_table: bool = True, standard_errors: bool = False
 ) -> kit.Picture:
     first = next(iter(results.values()))
-    world, styles = _problem(first), side_by_side([runs.learner.name for runs in results.values()])
+    world = _problem(first.environment)
+    styles = side_by_side([runs.learner.name for runs in results.values()])
     regret, score = ("pseudo-regret", "cost") if isinstance(world, Stochastic) else ["regret"] * 2
     summaries = {name: summary(runs) for name, runs in results.items()}
     top = 1.15 * max(max(each["90%"], each["mean"]) for each in summaries.values())
@@ -167,26 +163,16 @@ def comparison(
     finals = figure.plot("learner", f"a run's {score}", "Every run")
     for i, (style, (name, runs)) in enumerate(zip(styles, results.items(), strict=True)):
         if standard_errors:
-            mean = runs.curves.mean(axis=0)
-            error = runs.curves.std(axis=0, ddof=1) / np.sqrt(len(runs.curves))
+            mean, error = runs.curves.mean(axis=0), kit.standard_error(runs.curves)
             curves.band(runs.rounds, mean - error, mean + error, style)
             curves.line(runs.rounds, mean, legend[i], style)
         else:
             curves.spread(runs.rounds, runs.curves, legend[i], style)
-        if summaries[name]["bound"] <= 1.5 * top:  # a higher one would flatten the curves
-            curves.points(
-                [runs.T],
-                [summaries[name]["bound"]],
-                f"bound for {i + 1}",
-                style._replace(symbol="triangle-down-open"),
-                12,
-            )
-        look: Any = {
-            "line": {"color": style.colour, "width": 1.5},
-            "marker": {"size": 3},
-            "width": 0.6,
-        }
-        finals.add("box", x0=i, y=runs.curves[:2000, -1], **look)
+        if (bound := summaries[name]["bound"]) <= 1.5 * top:  # a higher one flattens the curves
+            triangle = style._replace(symbol="triangle-down-open")
+            curves.points([runs.T], [bound], f"bound for {i + 1}", triangle, 12)
+        line = {"color": style.colour, "width": 1.5}
+        finals.add("box", x0=i, y=runs.curves[:2000, -1], line=line, marker={"size": 3}, width=0.6)
     numbers = [str(i + 1) for i in range(len(results))]
     finals.name_ticks(numbers)
 
@@ -222,7 +208,7 @@ def comparison(
     apart = f" Not ranked with these: {others}." if bandits and others else ""
     if others:
         apart += " A learner that sees every arm in every round plays an easier game."
-    against = ", against each round's best arm" if _changes(world) else ""
+    against = ", against each round's best arm" if isinstance(world, Stochastic) and world.T else ""
     cut = f" Only the {MOST_ARMS} most pulled arms are shown." if world.K > MOST_ARMS else ""
     return figure, (
         f"Mean {score} of {len(first.pulls):,} runs after {kit.counted(first.T, 'round')}"

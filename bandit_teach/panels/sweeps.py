@@ -14,7 +14,7 @@ from .._support.checks import show, whole
 from ..learners import Learner
 from ..simulation import progress, show_progress, simulate
 from . import kit
-from .comparison import as_environment, distinct, labelled, marked, summary
+from .comparison import Experiment, as_environment, distinct, labelled, marked, summary
 from .kit.figure import short
 from .kit.styles import side_by_side
 
@@ -30,21 +30,6 @@ class _Point(NamedTuple):
     numbers: dict[str, float]
 
 
-class Sweep(kit.Panel):
-    """What `sweep` returns: a panel that also holds its numbers."""
-
-    def __init__(self, question: str, picture: kit.Picture, rows: list[dict[str, Any]]) -> None:
-        self._rows = rows
-        super().__init__(question, lambda: picture, {}, {})
-
-    @property
-    def table(self) -> Any:
-        """A pandas DataFrame with a row for each value and learner."""
-        import pandas as pd
-
-        return pd.DataFrame(self._rows)
-
-
 def sweep(
     game: Callable[[Any], tuple[Any, ...]],
     values: Iterable[Any],
@@ -52,7 +37,7 @@ def sweep(
     seed: int = 0,
     log_x: bool = False,
     log_y: bool = False,
-) -> Sweep:
+) -> Experiment:
     """Play a game at each value of one parameter, and plot each learner's mean regret against it.
 
     Parameters
@@ -69,7 +54,7 @@ def sweep(
 
     Returns
     -------
-    Sweep
+    Experiment
         A panel. Its `table` is a DataFrame with a row for each value and learner, and `plots[0]`
         is a plotly figure.
 
@@ -86,17 +71,33 @@ def sweep(
         raise ValueError(f"game must be a function of one value, not {show(game)}.")
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise ValueError(f"values must be a list, such as [0.1, 0.2, 0.4], not {show(values)}.")
-    axis, values = (
-        next(iter(inspect.signature(game).parameters)),
-        [*islice(values, MOST_VALUES + 1)],
-    )
+    axis = next(iter(inspect.signature(game).parameters))
+    values = list(islice(values, MOST_VALUES + 1))
     if not 1 <= len(values) <= MOST_VALUES:
         raise ValueError(f"A sweep needs from 1 to {MOST_VALUES:,} values.")
     if log_x and (unfit := [x for x in values if not (_is_number(x) and x > 0)]):
         raise ValueError(f"With log_x, every value must be a number above 0, not {show(unfit[0])}.")
     runs = whole("runs", runs, 2)  # one run has no standard error
 
-    played = _play(game, axis, values, runs, seed)
+    played: list[list[_Point]] = []
+    with progress(len(values)) as bar:
+        quiet = show_progress.set(False)  # one bar for all the games
+        try:
+            for value in values:  # each game is played before the next is made, as in a plain loop
+                players, world, T = _checked(game(value), played[0] if played else [])
+                bar.total, bar.unit, bar.unit_scale = len(values) * len(players), " games", False
+                played.append([])
+                for label, learner in players:
+                    result = simulate(learner, world, T, runs, seed)
+                    regret = "pseudo-regret" if hasattr(result, "pseudo_regret") else "regret"
+                    played[-1].append(_Point(label, learner, regret, summary(result)))
+                    bar.update()
+        except Exception as error:
+            error.add_note(f"This happened at {axis} = {show(value)}.")
+            raise
+        finally:
+            show_progress.reset(quiet)
+
     lines = list(zip(*played, strict=True))
     names = distinct([_common([point.label for point in line]) for line in lines])
     column = f"{axis} (value)" if axis in ("learner", *played[0][0].numbers) else axis
@@ -112,43 +113,20 @@ def sweep(
     words = f"Each point is the mean of {runs:,} runs ± one standard error. {words}"
     if log_y and min(row["mean"] for row in rows) <= 0:
         words += " A mean of 0 or less has no place on the logarithmic axis: see the table."
-    return Sweep(f"How does the {regret} depend on {axis}?", (figure, words), rows)
+    return Experiment(f"How does the {regret} depend on {axis}?", (figure, words), rows)
 
 
-def _play(game: Any, axis: str, values: list[Any], runs: int, seed: int) -> list[list[_Point]]:
-    """Values × learners. Each game is played before the next is made, as in a reader's own loop."""
-    played: list[list[_Point]] = []
-    with progress(len(values)) as bar:
-        quiet = show_progress.set(False)  # one bar for all the games
-        try:
-            for value in values:
-                made = game(value)
-                if not isinstance(made, tuple | list) or len(made) not in (2, 3):
-                    raise ValueError(
-                        f"game must return learners, environment, T, not {show(made)}."
-                    )
-                learners, environment, T = (*made, None)[:3]
-                pairs = list(zip(*labelled(learners), strict=True))
-                first = [point.label for point in played[0]] if played else [*dict(pairs)]
-                if played and len(pairs) != len(first):
-                    raise ValueError(
-                        f"game must always return {kit.counted(len(first), 'learner')}."
-                    )
-                if isinstance(learners, Mapping) and {*dict(pairs)} == {*first}:
-                    pairs.sort(key=lambda pair: first.index(pair[0]))
-                bar.total, bar.unit, bar.unit_scale = len(values) * len(pairs), " games", False
-                played.append([])
-                for label, learner in pairs:
-                    result = simulate(learner, as_environment(environment), T, runs, seed)
-                    regret = "pseudo-regret" if hasattr(result, "pseudo_regret") else "regret"
-                    played[-1].append(_Point(label, learner, regret, summary(result)))
-                    bar.update()
-        except Exception as error:
-            error.add_note(f"This happened at {axis} = {show(value)}.")
-            raise
-        finally:
-            show_progress.reset(quiet)
-    return played
+def _checked(made: Any, first: list[_Point]) -> tuple[list[tuple[str, Learner]], Any, Any]:
+    """A game's labelled learners, in the order that they had at the first value; its world; T."""
+    if not isinstance(made, tuple | list) or len(made) not in (2, 3):
+        raise ValueError(f"game must return learners, environment, T, not {show(made)}.")
+    learners, environment, T = (*made, None)[:3]
+    players, order = list(zip(*labelled(learners), strict=True)), [point.label for point in first]
+    if first and len(players) != len(first):
+        raise ValueError(f"game must always return {kit.counted(len(first), 'learner')}.")
+    if isinstance(learners, Mapping) and {*dict(players)} == {*order}:
+        players.sort(key=lambda player: order.index(player[0]))
+    return players, as_environment(environment), T
 
 
 def _common(labels: list[str]) -> str:
@@ -165,22 +143,19 @@ def _is_number(value: Any) -> bool:
 
 def _draw(plot: kit.Plot, axis: str, values: list[Any], lines: dict[str, Any]) -> str:
     """Draw a line for each learner, and say where each is lowest and highest."""
-    x = np.array(values, float) if all(map(_is_number, values)) else np.arange(len(values))
-    shown = [
-        kit.exact(float(v)) if _is_number(v) else str(getattr(v, "__name__", v)) for v in values
-    ]
-    if not all(map(_is_number, values)):
+    if all(map(_is_number, values)):
+        x, shown = np.array(values, float), [kit.exact(float(value)) for value in values]
+    else:
+        x, shown = np.arange(len(values)), [str(getattr(v, "__name__", v)) for v in values]
         plot.name_ticks(shown)
     for each in (plot.x, plot.y):  # no fixed ticks or range, so that a reader can add to the plot
-        each.pop("dtick", None)
+        each.update(dtick=None, nticks=4 if each["type"] == "log" else 0)
     plot.y["rangemode"] = "tozero"
     order, words = np.argsort(x, kind="stable"), []
     styles = side_by_side([line[0].learner.name for line in lines.values()])
     for (name, line), style in zip(lines.items(), styles, strict=True):
         name = marked(name, line[0].learner)
-        mean, error = (
-            np.array([p.numbers[key] for p in line]) for key in ("mean", "standard error")
-        )
+        mean, error = np.array([(p.numbers["mean"], p.numbers["standard error"]) for p in line]).T
         plot.points(x[order], mean[order], name, style, 7, error[order])
         look = {"color": style.colour, "dash": style.dash, "width": 2}
         plot.figure.traces[-1].update(mode="lines+markers", line=look)

@@ -63,7 +63,7 @@ def test_text_stays_text():
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, _: tags.append(tag)
     text = dict.fromkeys(set(catalogue.Entry._fields) - {"picture"}, '"><u>')
-    parser.feed(Gallery([gallery()[0]._replace(**text)])._repr_html_())
+    parser.feed(Gallery([gallery("ucb_steps")[0]._replace(**text)])._repr_html_())
     assert "img" in tags
     assert "u" not in tags
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ... import bounds, data
-from ...environments import Gaussian, Stochastic
+from ...environments import Stochastic
 from ...panels import kit
 
 ALPHAS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 2.1, 2.5, 3.0, 4.0]
@@ -20,8 +20,8 @@ STUDIES = {
 
 def ucb_bound(T: int, arms: Stochastic, alpha: float) -> tuple[float, str]:
     """The theorem's bound, and the same in words, or why there is none."""
-    sigma = arms.sigma if isinstance(arms, Gaussian) else 1.0
-    bound = bounds.ucb(T, arms.means, alpha, sigma)
+    bound, sigma = bounds.ucb(T, arms, alpha), arms.sub_gaussian
     if np.isfinite(bound):
-        return bound, f"The theorem's bound is {bound:,.0f}"
-    return bound, f"No bound is drawn: the theorem needs {'α > 2' if alpha <= 2 else 'σ ≤ 1'}"
+        return bound, f"{'The theorem' if alpha > 2 else 'Lesson 14'}'s bound is {bound:,.0f}"
+    needs = "σ ≤ 1" if sigma > 1 else "α > 2" if sigma > 0.5 else "α > ½ on these arms"
+    return bound, f"No bound is drawn: the theorem needs {needs}"

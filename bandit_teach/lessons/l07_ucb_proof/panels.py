@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ... import bounds
 from ...environments import Stochastic
 from ...learners import UCB, half_width
 from ...panels import kit
@@ -206,9 +207,8 @@ def ucb_theorem(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Pictu
     regret.spread(runs.rounds, np.maximum(runs.curves, 1e-3 * gaps.min()), "UCB", STYLE)
     regret.line(runs.rounds, worst, "always the worst arm", kit.FAINT, width=2)
     if np.isfinite(bound):
-        counts.points(
-            arms, allowed + alpha / (alpha - 2), "", kit.INK._replace(symbol="line-ew"), 34
-        )
+        most = allowed + bounds.ucb_extra_pulls(alpha, means.sub_gaussian)
+        counts.points(arms, most, "", kit.INK._replace(symbol="line-ew"), 34)
         counts.points(
             arms, allowed / 4, "2α ln T / Δ²", kit.INK._replace(symbol="diamond-open"), 11
         )

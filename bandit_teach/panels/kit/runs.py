@@ -14,7 +14,7 @@ from ... import _compiled
 from ..._support.arrays import Array
 from ...environments import Environment
 from ...learners import Learner, is_built_in
-from ...simulation import checked_game, simulate, simulate_at, trace
+from ...simulation import simulate, trace
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -46,8 +46,7 @@ def final_regrets(
     learner: Learner, environment: Environment, T: int, runs: int, seed: int
 ) -> Array:
     """Each run's last regret or pseudo-regret. With no curves to keep, this suits a sweep."""
-    checked_game(learner, environment, T, seed)
-    return simulate_at(np.array([T]), learner, environment, runs, seed).curves[:, 0]
+    return simulate(learner, environment, T, runs, seed, rounds=[T]).curves[:, 0]
 
 
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
@@ -76,8 +75,8 @@ def lowest(names: Sequence[str], values: Array) -> list[str]:
     return [name for name, is_tied in zip(names, tied, strict=True) if is_tied]
 
 
-def standard_error(sample: Array) -> float:
-    return np.std(sample, ddof=1) / np.sqrt(len(sample))
+def standard_error(sample: Array) -> Any:
+    return np.std(sample, axis=0, ddof=1) / np.sqrt(len(sample))
 
 
 def mean_and_error(sample: Array, digits: int = 1) -> str:
