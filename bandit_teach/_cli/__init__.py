@@ -51,6 +51,7 @@ def _open(arguments: list[str]) -> int:
     parser.epilog = "other commands, each with its own --help:\n"
     parser.epilog += "".join(f"  {name:<10}{does}\n" for name, (_, does) in COMMANDS.items())
     parser.epilog += "\nOther options go to JupyterLab, as in --no-browser or --port=9000."
+    parser.add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
     options, for_jupyter = parser.parse_known_args(arguments)
     course.prepare(options.dir)
-    return open_lab(options.dir, for_jupyter)
+    return 0 if options.copy_only else open_lab(options.dir, for_jupyter)

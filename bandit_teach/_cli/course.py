@@ -21,15 +21,11 @@ FIRST_RELEASE = Path(__file__).with_name("first_release.txt")
 def find(wanted: str, folder: Path) -> Path:
     """A notebook of the reader's own, by its path, or their copy of one of the course's."""
     path = Path(wanted).expanduser()
-    if path.suffix == ".ipynb" and path.is_file():
-        return path.resolve()
-    if path.suffix or path.name != wanted:
-        if path.exists():
-            raise ValueError(f"{path.resolve()} is not a notebook. Give an .ipynb file.")
-        if (folder / path).is_file() and path.suffix == ".ipynb":
-            return folder / path
-        if wanted not in (original.name for original in notebooks()):
-            raise ValueError(f"There is no file {path.resolve()}.")
+    for place in (path, folder / path):
+        if place.suffix == ".ipynb" and place.is_file():
+            return place.resolve()
+    if (path.suffix or path.name != wanted) and wanted not in (each.name for each in notebooks()):
+        raise ValueError(f"There is no file of a notebook, ending in .ipynb, at {path.resolve()}.")
     name = lesson(wanted).name
     prepare(folder)
     return folder / name
@@ -87,12 +83,12 @@ def _update_copy(original: Path, copy: Path, recorded: set[str]) -> list[str]:
     if _cells_hash(theirs) == _cells_hash(latest):
         return []
     if writable and (_cells_hash(theirs) in known or _cut_short(theirs)):
-        kept = _add(theirs, copy.parent / EARLIER, f"{copy.stem}_")
+        kept = add_copy(theirs, copy.parent / EARLIER, f"{copy.stem}_")
         write_whole(copy, latest)
         why = "was cut short, and has been restored" if _cut_short(theirs) else "has been corrected"
         return [f"{copy.name} {why}. The copy that you had is {EARLIER}/{kept.name}."]
     if recorded and _cells_hash(latest) not in known:
-        fresh = _add(latest, copy.parent, f"{copy.stem}_fresh")
+        fresh = add_copy(latest, copy.parent, f"{copy.stem}_fresh")
         return [f"{copy.name} has a new version, {fresh.name}. Your copy was not changed."]
     return []
 
@@ -103,12 +99,7 @@ def _add_news(note: Path, news: list[str]) -> None:
     write_whole(note, before + "".join(["\n", *(f"- {line}\n" for line in news)]).encode())
 
 
-def fresh_copy(original: Path, folder: Path) -> Path:
-    """Copy a notebook to the first free name. The reader's may be open, so it keeps its name."""
-    return _add(original.read_bytes(), folder, f"{original.stem}_fresh", again=True)
-
-
-def _add(content: bytes, folder: Path, stem: str, again: bool = False) -> Path:
+def add_copy(content: bytes, folder: Path, stem: str, again: bool = False) -> Path:
     """Save under the first free number. Unless `again`, reuse a file with the same content."""
     folder.mkdir(parents=True, exist_ok=True)
     for number in count(1):

@@ -11,5 +11,7 @@ def main(arguments: list[str]) -> int:
     )
     parser.add_argument("lesson", help="a lesson's number, or lecture")
     options = parser.parse_args(arguments)
-    print(f"The fresh copy is {course.fresh_copy(shipped.lesson(options.lesson), options.dir)}")
+    original = shipped.lesson(options.lesson)
+    copy = course.add_copy(original.read_bytes(), options.dir, f"{original.stem}_fresh", again=True)
+    print(f"The fresh copy is {copy}")
     return 0

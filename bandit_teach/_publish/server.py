@@ -3,20 +3,18 @@
 import logging
 import threading
 import webbrowser
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import nbformat
 import zmq
-from jupyter_client import KernelManager
 from jupyter_server import DEFAULT_STATIC_FILES_PATH
 from jupyter_server.base.handlers import JupyterHandler
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 from nbformat import NotebookNode
 from tornado.ioloop import IOLoop
-from tornado.routing import RuleRouter
 from tornado.web import HTTPError
 from traitlets import Set
 from traitlets.config import Config
@@ -60,7 +58,7 @@ def serve(
     logging.getLogger("tornado").setLevel(logging.ERROR)
     # Without this, Jupyter's error pages fail, and each one prints a traceback.
     config.Voila.tornado_settings = {"static_path": DEFAULT_STATIC_FILES_PATH}
-    if hasattr(KernelManager, "transport_encryption") and zmq.has("curve"):
+    if zmq.has("curve"):
         config.KernelManager.transport_encryption = "auto"
     config.VoilaConfiguration.prelaunch_hook = before_running
     config.VoilaConfiguration.multi_kernel_manager_class = Kernels
@@ -113,16 +111,17 @@ class Server(Voila):
         self.template_paths[:0] = TEMPLATES
 
     def init_handlers(self) -> list[Any]:
-        def private(handler: type) -> type:
-            is_login = handler is self.identity_provider.login_handler_class
-            return handler if is_login else type(handler.__name__, (TokenCheck, handler), {})
-
-        return [(route, private(each), *rest) for route, each, *rest in super().init_handlers()]
+        login = self.identity_provider.login_handler_class
+        return [
+            (route, each if each is login else type(each.__name__, (TokenCheck, each), {}), *rest)
+            for route, each, *rest in super().init_handlers()
+        ]
 
     def listen(self) -> None:
         if not self.identity_provider.token:
             raise ValueError("The server does not start without a token: it runs code as you.")
-        for handler in _handlers(self.app.default_router):
+        hosts = self.app.default_router.rules
+        for handler in (rule.target for host in hosts for rule in host.target.rules):
             if not issubclass(handler, TokenCheck | self.identity_provider.login_handler_class):
                 raise ValueError(
                     f"The server does not start, since Voilà's {handler.__name__} would not ask "
@@ -138,8 +137,3 @@ class TokenCheck(JupyterHandler):
         await super().prepare()
         if not self.current_user:
             raise HTTPError(403)
-
-
-def _handlers(router: RuleRouter) -> Iterator[type]:
-    for rule in router.rules:
-        yield from _handlers(rule.target) if isinstance(rule.target, RuleRouter) else [rule.target]

@@ -145,3 +145,9 @@ def test_a_folders_name_may_have_letters_that_the_output_lacks(tmp_path):
         [*command, "fresh", "1", f"--dir={tmp_path / '课程'}"], env=environment, check=True
     )
     assert len(contents(tmp_path / "课程")) == 1
+
+
+def test_on_a_hub_the_lessons_are_copied_and_no_server_starts(shipped, tmp_path, monkeypatch):
+    monkeypatch.delattr(subprocess, "Popen")
+    assert main(["--copy-only", f"--dir={tmp_path / 'mine'}"]) == 0
+    assert contents(tmp_path / "mine") == contents(shipped)
