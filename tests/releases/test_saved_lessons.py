@@ -57,13 +57,12 @@ def test_a_folder_is_upgraded_whole(version, use, releases, tmp_path):
 
 
 def test_work_survives_one_upgrade_after_another(releases, tmp_path):
-    work = set()
+    work, edited = set(), set()
     for version, release in releases.items():
         launch(release, tmp_path)
-        work |= {write_in(path, version) for path in tmp_path.glob("04_exp3_fresh*")}
-        work |= {run_and_save(tmp_path / "06_ucb.ipynb")}
-        if version == "0.1.0":
-            work |= {write_in(tmp_path / "04_exp3.ipynb", version)}
+        (newest,) = {*tmp_path.glob("04_exp3*")} - edited
+        edited.add(newest)
+        work |= {write_in(newest, version), run_and_save(tmp_path / "06_ucb.ipynb")}
     course.update(tmp_path)
     assert len(work) == 2 * len(releases)
     assert work <= {path.read_bytes() for path in tmp_path.rglob("*.ipynb")}
