@@ -1,25 +1,17 @@
-"""Pulls per second beside river's, and how time and memory grow: `python benchmarks/engine.py`.
+"""Pulls per second beside JAX's, and how time and memory grow: `python benchmarks/engine.py`.
 
 Give it the folder of another checkout, such as an earlier release, to measure that in the same run.
+JAX is fetched for the run by uv, which must be on PATH or have started this.
 """
 
-import random
+import os
 import subprocess
 import sys
-import time
 from pathlib import Path
-
-from river import bandit, proba
 
 REPEATS = 5
 TEN, FIVE = [0.1 + 0.8 * k / 9 for k in range(10)], [0.5, 0.4, 0.3, 0.2, 0.1]
-PEERS = {
-    "UCB": lambda: bandit.UCB(delta=2.5**0.5, seed=0),
-    "EXP3": lambda: bandit.Exp3(gamma=0.05, seed=0),
-    "Thompson": lambda: bandit.ThompsonSampling(proba.Beta(), seed=0),
-}
-NEWER = ["own UCB", "SlidingWindowUCB", "FixedShare", "EXP4", "LinUCB"]  # timed beside river's UCB
-PEERS |= dict.fromkeys(NEWER, PEERS["UCB"])
+NEWER = ["own UCB", "SlidingWindowUCB", "FixedShare", "EXP4", "LinUCB"]
 PATHS = "compiled", "numpy"
 GAMES = [
     *((name, path, TEN, 10**4, 200) for path in PATHS for name in ("UCB", "EXP3")),
@@ -32,7 +24,7 @@ GAMES = [
     *(
         (name, path, TEN, 10**4 if name in NEWER[:3] else 2000, 200)
         for name in NEWER
-        for path in PATHS
+        for path in PATHS[name == "own UCB" :]
     ),
 ]
 # Each checkout answers from a process of its own, so that all can be timed in turn.
@@ -42,7 +34,6 @@ import numpy as np
 import bandit_teach as bt
 
 class Mine(getattr(bt, "Learner", object)):
-    compiled = True
     def reset(self, K, runs):
         self.total, self.count = np.zeros((K, runs)), np.zeros((K, runs))
     def choose(self, t, u):
@@ -76,10 +67,10 @@ for line in sys.stdin:
 """
 
 
-def worker(checkout: Path) -> subprocess.Popen[str]:
-    command, pipe = [sys.executable, "-c", WORKER], subprocess.PIPE
+def worker(command: list[str], folder: Path) -> subprocess.Popen[str]:
+    pipe = subprocess.PIPE
     streams = {"stdin": pipe, "stdout": pipe, "stderr": subprocess.DEVNULL}  # no progress bars
-    return subprocess.Popen(command, cwd=checkout, text=True, **streams)
+    return subprocess.Popen(command, cwd=folder, text=True, **streams)
 
 
 def measure(process: subprocess.Popen[str], *game: object, memory: bool = False) -> float:
@@ -87,26 +78,20 @@ def measure(process: subprocess.Popen[str], *game: object, memory: bool = False)
     return float(process.stdout.readline())
 
 
-def river_speed(name: str, means: list[float], T: int = 5000) -> float:
-    policy, arms, rng = PEERS[name](), list(range(len(means))), random.Random(0)
-    started = time.perf_counter()
-    for _ in range(T):
-        arm = policy.pull(arms)
-        policy.update(arm, rng.random() < means[arm])
-    return T / (time.perf_counter() - started)
-
-
 def main(others: list[str]) -> None:
     """Each speed is the best of its repeats: other work on the machine can only slow it."""
-    workers = [worker(Path(folder)) for folder in [Path(__file__).parent.parent, *others]]
-    print("Million pulls a second (× river): this checkout", *others, sep=", ")
+    here, uv = Path(__file__).parent, os.environ.get("UV", "uv")
+    workers = [worker([sys.executable, "-c", WORKER], Path(x)) for x in [here.parent, *others]]
+    jax = worker([uv, "run", "--isolated", "--no-project", "--with=jax", "jax_peer.py"], here)
+    print("Million pulls a second (× JAX): this checkout", *others, sep=", ")
     for name, path, means, T, runs in GAMES:
         speeds, peer = [0.0] * len(workers), 0.0
         for _ in range(REPEATS):  # in turn, so that all meet the same load
-            peer = max(peer, river_speed(name, means)) if name in PEERS else 0
+            if name in ("UCB", "EXP3"):
+                peer = max(peer, T * runs / measure(jax, name, path, means, T, runs))
             times = [measure(each, name, path, means, T, runs) for each in workers]
             speeds = [max(best, T * runs / now) for best, now in zip(speeds, times, strict=True)]
-        cells = [f"{s / 1e6:.1f}" + (f" ({s / peer:.0f}×)" if peer else "") for s in speeds]
+        cells = [f"{s / 1e6:.1f}" + (f" ({s / peer:.2g}×)" if peer else "") for s in speeds]
         print(name, path, f"K = {len(means)}, T = {T:,}, {runs} runs", *cells, sep=" | ")
 
     print("\nTen times the rounds: time | peak memory")
@@ -116,7 +101,7 @@ def main(others: list[str]) -> None:
             short, long = (min(measure(*game) for _ in range(3)) for game in games)
             small, large = (measure(*game, memory=True) for game in games)
             print(name, path, f"{long / short:.1f}×", f"{large / small:.2f}×", sep=" | ")
-    for each in workers:
+    for each in [*workers, jax]:
         each.communicate()
 
 

@@ -67,3 +67,16 @@ def test_the_rows_used_are_those_where_the_choice_was_logged():
 def test_it_does_not_guess(learner, options, message):
     with pytest.raises(ValueError, match=message):
         bt.replay(learner, visits(0.5), **options)
+
+
+@pytest.mark.parametrize(
+    ("shown", "probabilities", "message"),
+    [
+        (np.sort(KIND), None, "sorted by arm"),
+        (KIND, np.ones(N), "Every probability is 1"),
+        (np.where(np.arange(N) == 77, "Nwe", "New"), None, "Nwe"),
+    ],
+)
+def test_a_log_that_cannot_be_evened_is_refused(shown, probabilities, message):
+    with pytest.raises(ValueError, match=message):
+        bt.replay(bt.LinUCB(FEATURES), bt.Log(shown, KIND, probabilities))

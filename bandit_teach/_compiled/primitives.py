@@ -6,7 +6,6 @@ from functools import wraps
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit, types
 from numba.extending import overload
 
 from .. import primitives
@@ -15,7 +14,6 @@ from ..primitives import BAD_INDEX, BAD_WEIGHTS, UNDERFLOW, Choice
 
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 OPTIONS: dict[str, Any] = {"jit_options": _INNER, "strict": False}
-WRONG_SHAPE = "An array has the wrong shape. One that `arm` picks from must be arms × runs."
 
 
 def replaces(original: Any) -> Callable[[Any], Any]:
@@ -36,18 +34,6 @@ def _arm(number: Array) -> CompiledArm:
     return CompiledArm(number, 0.0)
 
 
-@njit(inline="always")
-def _check(array: Array, number: Array) -> None:
-    """numba would read outside the array, and say nothing."""
-    is_outside = False
-    for r in range(len(number)):
-        is_outside |= bool(np.uint64(number[r]) >= np.uint64(len(array)))
-    if array.shape[1] != len(number):
-        raise ValueError(WRONG_SHAPE)
-    if is_outside:
-        raise ValueError("The numbers in an Arm must be from 0 to K − 1.")
-
-
 def _is_arm(kind: Any) -> bool:
     return getattr(kind, "instance_class", None) is CompiledArm
 
@@ -55,35 +41,25 @@ def _is_arm(kind: Any) -> bool:
 @overload(operator.getitem, **OPTIONS)
 def _get(array: Any, arm: Any) -> Any:
     def get(array: Array, arm: CompiledArm) -> Array:
-        _check(array, arm.number)
         values = np.empty(len(arm.number), array.dtype)
         for r in range(len(values)):
             values[r] = array[np.uint64(arm.number[r]), r]
         return values
 
-    return get if _is_arm(arm) and isinstance(array, types.Array) and array.ndim == 2 else None
+    return get if _is_arm(arm) else None
 
 
 @overload(operator.setitem, **OPTIONS)
 def _set(array: Any, arm: Any, values: Any) -> Any:
-    def set_each(array: Array, arm: CompiledArm, values: Array) -> None:
-        _check(array, arm.number)
-        if len(values) != len(arm.number):
-            raise ValueError(WRONG_SHAPE)
+    def put(array: Array, arm: CompiledArm, values: Array) -> None:
         for r in range(len(values)):
             array[np.uint64(arm.number[r]), r] = values[r]
 
-    def set_all(array: Array, arm: Any, values: float) -> None:
-        array[arm] = np.full(len(arm.number), values)
-
-    if _is_arm(arm) and isinstance(array, types.Array) and array.ndim == 2:
-        return set_each if isinstance(values, types.Array) else set_all
-    return None
+    return put if _is_arm(arm) else None
 
 
 @replaces(primitives.count_pull)
 def _count_pull(pulls: Array, arm: Array) -> None:
-    _check(pulls, arm)
     for r in range(len(arm)):
         pulls[np.uint64(arm[r]), r] += 1.0
 

@@ -12,6 +12,7 @@ from ..learners import FullInformation, Learner, as_learner, is_built_in
 from ..learners.state import in_play
 from ..simulation.log_game import play_rows
 from ..simulation.log_loop import Rows
+from .evaluation import check_weights
 from .log import Log, check_log
 
 
@@ -145,7 +146,16 @@ def _has_context(learner: Learner, log: Log, context: bool | None) -> bool:
 
 def _evened(log: Log, rng: np.random.Generator) -> Array:
     """Each row's arm, or −1 if it is left out. In the rest, each arm is equally likely."""
-    is_kept = rng.random(len(log)) * log.probabilities < log.probabilities.min()
+    if log.is_sorted:
+        raise ValueError("This log is sorted by arm. To replay it, put its rows in time order.")
+    check_weights(log, np.full(log.K, 1 / log.K))
+    row, smallest = log.probabilities.argmin(), log.probabilities.min()
+    if len(log) * smallest < 10 and log.K * smallest < 0.5:
+        raise ValueError(
+            f"Row {row + 1:,} shows {show(log.names[log.arms[row]])} with probability "
+            f"{smallest:.2g}, so an even split of this log has under 10 rounds. Is it mistyped?"
+        )
+    is_kept = rng.random(len(log)) * log.probabilities < smallest
     shown = np.where(is_kept, log.arms, -1)
     shown.setflags(write=False)
     return shown

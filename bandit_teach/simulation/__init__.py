@@ -1,6 +1,8 @@
 """`simulate` for many runs, and `trace` for one run with every round kept."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import starmap
 from operator import length_hint
 from typing import Any
 
@@ -79,8 +81,9 @@ def simulate(
     fits_in_memory(f"Keeping {len(asked):,} rounds", len(asked) * first.K)
 
     kept, places = np.unique(np.append(asked, T), return_inverse=True)
-    groups = _groups(environment, first, T, runs, seed)
-    played = [_play(learner, kept, *group, *late) for group in groups]
+    played = starmap(
+        partial(_play, learner, kept, late), _groups(environment, first, T, runs, seed)
+    )
     pulls, curves, best, rewards = zip(*played, strict=True)
     all_curves, places, stochastic = np.vstack(curves), places[:-1], isinstance(first, Stochastic)
     share, reward = (None if x[0] is None else np.sum(x, 0)[places] / runs for x in (best, rewards))
@@ -105,7 +108,12 @@ def _groups(
 
 
 def _play(
-    learner: Learner, rounds: Array, problems: list[Any], runs: int, seed: int, *late: int
+    learner: Learner,
+    rounds: Array,
+    late: tuple[int, int],
+    problems: list[Any],
+    runs: int,
+    seed: int,
 ) -> tuple[Array, Array, Any, Any]:
     """Pulls and curves. And, summed over the runs: whether the arm pulled is best, and its mean."""
     T, stochastic = int(rounds[-1]), isinstance(problems[0], Stochastic)
@@ -113,14 +121,11 @@ def _play(
         checked_game(learner, problem, T, seed)
     pulls_arms = not isinstance(learner, FullInformation)
     distinct = runs if pulls_arms or stochastic else len(problems)  # or nothing is random
-    game = Game(learner, problems, T, distinct, seed, *late)  # type: ignore[arg-type]
+    game = Game(learner, problems, T, distinct, seed, *late)
     record, world, copies = game.play(rounds), game.world, runs // distinct
     curves = (record.cost - world.least_cost(rounds)).T.repeat(copies, axis=0)
-    best = reward = None
-    if pulls_arms:
-        pulled = np.arange(len(rounds))[:, None], record.arms, np.arange(runs) % len(problems)
-        best = world.best_arms(rounds)[pulled].sum(axis=1)
-        reward = world.means_in(rounds)[pulled].sum(axis=1) if stochastic else None
+    judged = world.judge(rounds, record.arms) if pulls_arms else (None, None)
+    best, reward = (None if each is None else each.sum(axis=1) for each in judged)
     return game.pulls().repeat(copies, axis=0), curves, best, reward
 
 

@@ -20,11 +20,13 @@ class World:
     is_coin = False
     longest_block = 2**16  # of rounds that it can give in advance
     means: Array
+    totals: Array  # arms × problems: the summed losses of the whole game
     gaps: Array | float = 0.0  # arms × problems, if the means are fixed
 
     def __init__(self, problems: Sequence[Any], T: int, runs: int, seed: int) -> None:
         self.problems, self.T, self.runs, self.rng = problems, T, runs, generators(seed)[0]
         self.cells_per_round = max(runs, problems[0].K * len(problems))
+        self.problem_of_run = np.arange(runs) % len(problems)
 
     def block(self, start: int, n: int) -> tuple[Array, Array]:
         """The means of the n rounds after `start`, and the costs that `gaps` does not cover."""
@@ -40,12 +42,12 @@ class World:
         """Rounds × problems: the cost that regret is measured from."""
         return np.zeros((len(rounds), 1))
 
-    def means_in(self, rounds: Array) -> Array:
-        return self.means[rounds - 1]
+    def judge(self, rounds: Array, arms: Array) -> tuple[Array, Array | None]:
+        """For these rounds' pulls, rounds × runs: whether each was of a best arm, and its mean.
 
-    def best_arms(self, rounds: Array) -> Array:
-        """Whether an arm counts as best in each of these rounds."""
-        raise NotImplementedError
+        On losses, best means over the whole game. Sums that differ only by rounding are a tie.
+        """
+        return (self.totals <= self.totals.min(axis=0) + 1e-9)[arms, self.problem_of_run], None
 
 
 class Arms(World):
@@ -56,14 +58,16 @@ class Arms(World):
         self.is_coin, self.change = isinstance(problems[0], Bernoulli), bool(problems[0].T)
         if self.change:
             self.means = _stacked([arms.means[:T] for arms in problems])
+            self.best_mean = self.means.max(axis=1)
         else:
             means = _stacked([arms.means for arms in problems])
             self.means = np.broadcast_to(means, (T, *means.shape))
-            self.gaps = means.max(axis=0) - means
+            self.best_mean = np.broadcast_to(means.max(axis=0), (T, len(problems)))
+            self.gaps = self.best_mean[0] - means
 
     def block(self, start: int, n: int) -> tuple[Array, Array]:
         means = self.means[start : start + n]
-        return means, means.max(axis=1, keepdims=True) - means if self.change else means[:0]
+        return means, self.best_mean[start : start + n, None] - means if self.change else means[:0]
 
     def noise(self, *shape: int) -> Array:
         if self.is_coin:
@@ -74,14 +78,9 @@ class Arms(World):
     def sigmas(self) -> Array:
         return np.array([arms.sigma for arms in self.problems])
 
-    def means_in(self, rounds: Array) -> Array:
-        return self.means[rounds - 1] if self.change else self.means[: len(rounds)]
-
-    def best_arms(self, rounds: Array) -> Array:
-        if not self.change:
-            return _every_round(np.equal(self.gaps, 0), rounds)
-        means = self.means_in(rounds)
-        return means == means.max(axis=1, keepdims=True)
+    def judge(self, rounds: Array, arms: Array) -> tuple[Array, Array]:
+        means = self.means[rounds[:, None] - 1, arms, self.problem_of_run]
+        return means == self.best_mean[rounds - 1], means
 
 
 class Drawn(Arms):
@@ -131,12 +130,10 @@ class Table(World):
     def __init__(self, problems: Sequence[Any], T: int, runs: int, seed: int) -> None:
         super().__init__(problems, T, runs, seed)
         self.means = _stacked([table.losses[:T] for table in problems])
+        self.totals = _stacked([table.totals[T - 1] for table in problems])
 
     def least_cost(self, rounds: Array) -> Array:
         return _stacked([table.totals[rounds - 1].min(axis=1) for table in self.problems])
-
-    def best_arms(self, rounds: Array) -> Array:
-        return _least(_stacked([table.totals[self.T - 1] for table in self.problems]), rounds)
 
 
 class Adaptive(World):
@@ -146,7 +143,7 @@ class Adaptive(World):
         super().__init__(problems, T, runs, seed)
         fits_in_memory("Showing the adversary every run's pulls", 2 * T * runs)
         self.history, self.least = np.zeros((runs, T), int), np.zeros((T, runs))
-        self.totals = np.zeros((problems[0].K, runs))
+        self.totals, self.problem_of_run = np.zeros((problems[0].K, runs)), np.arange(runs)
 
     def block(self, start: int, n: int) -> tuple[Array, Array]:
         earlier = self.history[:, :start]
@@ -163,9 +160,6 @@ class Adaptive(World):
     def least_cost(self, rounds: Array) -> Array:
         return self.least[rounds - 1]
 
-    def best_arms(self, rounds: Array) -> Array:
-        return _least(self.totals, rounds)
-
 
 def world_of(problems: Sequence[Any], T: int, runs: int, seed: int) -> World:
     first = problems[0]
@@ -179,12 +173,3 @@ def world_of(problems: Sequence[Any], T: int, runs: int, seed: int) -> World:
 
 def _stacked(arrays: list[Array]) -> Array:
     return arrays[0][..., None] if len(arrays) == 1 else np.stack(arrays, axis=-1)
-
-
-def _least(totals: Array, rounds: Array) -> Array:
-    """The best arms of the whole game. Sums that differ only by rounding are a tie."""
-    return _every_round(totals <= totals.min(axis=0) + 1e-9, rounds)
-
-
-def _every_round(array: Array, rounds: Array) -> Array:
-    return np.broadcast_to(array, (len(rounds), *array.shape))

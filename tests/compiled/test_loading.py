@@ -22,6 +22,8 @@ for _ in range(2):
 
 
 def environment(path="compiled", **variables):
+    if "NUMBA_CACHE_DIR" in variables:  # compiling afresh takes half as long without the optimiser
+        variables["NUMBA_OPT"] = 0
     return os.environ | {"BANDIT_TEACH_PATH": path} | {k: str(v) for k, v in variables.items()}
 
 
@@ -72,6 +74,39 @@ print(len(_compiled._loaded))
     assert run_python(script, path="", NUMBA_CACHE_DIR=filled_cache).stdout == "1\n"
 
 
+LOADS = """
+import bandit_teach as bt
+bt.simulate(bt.UCB(), bt.Bernoulli([0.5, 0.4]), 2000)
+print(len(bt._compiled._loaded))
+"""
+
+
+@pytest.mark.slow
+def test_a_short_game_does_not_wait_for_a_loop_of_another_processor(filled_cache):
+    done = run_python(LOADS, path="", NUMBA_CACHE_DIR=filled_cache, NUMBA_CPU_NAME="generic")
+    assert (done.stdout, done.stderr) == ("0\n", "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sets where the user's cache is")
+@pytest.mark.slow
+def test_the_cache_of_an_install_that_cannot_be_written_is_used(tmp_path):
+    run_python(PLAY)  # as the administrator, who fills the cache inside the install
+    read_only = f"""
+import tempfile
+def writable(*arguments, dir, make=tempfile.TemporaryFile):
+    if not dir.startswith({str(tmp_path)!r}):
+        raise PermissionError("read-only")
+    return make(dir=dir)
+tempfile.TemporaryFile = writable
+from numba.core.event import install_recorder
+with install_recorder("numba:compile") as compiling:
+    exec({LOADS!r})
+print(len(compiling.buffer))
+"""
+    done = run_python(read_only, path="", XDG_CACHE_HOME=tmp_path)
+    assert (done.stdout, done.stderr) == ("1\n0\n", "") and any(tmp_path.rglob("*.nbc"))
+
+
 def carries_on(done, right):
     assert done.stdout == right
     assert done.stderr.count("carries on in NumPy") == 1 and len(done.stderr.splitlines()) == 1
@@ -115,7 +150,7 @@ def test_an_edited_file_changes_both_paths_though_the_old_one_is_cached(tmp_path
     package = shutil.copytree(Path(bt.__file__).parent, tmp_path / "bandit_teach")
     file = package / "learners" / "ucb.py"
     file.write_text(file.read_text("utf-8").replace("np.sqrt(2 *", "np.sqrt(0.2 *"), "utf-8")
-    plain, compiled = (run_python(PLAY, tmp_path, path) for path in ("numpy", "compiled"))
+    plain, compiled = (run_python(PLAY, tmp_path, x, NUMBA_OPT=0) for x in ("numpy", "compiled"))
     assert plain.stdout == compiled.stdout != right and compiled.stderr == ""
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bandit_teach.primitives import Arm, argmax, exp, sample
+from bandit_teach.primitives import argmax, exp, sample
 
 numba = pytest.importorskip("numba")
 pytestmark = pytest.mark.slow
@@ -41,11 +41,3 @@ def test_arithmetic_on_tables_still_broadcasts_and_checks_shapes():
         assert np.array_equal(fast(x, y), formula(x, y))
     with pytest.raises((ValueError, AssertionError)):
         fast(x, x[:2])
-
-
-def test_an_arm_that_does_not_exist_is_refused():
-    pick = compiled(lambda x, numbers: x[Arm(numbers)])
-    assert pick(np.eye(2), np.array([0, 0])).tolist() == [1, 0]
-    for number in 2, -1:
-        with pytest.raises(ValueError, match="from 0 to K − 1"):
-            pick(np.eye(2), np.array([0, number]))

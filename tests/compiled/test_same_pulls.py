@@ -210,10 +210,11 @@ for learner in [*LEARNERS, bt.Hedge(), bt.FollowTheLeader()]:
         learner = bt.LinUCB(np.eye(2))
     if getattr(learner, "eta", None) == 0:
         learner = type(learner)(0.1, 0.01)
-    for os.environ["BANDIT_TEACH_PATH"] in ("numpy", "compiled"):
+    # One translation serves them all, so it is enough to compile an index and a weight learner.
+    for os.environ["BANDIT_TEACH_PATH"] in ["numpy"] + ["compiled"] * (learner in LEARNERS[:2]):
         one, other = (bt.simulate(learner, bt.Bernoulli(m), 300, 9).pulls for m in ([0, 1], [1, 0]))
         print(learner.name, (one == other).all())
-assert len(_compiled._loaded) == len(LEARNERS)
+assert len(_compiled._loaded) == 2
 """
 
 
@@ -235,5 +236,5 @@ def test_emptying_learn_stops_the_learning_on_both_paths(tmp_path):
         return [line.endswith(b"True") for line in printed.splitlines()]
 
     # The copy's loops are compiled afresh, which takes half as long without the optimiser.
-    assert ignores_the_rewards(tmp_path, NUMBA_OPT="0") == [True] * 2 * emptied
-    assert ignores_the_rewards(None) == [False] * 2 * emptied
+    assert ignores_the_rewards(tmp_path, NUMBA_OPT="0") == [True] * (emptied + 2)
+    assert ignores_the_rewards(None) == [False] * (emptied + 2)
