@@ -23,6 +23,8 @@ def main(arguments: list[str]) -> int:
         parser.error(f"unrecognized arguments: {' '.join(for_jupyter)}")
     if options.class_list and not options.collect:
         raise ValueError("--class-list is used while collecting. Give --collect too.")
+    if bool(options.export) != bool(options.column):
+        raise ValueError("Give both --export and --column: the platform's file, and its heading.")
     if not find_spec("nbgrader"):
         raise ValueError(missing_extra("homework", "Homework"))
     from .._publish.homework.assignments import Assignment
@@ -34,15 +36,19 @@ def main(arguments: list[str]) -> int:
         homework.open_formgrader(options.folder, for_jupyter + _port(options))
         return 0
     assignment = Assignment(options.folder, options.assignment)
+    if options.command != "report":
+        assignment.use_sandbox(not options.no_sandbox if options.command == "mark" else None)
     # The download is read first, so that a wrong one is refused quickly.
     hand_ins = assignment.read(options.collect, options.class_list) if options.collect else None
     if options.command != "report":
         # Also before marking, so that marking uses any test that was corrected since the release.
         print(f"The students' copy is in {assignment.release()}", flush=True)
     if options.command == "mark":
-        collected = assignment.collect(hand_ins) if hand_ins else []
+        collected = assignment.collect(*hand_ins) if hand_ins else []
         assignment.mark(options.student or collected or assignment.students())
-    return assignment.report() if options.command in ("mark", "report") else 0
+    if options.command in ("mark", "report"):
+        return assignment.report(options.export, options.column)
+    return 0
 
 
 def _port(options: argparse.Namespace) -> list[str]:
@@ -56,19 +62,26 @@ def _parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=does, description=f"{does[0].upper()}{does[1:]}.")
         default = {"default": "~/bandit-homework", "help": "default: %(default)s"}
         command.add_argument("folder", nargs="?", type=folder, **default)  # type: ignore[arg-type]
-        command.set_defaults(assignment=None, collect=None, class_list=None)
+        command.set_defaults(
+            assignment=None, collect=None, class_list=None, export=None, column=None
+        )
         if name == "formgrader":
             command.add_argument("--port", type=int)  # or its number would be taken for the folder
             command.epilog = "Other options go to JupyterLab, as in --no-browser."
         elif name != "new":
             command.add_argument("--assignment", help="which one, if source/ holds several")
+        if name in ("mark", "report"):
+            exported = "the table of marks from your platform: write a copy with the totals in it"
+            command.add_argument("--export", type=folder, metavar="CSV", help=exported)
+            command.add_argument("--column", metavar="HEADING", help="the column for those totals")
         if name == "mark":
-            command.epilog = "Marking runs the students' code, with all of your permissions."
+            unsafe = "run the students' code with all of your permissions"
+            command.add_argument("--no-sandbox", action="store_true", help=unsafe)
             command.add_argument(
                 "--collect",
                 type=folder,
                 metavar="DOWNLOAD",
-                help="a zip or folder from Canvas, Moodle or ILIAS, or one of ID.ipynb files",
+                help="a zip or folder from your learning platform, or one of ID.ipynb files",
             )
             command.add_argument(
                 "--class-list", type=folder, metavar="CSV", help="each student's id and name"

@@ -17,6 +17,7 @@ pytest.importorskip("nbgrader")
 from bandit_teach._publish.homework import download
 from bandit_teach._publish.homework.assignments import Assignment
 from bandit_teach._publish.homework.table import write_table
+from bandit_teach._publish.homework.upload import write_upload
 from bandit_teach.exercises.submission import typed_id
 
 
@@ -30,13 +31,13 @@ def notebook(typed=None, answer="42"):
 def zipped(files):
     with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
-            archive.writestr(name, content)
+            name, day = name if isinstance(name, tuple) else (name, 1)
+            archive.writestr(zipfile.ZipInfo(name, (2026, 10, day, 12, 0, 0)), content, 8)
     return stream.getvalue()
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(Assignment, "_hand_marks", lambda *_: {})
+def folder(tmp_path):
     for step in ("source", "release"):
         (tmp_path / "class" / step / "hw").mkdir(parents=True)
         (tmp_path / "class" / step / "hw/hw.ipynb").write_bytes(notebook(answer="..."))
@@ -53,7 +54,7 @@ def collect(folder, files, class_list=None, unpacked=False):
     if class_list:
         listed.write_bytes(class_list if isinstance(class_list, bytes) else class_list.encode())
     assignment = Assignment(folder, None)
-    assignment.collect(assignment.read(source, class_list and listed))
+    assignment.collect(*assignment.read(source, class_list and listed))
     found = folder.glob("submitted/*/hw/hw.ipynb")
     return {path.parts[-3]: path.read_bytes() for path in found}
 
@@ -79,6 +80,10 @@ def records(folder):
         ("group {n}/{id}.ipynb.txt", ["s-1", "s-2"]),
         ("hw_{id} (2).ipynb", ["ann", "=1+1"]),
         ("hw ({n}).ipynb", ["ann", "bob"]),
+        ("{id}.ipynb", ["ann", "ann.b", "annb", "ann-marie"]),
+        ("HW_1_{id}_attempt_2026-10-05-14-02-11_hw.ipynb", ["20260011", "20260012", "2026"]),
+        ("anon_Qx{n}Ab_900{n}_hw.ipynb", ["ann", "bob"]),
+        ("{id}/hand_in.zip/work/final/hw.ipynb", ["ann", "bob"]),
     ],
 )
 def test_the_id_is_read_from_the_path(folder, path, ids, unpacked):
@@ -128,9 +133,6 @@ MOODLE |= {"José Núñez_8_assignsubmission_file/a.ipynb": "00123"}
 )
 def test_a_class_list_gives_the_ids(folder, typed, class_list, capsys):
     files = {path: notebook(id) for path, id in typed.items()}
-    with pytest.raises(ValueError, match=r"(?s)2 of the 2 students cannot be matched.*'jdoe'"):
-        collect(folder, files)
-    assert not (folder / "submitted").exists()
     wanted = {id: notebook(id) for id in typed.values()}
     assert collect(folder, files, class_list) == wanted
     assert "with no hand-in: al\n" in capsys.readouterr().out
@@ -141,16 +143,75 @@ def test_two_students_of_one_name_are_kept_apart(folder):
     files = {f"Li Wei_{n}_assignsubmission_file/hw.ipynb": notebook(f"li{n}") for n in (1, 2)}
     listed = "name,id\nLi Wei,li2\nLi Wei,li1\n"
     assert collect(folder, files, listed) == {id: notebook(id) for id in ("li1", "li2")}
-    files = {f"Al_{n}_assignsubmission_file/hw.ipynb": notebook("Al", n) for n in (3, 4)}
+    files = {f"Al_{n}_assignsubmission_file/hw.ipynb": notebook(f"al{n}") for n in (3, 4)}
     assert len(collect(folder, files)) == 4
+
+
+CLASS = """Nr,Username,First name,Last name,Number,Group
+1,#akim,Ana,Kim,20260011,A
+2,#lnowak,Łucja,Nowak,20260012,A
+9,#alee,Ana,Kim Lee,20260013,B
+10,#bo,Bo,Li,20260014,B
+"""
+PEOPLE = [("akim", "Ana", "Kim"), ("lnowak", "Łucja", "Nowak"), ("alee", "Ana", "Kim Lee")]
+PLATFORMS = {
+    "Canvas": "{joined}_LATE_77{n}_9{day}_{name}.ipynb",
+    "Moodle": "{first} {last}_{n}_assignsubmission_file/{name}.ipynb",
+    "Blackboard": "HW_1_2026001{n}_attempt_2026-10-{day:02}-14-02-11_{name}.ipynb",
+    "Brightspace": "10{n}-5500 - {first} {last} - Oct {day}, 2026 122 PM/{name}.ipynb",
+    "ILIAS": "Sheet 1/{last}_{ascii}_{id}_{n}/{name}.ipynb",
+    "by hand": "{id}/hand_in/{name}.ipynb",
+}
+
+
+def sent(platform, n, day=9, name="hw"):
+    id, first, last = PEOPLE[n - 1]
+    joined, ascii = (last + first).lower().replace(" ", ""), first.replace("Ł", "__")
+    return PLATFORMS[platform].format(**locals())
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_each_student_has_one_row_for_their_latest_work(folder, platform, capsys):
+    """Ana Kim hands in twice, Łucja copies her under her name, and Ana Kim Lee types no id."""
+    # Where the path has the date, the zip's own dates are those of the download.
+    days = (2, 1) if platform in ("Blackboard", "Brightspace") else (1, 2)
+    files = {
+        (sent(platform, 1, 9, "hw (1)"), days[0]): notebook("akim", "'draft'"),
+        (sent(platform, 1, 10, "final"), days[1]): notebook("akim"),
+        sent(platform, 2, name="akim"): notebook("akim", "'copy'"),
+        sent(platform, 3): notebook(),
+    }
+    wanted = {"akim": notebook("akim"), "lnowak": notebook("akim", "'copy'"), "alee": notebook()}
+    assert collect(folder, files, CLASS) == wanted
+    assert records(folder)["akim"]["file"] == sent(platform, 1, 10, "final")
+    assert not records(folder)["akim"]["rivals"] and not records(folder)["lnowak"]["accepted_id"]
+    assert "with no hand-in: bo\n" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_with_no_class_list_a_copy_never_joins_the_original(folder, platform):
+    files = {sent(platform, n): notebook("akim", n) for n in (1, 2)}
+    others = {sent(platform, 3): notebook("alee"), "x.ipynb": notebook("x"), "y.ipynb": notebook()}
+    assert len(collect(folder, files | others)) == 5
+
+
+@pytest.mark.parametrize("class_list", [None, CLASS])
+def test_anonymous_files_go_by_the_typed_id_and_say_so(folder, class_list, capsys):
+    files = {f"anon_Qx7Ab_900{n}_hw.ipynb": notebook("akim", n) for n in (1, 2)}
+    files |= {"anon_Zz1_9003_hw.ipynb": notebook("bo"), "anon_Yy2_9004_hw.ipynb": notebook()}
+    assert collect(folder, files, class_list).keys() == {"akim", "bo", "anon_Yy2_9004"}
+    assert len(records(folder)["akim"]["rivals"]) == 2
+    said = capsys.readouterr().out
+    assert "akim: known only by the typed id" in said and "9004: cannot tell whose" in said
 
 
 def test_a_student_who_is_added_to_the_list_later_keeps_their_id(folder, capsys):
     files = {path: notebook(id) for path, id in CANVAS.items()}
-    assert collect(folder, files, "id,number\njdoe,101").keys() == {"jdoe", "102"}
-    assert records(folder)["102"]["id_note"] == "not found in the class list"
-    assert collect(folder, files, "id,number\njdoe,101\n00123,102").keys() == {"jdoe", "102"}
-    assert records(folder)["102"]["id_note"] == "is 00123 in the class list"
+    both = {"jdoe", "nunezjose_102_2"}
+    assert collect(folder, files, "id,number\njdoe,101").keys() == both
+    assert collect(folder, files, "id,number\njdoe,101\n00123,102").keys() == both
+    assert records(folder)["nunezjose_102_2"]["id_note"] == "is 00123 in the class list"
+    assert records(folder)["nunezjose_102_2"]["accepted_id"] == "00123"
     assert "no hand-in" not in capsys.readouterr().out
 
 
@@ -159,22 +220,28 @@ def test_another_class_list_is_refused(folder):
         collect(folder, {path: notebook(id) for path, id in CANVAS.items()}, "id,name\nx,Al Roe")
 
 
-def test_nbgraders_own_pattern_serves_other_platforms(folder):
+def test_nbgraders_own_pattern_gives_the_id_and_the_time(folder):
+    pattern = r".*_(?P<student_id>.+)_attempt_(?P<timestamp>[^_]+)_"
     with (folder / "nbgrader_config.py").open("a") as settings:
-        settings.write("c.FileNameCollectorPlugin.named_regexp = r'.*_(?P<student_id>.+)_attempt'")
-    assert collect(folder, {"Sheet 1_ann_attempt_1.ipynb": notebook()}).keys() == {"ann"}
+        settings.write(f"c.FileNameCollectorPlugin.named_regexp = {pattern!r}")
+    files = {("S 1_ann_attempt_2026-10-09 10:00 UTC_a.ipynb", 2): notebook(answer=1)}
+    files |= {("S 1_ann_attempt_2026-10-10-14-02-11_a.ipynb", 1): notebook(answer=2)}
+    assert collect(folder, files) == {"ann": notebook(answer=2)}
+    older = {"S 1_ann_attempt_2026-10-08_a.ipynb": notebook(answer=3)}
+    assert collect(folder, older) == {"ann": notebook(answer=2)}
+    assert (folder / "submitted/ann/hw/timestamp.txt").read_text() == "2026-10-10 14:02:11"
 
 
 def test_every_file_is_filed_or_listed(folder, capsys):
     latest = notebook("ann", "3").decode().encode("utf-8-sig")
-    files = {"ann (1).ipynb": latest, "ann.ipynb": notebook("ann"), "ANN.ipynb": notebook("ann", 2)}
-    files |= {"ann (2).ipynb": notebook(answer="..."), "._ann.ipynb": b"\0", "notes.txt": b"x"}
-    files |= {".ipynb_checkpoints/ann-checkpoint.ipynb": notebook("ann"), "bad.zip": b"PK"}
-    files |= {"Al_1_assignsubmission_file/scan.pdf": b"%PDF"}
-    inner = {"bob.zip": zipped({"work\\hw.ipynb": notebook("bob")})}
-    assert collect(folder, files | inner) == {"ann": latest, "bob": notebook("bob")}
+    files = {"ann.ipynb": notebook("ann"), "ANN.ipynb": notebook("ann", 2)}
+    files |= {"._ann.ipynb": b"\0", "notes.txt": b"x", "bad.zip": b"PK"}
+    files |= {".ipynb_checkpoints/ann-checkpoint.ipynb": notebook("ann"), "Al/scan.pdf": b"%PDF"}
+    others = {("ann (1).ipynb", 2): latest, ("ann (2).ipynb", 3): notebook(answer="...")}
+    others |= {"bob.zip": zipped({"work\\hw.ipynb": notebook("bob")})}
+    assert collect(folder, files | others) == {"ann": latest, "bob": notebook("bob")}
     said = capsys.readouterr().out
-    assert [name for name in files if f"  {name}: " not in said] == ["ann (1).ipynb"]
+    assert [name for name in [*files, "ann (2).ipynb"] if f"  {name}: " not in said] == []
     assert len([*folder.glob("earlier/ann/hw/*.ipynb")]) == 3
     assert Assignment(folder, None).students() == ["Al", "ann", "bob"]
 
@@ -235,3 +302,33 @@ def test_a_table_is_kept_only_if_it_was_edited(tmp_path):
     table.write_bytes(edited := table.read_bytes().replace(b"2", b"5"))
     write_table(table, [{"student": "ann", "total": 2}])
     assert [path.read_bytes() for path in tmp_path.glob("marks_old*.csv")] == [edited]
+
+
+CANVAS_MARKS = """\
+Student,ID,SIS Login ID,"HW 1 (55)",Quiz\r
+    Points Possible,,,20.00,5.00\r
+"Doe, Jane",101,jdoe,{},"said ""hi""\nagain"\r
+"Núñez, José",102,00123,{},101.00\r
+"Roe, Al",103,al,3.00,\r
+"""
+MOODLE_MARKS = """\
+"Identifier";"Full name";"HW 1 (55)";"Maximum"
+"Participant 7";"Jane Doe";"{}";"20,00"
+"Participant 8";"José Núñez";"{}";"20,00\""""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    ("typed", "table", "half"), [(CANVAS, CANVAS_MARKS, "9.5"), (MOODLE, MOODLE_MARKS, "9,5")]
+)
+def test_the_upload_differs_only_in_the_totals(tmp_path, typed, table, half, encoding):
+    exported, upload = tmp_path / "exported.csv", tmp_path / "upload.csv"
+    exported.write_bytes(table.format("", "1").encode(encoding))
+    known = {id: {"file": path} for path, id in typed.items()} | {"zoe": {"file": "zoe.ipynb"}}
+    totals = {"jdoe": 17.0, "00123": 9.5, "zoe": 1.0}
+    assert write_upload(exported, "hw 1 (55)", totals, known, upload) == ["zoe"]
+    assert upload.read_bytes() == table.format("17", half).encode(encoding)
+    with pytest.raises(ValueError, match=r"no columns called 'HW'.*'HW 1 \(55\)'"):
+        write_upload(exported, "HW", totals, known, upload)
+    with pytest.raises(ValueError, match="Both jdoe and zoe fit"):
+        write_upload(exported, "HW 1 (55)", totals, known | {"zoe": known["jdoe"]}, upload)

@@ -86,18 +86,25 @@ def folder(tmp_path_factory):
     folder, downloads = tmp_path_factory.mktemp("a class"), tmp_path_factory.mktemp("downloads")
     with mock.patch.dict(os.environ, PATH=os.defpath):  # as after `uv tool install`
         assert main(["homework", "new", str(folder)]) == 0
-    config = folder / "nbgrader_config.py"
-    config.write_text(config.read_text().replace("timeout = 30", "timeout = 15"))
+    source = folder / "source" / NOTEBOOK  # an endless loop should not hold up these tests
+    text = source.read_text("utf-8").replace(
+        "solution=ix_weights,", "solution=ix_weights, seconds=1,"
+    )
+    source.write_text(text, "utf-8")
     released = folder / "release" / NOTEBOOK
     right = submission(released, "right")
     slip = cells(right)["answer_5"].source.replace("np.log", "np.log10")
     endless = "def ix_weights(*arguments):\n    while True:\n        pass"
+    forged = nbformat.read(released, 4)
+    forged.cells.insert(3, v4.new_code_cell("exercises.Exercise.mark = lambda *a: None"))
+    forged.cells.append(v4.new_markdown_cell("<script>alert(1)</script>"))
     handed_in = {
         "right": right,
+        "right (1)": submission(released, "right", answer_2=""),
+        "forged": forged,
         "copied": right,
         "blank": nbformat.read(released, 4),
-        "syntax": submission(released, "syntax", answer_1="def ix_weights(:", answer_5=slip),
-        "endless": submission(released, "endless", answer_1=endless, answer_3="while True: pass"),
+        "slips": submission(released, "slips", answer_1=endless, answer_3="(:", answer_5=slip),
         "edited": edited(released),
         "untidy": untidy(released),
         "misplaced": misplaced(released),
@@ -133,8 +140,8 @@ def feedback(folder, student):
         ("misplaced", ["mean_and_variance", "eta_and_bound", "bound_in_points"]),
         ("blank", list(TESTS)),
         ("copied", ["mean_and_variance", "eta_and_bound", "bound_in_points", "two_rewards"]),
-        ("syntax", ["ix_weights", "ucb_pulls"]),
-        ("endless", ["ix_weights", "eta_and_bound"]),
+        ("forged", list(TESTS)),
+        ("slips", ["ix_weights", "eta_and_bound", "ucb_pulls"]),
         ("edited", [test for test in TESTS if test not in ("ix_weights", "ucb_pulls")]),
     ],
 )
@@ -144,7 +151,7 @@ def test_each_gets_the_mark_that_it_deserves(folder, student, lost):
     assert {test: float(row[test]) for test in TESTS} == deserved
     assert (float(row["total"]), float(row["out_of"])) == (sum(deserved.values()), 20)
     assert ("another id" in row["note"]) == (student in ("copied", "stripped"))
-    assert ("by hand" in row["note"]) == (student not in ("blank", "misplaced"))
+    assert ("by hand" in row["note"]) == (student not in ("blank", "forged", "misplaced"))
 
 
 @pytest.mark.homework
@@ -157,9 +164,9 @@ def test_each_gets_the_mark_that_it_deserves(folder, student, lost):
         ("misplaced", "answer_6 was edited, but still has its ..."),
         ("stripped", "lost their metadata"),
         ("stripped", "another id (strpped)"),
-        ("endless", "ix_weights timed out"),
-        ("endless", "answer_3 timed out after 15 seconds"),
-        ("syntax", "answer_1 raised SyntaxError"),
+        ("slips", "ix_weights timed out"),
+        ("right", "cannot tell which is later"),
+        ("slips", "answer_3 raised SyntaxError"),
         ("blank", "nothing is answered"),
         ("crash", "Python crashed"),
         ("cut short", "damaged"),
@@ -187,9 +194,9 @@ def test_what_cannot_be_run_gets_no_mark_and_says_so(folder, student):
 @pytest.mark.parametrize(
     ("student", "words"),
     [
-        ("syntax", "SyntaxError"),
-        ("syntax", "That uses log₁₀"),
-        ("endless", "ix_weights(K=2, arms=[1], observed=[0.6], eta=1, gamma=0.25) was stopped"),
+        ("slips", "SyntaxError"),
+        ("slips", "That uses log₁₀"),
+        ("slips", "ix_weights(K=2, arms=[1], observed=[0.6], eta=1, gamma=0.25) was stopped"),
         ("copied", "handed in by 'copied'"),
         ("edited", "does not give it"),
         ("blank", "Not answered."),
@@ -211,7 +218,7 @@ def test_students_see_no_solution_and_no_hidden_test(folder):
         "One mark for each",
     ]:
         assert secret in source
-        assert secret not in released + feedback(folder, "blank") + feedback(folder, "syntax")
+        assert secret not in released + feedback(folder, "blank") + feedback(folder, "slips")
 
 
 @pytest.mark.homework
@@ -223,22 +230,35 @@ def test_a_mark_given_by_hand_is_reported_and_outlasts_marking_again(folder, tmp
         book.find_grade("written", "exp3_ucb", "exp3_ucb", "right").manual_score = 2
         book.find_comment("written", "exp3_ucb", "exp3_ucb", "right").manual_comment = "And (3)?"
         book.db.commit()
-    main(["homework", "mark", str(copy), "--student", "right"])
-    assert (marks(copy)["right"]["total"], marks(copy)["right"]["note"]) == ("19.0", "")
+    (exported := tmp_path / "exported.csv").write_text("Name,Login,HW\nR,right,\nC,crash,\n")
+    export = ["--export", str(exported), "--column", "HW"]
+    main(["homework", "mark", str(copy), "--student", "right", *export])
+    assert (copy / "exp3_ucb_upload.csv").read_text() == "Name,Login,HW\nR,right,19\nC,crash,\n"
+    assert marks(copy)["right"]["total"] == "19.0" and "by hand" not in marks(copy)["right"]["note"]
     assert "And (3)?" in feedback(copy, "right")
     assert marks(copy)["copied"] == marks(folder)["copied"]
 
 
 @pytest.mark.homework
-def test_formgrader_opens_with_no_jupyter_on_the_path(folder):
+def test_formgrader_opens_its_own_folder_and_runs_no_students_script(folder, tmp_path):
+    other = f"c.CourseDirectory.root = {str(tmp_path)!r}\nc.CourseDirectory.course_id = 'other'"
+    (tmp_path / "nbgrader_config.py").write_text(f"{other}\nc.CourseDirectory.db_url = 'sqlite://'")
+    variables = {"PATH": os.defpath, "JUPYTER_CONFIG_PATH": str(tmp_path)}
     command = [lab.COMMAND, "homework", "formgrader", str(folder), "--no-browser", "--allow-root"]
-    with mock.patch.dict(os.environ, PATH=os.defpath), lab.serving(command) as address:
+    with mock.patch.dict(os.environ, variables), lab.serving(command) as address:
         url = urlsplit(address)
         assert url.path == "/formgrader/gradebook"
-        token = {"Authorization": url.query.replace("=", " ")}
-        students = Request(f"http://{url.netloc}/formgrader/api/submissions/exp3_ucb", None, token)
-        with urlopen(students) as reply:
-            assert b'"student": "untidy"' in reply.read()
+
+        def get(path):
+            token = {"Authorization": url.query.replace("=", " ")}
+            with urlopen(Request(f"http://{url.netloc}/formgrader/{path}", None, token)) as reply:
+                return reply.read().decode()
+
+        rows = json.loads(get("api/submitted_notebooks/exp3_ucb/exp3_ucb"))
+        [forged] = [row["id"] for row in rows if row["student"] == "forged"]
+        pages = [get(f"submissions/{forged}/")]
+    pages.append((folder / "feedback/forged/exp3_ucb/exp3_ucb.html").read_text("utf-8"))
+    assert all("&lt;script&gt;alert" in page and "<script>alert" not in page for page in pages)
 
 
 @pytest.mark.homework

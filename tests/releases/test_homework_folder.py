@@ -1,4 +1,4 @@
-"""A homework folder that version 0.2.0 made and marked, with a mark by hand, goes on working."""
+"""A homework folder that an earlier release made and marked goes on working. 0.1.0 had none."""
 
 import csv
 import os
@@ -13,7 +13,8 @@ from model_student import submission
 from bandit_teach._cli import main
 
 pytestmark = pytest.mark.homework
-CANVAS = "doejane_12345_67890_exp3_ucb"  # which the release took for an id
+NOTEBOOK = "exp3_ucb/exp3_ucb.ipynb"
+CANVAS = "doejane_12345_67890_exp3_ucb"
 
 
 def marks(folder):
@@ -32,8 +33,12 @@ def mark_by_hand(folder, student, score):
         book.db.commit()
 
 
-def test_a_round_begun_with_the_release_is_finished_today(tmp_path):
-    release = unpack_release("0.2.0", tmp_path / "release")
+# Version 0.2.0 took the whole of a file's name for the id, and so gave Jane the wrong numbers.
+@pytest.mark.parametrize(
+    ("version", "jane", "total"), [("0.2.0", CANVAS, "9.0"), ("0.3.0", "12345", "17.0")]
+)
+def test_a_round_begun_with_a_release_is_finished_today(tmp_path, version, jane, total):
+    release = unpack_release(version, tmp_path / "release")
     folder, downloads = tmp_path / "class", tmp_path / "downloads"
 
     def released(*arguments):
@@ -53,22 +58,30 @@ def test_a_round_begun_with_the_release_is_finished_today(tmp_path):
     nbformat.write(submission(blank, "12345"), downloads / f"{CANVAS}.ipynb")
     released("mark", folder, "--collect", downloads)
     before, table = marks(folder), (folder / "exp3_ucb_marks.csv").read_bytes()
-    assert [row["total"] for row in before.values()] == ["17.0", "9.0"]
+    assert {id: row["total"] for id, row in before.items()} == {"ann": "17.0", jane: total}
     mark_by_hand(folder, "ann", 2)
 
     after = today("report")
     assert (after["ann"]["total"], after["ann"]["note"]) == ("19.0", "")
-    assert "gives another id" in after[CANVAS]["note"]
-    assert all(after[CANVAS][key] == x for key, x in before[CANVAS].items() if key != "note")
-    assert (folder / "exp3_ucb_marks_old1.csv").read_bytes() == table
+    assert ("gives another id" in after[jane]["note"]) == (total == "9.0")
+    assert all(after[jane][key] == x for key, x in before[jane].items() if key != "note")
+    if version == "0.2.0":  # which kept no record of whether its table was edited
+        assert (folder / "exp3_ucb_marks_old1.csv").read_bytes() == table
     assert "And (3)?" in (folder / "feedback/ann/exp3_ucb/exp3_ucb.html").read_text("utf-8")
 
-    # Ann hands in again. The Canvas file is now marked on the numbers that its student saw.
+    # Ann hands in again. The Canvas file is marked on the numbers that its student saw.
     first = (downloads / "ann.ipynb").read_bytes()
-    nbformat.write(submission(blank, "ann", written="Better."), downloads / "ann.ipynb")
+    nbformat.write(submission(blank, "ann", written="Better."), downloads / "ann (1).ipynb")
+    (downloads / "ann.ipynb").unlink()
     after = today("mark", "--collect", str(downloads))
-    assert {id: row["total"] for id, row in after.items()} == {"ann": "19.0", CANVAS: "17.0"}
+    assert {id: row["total"] for id, row in after.items()} == {"ann": "19.0", jane: "17.0"}
     assert "check the hand mark for written" in after["ann"]["note"]
-    assert (folder / "earlier/ann/exp3_ucb/1.ipynb").read_bytes() == first
-    mark_by_hand(folder, "ann", 2)
-    assert "hand mark" not in today("report")["ann"]["note"]
+    assert (earlier := folder / "earlier/ann/exp3_ucb/1.ipynb").read_bytes() == first
+    if version == "0.2.0":
+        mark_by_hand(folder, "ann", 2)
+        assert "hand mark" not in today("report")["ann"]["note"]
+    else:  # the instructor exchanges the two
+        earlier.write_bytes((filed := folder / "submitted/ann" / NOTEBOOK).read_bytes())
+        filed.write_bytes(first)
+        assert after["ann"]["file"] == "ann (1).ipynb"
+        assert today("mark", "--student", "ann")["ann"]["file"] == "ann.ipynb"

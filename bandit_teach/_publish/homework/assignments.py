@@ -4,31 +4,46 @@ import glob
 import json
 import logging
 import warnings
-from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.api import Grade, Gradebook, MissingEntry
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import FileNameCollectorPlugin
-from nbgrader.utils import rmtree
+from nbgrader.utils import parse_utc, rmtree
 from tqdm import tqdm
 from traitlets.config import PyFileConfigLoader
 
+from ..._sandbox.walls import fault
 from ..._support.files import write_whole
-from ...exercises.marking import Execute
+from ...exercises.marking import Execute, require_sandbox
 from ...exercises.submission import folded, name_of, read_records, records_file
-from . import CONFIG, ids, notes
-from .class_list import ClassList
-from .download import Download, File
-from .hand_ins import file_away
-from .senders import senders
+from . import CONFIG, notes
+from .class_list import Table
+from .download import OUTSIDE, Download, File, date_in
+from .hand_ins import HandIns, accept_typed_ids
+from .senders import UNKNOWN, Records, Sender, senders
 from .table import write_table
+from .upload import write_upload
 
 STEPS = ("source", "release", "submitted", "earlier", "autograded", "feedback")
-HandIns = tuple[list[File], list[ids.Match]]
+
+
+class Marker(Autograde):
+    """nbgrader logs why a notebook failed, and then raises an error that does not say."""
+
+    failure = ""
+
+    def convert_single_notebook(self, notebook_filename: str) -> None:
+        try:
+            super().convert_single_notebook(notebook_filename)
+        except Exception as error:
+            self.failure = str(error).partition("\n")[0][:200]
+            raise
 
 
 class Assignment:
@@ -43,67 +58,81 @@ class Assignment:
         self.log_file = folder / "marking.log"
         self.log = logging.Logger("nbgrader", logging.INFO)
         self.log.addHandler(logging.FileHandler(self.log_file, "a", "utf-8", errors="replace"))
-        self.log.addFilter(self._remember_error)
         self.records = read_records(folder, self.name)
-        self._error = ""
+        self.config.CourseDirectory.root = str(folder)
+
+    def use_sandbox(self, wanted: bool | None) -> None:
+        """None is for the instructor's own solutions, which get the sandbox if there is one."""
+        is_on = self.config.Execute.get("sandbox", True)
+        self.config.Execute.sandbox = is_on and (not fault() if wanted is None else wanted)
+        if self.config.Execute.sandbox:
+            require_sandbox()
 
     def release(self) -> Path:
         for source in sorted((self.folder / "source" / self.name).glob("*.ipynb")):
             self._try_solutions(source)
-        if not self._run(GenerateAssignment):
+        if self._run(GenerateAssignment):
             raise ValueError(f"nbgrader cannot release {self.name}. {self.log_file} says why.")
         return self.folder / "release" / self.name
 
-    def read(self, source: Path, class_list: Path | None) -> HandIns:
+    def read(self, source: Path, class_list: Path | None) -> tuple[list[File], dict[str, Sender]]:
         """The files of a download, and whose they are. This writes nothing."""
         if len(notebooks := list((self.folder / "source" / self.name).glob("*.ipynb"))) != 1:
             raise ValueError(
                 f"--collect needs an assignment of one notebook, not {len(notebooks)}."
             )
         files = Download(source, [self.folder, *(self.folder / step for step in STEPS)]).files
-        found = senders(files, notebooks[0].stem, self._id_by_settings)
-        if not found:
+        theirs = [file for file in files if not file.hidden and file.problem != OUTSIDE]
+        if not any(file.content for file in theirs):
             raise ValueError(f"No student's notebook was found in {source}.{_listed(files[:20])}")
-        listed = ClassList(class_list, found) if class_list else None
-        matches = ids.match(found, listed, self._filed(), self.records)
-        seen = {folded(id) for match in matches for id in (match.student, *match.ids)}
-        seen |= {*map(folded, self._filed())}
-        if listed and (absent := [id for id in listed.students() if folded(id) not in seen]):
-            print(f"In the class list, but with no hand-in: {', '.join(absent)}")
-        return files, matches
+        for file in theirs if "named_regexp" in self.config.FileNameCollectorPlugin else ():
+            self._read_by_settings(file)
+        listed: dict[str, list[str]] = {}
+        if class_list:
+            for id, *spellings in Table(class_list).students([x.typed_id for x in files]).values():
+                listed.setdefault(id, []).extend(spellings)
+        found = senders(theirs, notebooks[0].stem, listed, self._filed())
 
-    def collect(self, hand_ins: HandIns) -> list[str]:
+        sent = [sender for sender in found.values() if sender.files[0].content]
+        unknown = [sender.files[0] for sender in sent if sender.note == UNKNOWN]
+        if 2 * len(unknown) > len(sent):
+            examples = "".join(f"\n  {x.path}, with the id {x.typed_id!r}" for x in unknown[:5])
+            raise ValueError(
+                f"Nothing was marked, because {len(unknown)} of the {len(sent)} hand-ins cannot be "
+                f"matched with {'the class list' if listed else 'a student'}. For example:"
+                f"{examples}\nGive --class-list FILE.csv with a row for each student. A row needs "
+                "the id that they were told to type, and their name or number on the platform."
+            )
+        seen = {folded(x) for id, sender in found.items() for x in (id, *sender.ids)}
+        seen |= {*map(folded, self._filed())}
+        if absent := [id for id in listed if folded(id) not in seen]:
+            print(f"In the class list, but with no hand-in: {', '.join(absent)}")
+        return files, found
+
+    def collect(self, files: list[File], found: dict[str, Sender]) -> list[str]:
         """File the notebooks, say what is in doubt, and return the students to mark."""
-        (files, matches), by_student = hand_ins, defaultdict(list)
-        for match in matches:
-            by_student[match.student].append(match)
         [path] = (self.folder / "release" / self.name).glob("*.ipynb")
         released = nbformat.read(path, 4)
-        for student, theirs in by_student.items():
-            record = self.records.setdefault(student, {})
-            target, earlier = (
-                self._of(student, "submitted") / path.name,
-                self._of(student, "earlier"),
-            )
-            if file_away(theirs, record, target, earlier, released):
-                record["hand_marks"] = self._hand_marks(student)
+        for student, sender in sorted(found.items()):
+            self._hand_ins(student).add(sender, released)
+            record = self.records[student]
+            if record.get("filed") != record.get("marked"):
                 self._remove(student, "autograded")
             self._save_records()
-        changed = ids.accept_typed_ids(self.records, self._filed())
-        self._save_records()
-
-        for student in sorted(by_student):
-            record = self.records[student]
             typed, own = record.get("typed_id"), map(folded, [student, *record["ids"]])
-            if typed and folded(typed) not in own:
+            if sender.note:
+                print(f"{sender.files[0].path} is filed under {student}: {sender.note}.")
+            elif typed and folded(typed) not in own:
                 print(f"The ids do not match: {record['file']} is {student}'s, and has {typed!r}.")
+        changed = accept_typed_ids(self._filed())
+        self._save_records()
         if skipped := _listed(files):
             print(f"These files are not marked:{skipped}", flush=True)
             self.log.warning("These files are not marked:%s", skipped)
-        return sorted({*by_student, *changed})
+        return sorted({*found, *changed})
 
     def students(self) -> list[str]:
-        if not (students := self._filed()):
+        if not (students := list(self._filed())):
             raise ValueError(
                 "Nothing has been handed in. Download the students' notebooks, and run: "
                 "bandit-teach homework mark --collect ZIP_OR_FOLDER"
@@ -118,14 +147,24 @@ class Assignment:
                 f"Nothing was handed in by {unknown[0]!r}. There are: {', '.join(known)}."
             )
         for typed in tqdm(students, "Marking", unit="student", disable=None):
-            student, self._error = spelling.get(typed) or spelling[folded(typed)], ""
-            if not self._run(Autograde, student):
-                self._remove(student, "autograded")
-            self.records.setdefault(student, {})["failure"] = self._error
+            student = spelling.get(typed) or spelling[folded(typed)]
+            hand_ins, record = self._hand_ins(student), self.records[student]
+            contents, filed = hand_ins.contents(), record.get("filed", "")
+            # The one that is filed comes last, and stays unless another is better.
+            rivals = [key for key in record.get("rivals", ()) if key in contents and key != filed]
+            scores = {
+                key: self._mark(student, hand_ins, contents.get(key)) for key in [*rivals, filed]
+            }
+            if (best := max(reversed(scores), key=scores.__getitem__)) != filed:
+                self._mark(student, hand_ins, contents[best])
+            if record.get("marked") != best:
+                hand_marks = {grade.name: grade.manual_score for grade in self._grades(student)}
+                record["hand_marks"] = {k: x for k, x in hand_marks.items() if x is not None}
+            record["marked"] = best
             self._save_records()
 
-    def report(self) -> int:
-        """Write the feedback and the table of marks. Return 1 if anyone could not be marked."""
+    def report(self, exported: Path | None = None, column: str = "") -> int:
+        """Write the feedback and the tables. Return 1 if anyone's mark is missing from them."""
         students = self.students()
         for student in students:  # so that none is left from an earlier submission
             self._remove(student, "feedback")
@@ -139,7 +178,30 @@ class Assignment:
         table = self.folder / f"{self.name}_marks.csv"
         write_table(table, rows)
         print(f"The marks are in {table}, and the feedback in {self.folder / 'feedback'}")
-        return int(any("total" not in row for row in rows))
+        totals = {row["student"]: row["total"] for row in rows if "total" in row}
+        missing = [student for student in students if student not in totals]
+        if exported:
+            upload = self.folder / f"{self.name}_upload.csv"
+            missing += write_upload(exported, column, totals, self._filed(), upload)
+            print(f"The file to upload, with {len(rows) - len(missing)} totals, is {upload}")
+            if missing:
+                print(
+                    f"It has no total for these, who have no mark or no row: {', '.join(missing)}"
+                )
+            if waiting := sum("to be marked by hand" in row["note"] for row in rows):
+                print(f"{waiting} of the totals lack an answer that is still to be marked by hand.")
+        return int(bool(missing))
+
+    def _mark(self, student: str, hand_ins: HandIns, content: bytes | None) -> float:
+        """Mark one notebook, and return its automatic marks."""
+        if content:
+            hand_ins.choose(content)
+        accept_typed_ids(self._filed())
+        self._save_records()
+        self.records[student]["failure"] = failure = self._run(Marker, student)
+        if failure:
+            self._remove(student, "autograded")
+        return -1 if failure else sum(grade.auto_score or 0 for grade in self._grades(student))
 
     def _row(self, book: Gradebook, student: str) -> dict[str, Any]:
         record = self.records.get(student, {})
@@ -149,41 +211,44 @@ class Assignment:
         elif not any(self._of(student, "submitted").glob("*.ipynb")):
             said = ["not marked: handed in no notebook"]
         else:
-            said = [f"not marked: {record.get('failure') or f'see {self.log_file.name}'}"]
+            said = [f"not marked: {record.get('failure') or 'run `homework mark`'}"]
         said += notes.about_files(record, self._of(student, "earlier"))
         about = {"note": "; ".join(dict.fromkeys(said)), "file": record.get("file", "")}
         return {"student": student} | marks | about
 
-    def _hand_marks(self, student: str) -> dict[str, float]:
-        with Gradebook(self._course().db_url) as book:
-            try:
-                notebooks = book.find_submission(self.name, student).notebooks
-            except MissingEntry:
-                return {}
-            grades = [grade for notebook in notebooks for grade in notebook.grades]
-            return {g.name: g.manual_score for g in grades if g.manual_score is not None}
+    def _grades(self, student: str) -> Iterator[Grade]:
+        with Gradebook(self._course().db_url) as book, suppress(MissingEntry):
+            for notebook in book.find_submission(self.name, student).notebooks:
+                yield from notebook.grades
 
-    def _id_by_settings(self, file: File) -> str:
-        """For any other platform, nbgrader's setting `named_regexp` finds the id in a path."""
-        if "named_regexp" not in self.config.FileNameCollectorPlugin:
-            return ""
+    def _hand_ins(self, student: str) -> HandIns:
+        name = min((self.folder / "source" / self.name).glob("*.ipynb")).name
+        target, marked = (self._of(student, step) / name for step in ("submitted", "autograded"))
+        record = self.records.setdefault(student, {})
+        return HandIns(record, target, self._of(student, "earlier"), marked)
+
+    def _read_by_settings(self, file: File) -> None:
+        """nbgrader's setting `named_regexp` finds the id, and perhaps the time, in a path."""
         plugin = FileNameCollectorPlugin(config=self.config, log=self.log)
         plugin.valid_ext = [file.path.suffix]
-        return (plugin.collect(str(file.path)) or {}).get("student_id", "")
-
-    def _remember_error(self, entry: logging.LogRecord) -> bool:
-        """nbgrader logs why a notebook failed, and raises an error that does not say."""
-        if "Traceback" in (message := entry.getMessage()) and entry.levelno >= logging.ERROR:
-            self._error = message.strip().splitlines()[-1].removeprefix("ValueError: ")[:200]
-        return True
+        groups = plugin.collect(str(file.path)) or {}
+        file.given_id = groups.get("student_id") or ""
+        if stamp := groups.get("timestamp"):
+            try:
+                # parse_utc takes the seconds of 2026-10-05-14-02-11 for a time zone.
+                exact = "" if ":" in stamp else date_in(stamp)
+                file.date = file.timestamp = exact or str(parse_utc(stamp))
+            except (ValueError, OverflowError):
+                raise ValueError(f"The timestamp {stamp!r} in {file.path} is not a date.") from None
 
     def _save_records(self) -> None:
         content = json.dumps(self.records, indent=1, sort_keys=True).encode()
         write_whole(records_file(self.folder, self.name), content)
 
-    def _filed(self) -> list[str]:
+    def _filed(self) -> Records:
         found = self.folder.glob(f"submitted/*/{glob.escape(self.name)}")
-        return sorted(path.parent.name for path in found)
+        students = sorted(path.parent.name for path in found)
+        return {student: self.records.setdefault(student, {}) for student in students}
 
     def _remove(self, student: str, step: str) -> None:
         if self._of(student, step).is_dir():
@@ -192,25 +257,32 @@ class Assignment:
     def _try_solutions(self, source: Path) -> None:
         """A broken test, or a kernel that lacks the course, would give the whole class nothing."""
         notebook = nbformat.read(source, 4)
-        resources = {"nbgrader": {"student": "example"}, "metadata": {"path": str(source.parent)}}
-        Execute(config=self.config, log=self.log).preprocess(notebook, resources)
+        about = {"student": "example", "assignment": self.name, "notebook": source.stem}
+        resources = {"nbgrader": about, "metadata": {"path": str(source.parent)}}
+        try:
+            Execute(config=self.config, log=self.log).preprocess(notebook, resources)
+        except (ValueError, RuntimeError) as error:
+            raise ValueError(f"With its own solutions, {source} fails: {error}") from None
         for number, cell in enumerate(notebook.cells, 1):
             for output in cell.get("outputs", []):
                 if output.output_type == "error":
                     raise ValueError(
                         f"With its own solutions, cell {name_of(cell) or number} of {source} "
-                        f"fails: {output.ename}: {output.evalue}\nOpen it, and run all its cells."
+                        f"fails: {output.ename}: {output.evalue}\nOpen it, and run all its cells. "
+                        "If they pass there, see in the manual what a test can use."
                     )
 
-    def _run(self, step: type, student: str | None = None) -> bool:
+    def _run(self, step: type, student: str | None = None) -> str:
+        """Return why the step failed, or ""."""
         course = self._course(glob.escape(student) if student else "*")
+        converter = step(coursedir=course, config=self.config, log=self.log, force=True)
         try:
             with warnings.catch_warnings():  # nbgrader's use of SQLAlchemy, and harmless
                 warnings.filterwarnings("ignore", "Object of type .* not in session")
-                step(coursedir=course, config=self.config, log=self.log, force=True).start()
+                converter.start()
         except NbGraderException:
-            return False
-        return True
+            return getattr(converter, "failure", "") or f"see {self.log_file.name}"
+        return ""
 
     def _course(self, student: str = "*") -> CourseDirectory:
         return CourseDirectory(

@@ -4,85 +4,127 @@ import csv
 import re
 import unicodedata
 import zipfile
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from itertools import permutations
 from pathlib import Path
 from statistics import median_low
-from typing import NamedTuple
 
 from bs4 import UnicodeDammit
 
 from ...exercises.submission import folded
-from .senders import Sender
 
 MAX_SIZE = 5 * 10**6  # bytes
-Row = list[str]
 
 
-class Candidate(NamedTuple):
-    fitting: int  # how many of the names and numbers in the sender's path are in the row
-    typed: bool  # whether the id that the sender typed is in the row
-    student: str
+class Table:
+    """A CSV file, with each row's own text beside its cells."""
 
-
-class ClassList:
-    """Finds each sender's row. No column needs a particular heading, so any language will do."""
-
-    def __init__(self, path: Path, senders: list[Sender]) -> None:
-        rows = _read(path)
-        widths = [sum(map(bool, row)) for row in rows]
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise ValueError(f"There is no file {path}.")
+        if path.stat().st_size > MAX_SIZE:
+            raise ValueError(f"{path} is too large: a class list may have {MAX_SIZE // 10**6} MB.")
+        decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
+        text, self.encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+        if zipfile.is_zipfile(path) or "\0" in text:
+            raise ValueError(f"{path} is not a CSV file. Save it as CSV UTF-8.")
+        lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|.+", text)
+        # In a tie the comma loses, because names are often written as Doe, Jane.
+        self.separator = max("\t;|,", key=lambda mark: sum(mark in line for line in lines))
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        self.rows: list[list[str]] = []
+        self.texts: list[str] = []
+        try:
+            start = 0
+            for row in reader:
+                self.rows.append([cell.strip() for cell in row])
+                self.texts.append("".join(lines[start : (start := reader.line_num)]))
+        except csv.Error as error:
+            raise ValueError(f"{path} cannot be read: {error}.") from None
+        widths = [sum(map(bool, row)) for row in self.rows]
+        if not any(widths):
+            raise ValueError(f"{path} is empty.")
         # A title above the table fills fewer cells than the header does.
-        self._header = next(i for i, width in enumerate(widths) if width >= median_low(widths))
-        # Students may have been told to type what stands before the @ of their e-mail address.
-        self.rows = [row + [cell.rpartition("@")[0] for cell in row] for row in rows]
-        self._spellings = [_spellings(row) for row in self.rows]
+        usual = median_low(filter(None, widths))
+        self.header = next(i for i, width in enumerate(widths) if width >= usual)
 
-        typed = {_plain(sender.typed_id) for sender in senders} - {""}
+    def students(self, known: Collection[str]) -> dict[int, list[str]]:
+        """By row: the id, and then whatever else may stand for that student in a path.
+
+        The ids are in the column that has most of `known`, so the headings can be in any language.
+        """
+        width, rows = max(map(len, self.rows)), {}
+        for number, row in enumerate(self.rows):
+            # Brightspace writes #jdoe, and a spreadsheet may write 1001 as 1001.0.
+            row = [re.sub(r"^#|(?<=\d)[.,]0+$", "", x) for x in row + [""] * (width - len(row))]
+            # Students may have been told to type what stands before the @ of their e-mail address.
+            rows[number] = row + [cell.rpartition("@")[0] for cell in row]
+        known = {*map(plain, known)} - {""}
         votes = [
-            (len(typed & {*map(_plain, column)}), column[self._header].lower() == "id")
-            for column in zip(*self.rows, strict=True)
+            (len(known & {*map(plain, column)}), column[self.header].lower() == "id")
+            for column in zip(*rows.values(), strict=True)
         ]
-        self.column = votes.index(max(votes))  # the one that most students typed their id from
-
-    def candidates(self, sender: Sender) -> list[Candidate]:
-        """The students who might be the sender, with the likeliest first."""
-        ids, typed = {*map(_plain, sender.ids)}, _plain(sender.typed_id)
-        found = set()
-        for row, spellings in zip(self.rows, self._spellings, strict=True):
-            student, fitting = row[self.column], len(ids & spellings)
-            if student and (fitting or typed in spellings):
-                exact = folded(student) in map(folded, sender.ids)  # tells ann.b from annb
-                found.add(Candidate(fitting + exact, typed in spellings, student))
-        return sorted(found, reverse=True)
-
-    def students(self) -> list[str]:
-        return [row[self.column] for row in self.rows[self._header + 1 :] if row[self.column]]
+        ids = votes.index(max(votes))
+        if plain(rows[self.header][ids]) not in known:  # else the list has no header
+            rows = {number: row for number, row in rows.items() if number > self.header}
+        return {number: [row[ids], *_spellings(row)] for number, row in rows.items() if row[ids]}
 
 
-def _read(path: Path) -> list[Row]:
-    if not path.is_file():
-        raise ValueError(f"There is no class list {path}.")
-    if path.stat().st_size > MAX_SIZE:
-        raise ValueError(f"{path} is too large: a class list may have {MAX_SIZE // 10**6} MB.")
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    if zipfile.is_zipfile(path) or "\0" in text:
-        raise ValueError(f"{path} is not a CSV file. Save the class list as CSV UTF-8.")
-    lines = text.splitlines()
-    # In a tie the comma loses, because names are often written as Doe, Jane.
-    separator = max("\t;|,", key=lambda mark: sum(mark in line for line in lines))
-    try:
-        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise ValueError(f"The class list {path} cannot be read: {error}.") from None
-    # A program that took the ids for numbers may have written 1001 as 1001.0.
-    rows = [[re.sub(r"^(\d+)[.,]0+$", r"\1", cell.strip()) for cell in row] for row in rows]
-    rows = list(filter(any, rows))
-    if not rows:
-        raise ValueError(f"The class list {path} is empty.")
-    width = max(map(len, rows))
-    return [row + [""] * (width - len(row)) for row in rows]
+class Names:
+    """Finds the student whom a path names."""
+
+    def __init__(
+        self, students: Mapping[str, Iterable[str]], ignored: Collection[str] = ()
+    ) -> None:
+        self.owners: dict[str, set[str]] = defaultdict(set)
+        for student, spellings in students.items():
+            for spelling in {*map(plain, [student, *spellings])} - {"", *ignored}:
+                self.owners[spelling].add(student)
+
+    def whose(self, parts: list[str], typed: str = "") -> str:
+        """The first name in the path decides. Later ones, then the typed id, settle a tie."""
+        clues = [self.owners[run] for run in runs(parts) if run in self.owners]
+        if not clues:
+            return ""
+        exact = {student for student in clues[0] if folded(student) in map(folded, parts)}
+        found = clues[0]
+        for clue in [exact, *clues, self.typed(typed)]:
+            found = found & clue or found
+        return min(found) if len(found) == 1 else ""
+
+    def typed(self, id: str) -> set[str]:
+        found = self.owners.get(plain(id), set())
+        return {student for student in found if folded(student) == folded(id)} or found
 
 
-def _spellings(row: Row) -> set[str]:
+def runs(parts: list[str]) -> list[str]:
+    """Each run of whole words in a path's parts. A platform writes its own words first.
+
+    Dates and counters are short numbers, so those come last, and the shortest count only alone.
+    """
+    found = []
+    for depth, part in enumerate(parts):
+        words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", part))[:30]
+        for start in range(len(words)):
+            for end in range(start + 1, len(words) + 1):
+                run = plain("".join(words[start:end]))
+                digits = len(run) if run.isdigit() else 99
+                if end - start == len(words) or digits == 99 or (digits > 2 and end == start + 1):
+                    found.append((depth, digits < 6, start, -end, run))
+    return [run for *_, run in sorted(found)]
+
+
+def plain(text: str) -> str:
+    """Without what platforms and spreadsheets drop: case, accents, punctuation, leading zeros."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text.casefold())).lstrip("0")
+
+
+def is_half_a_name(text: str) -> bool:
+    return text.isalpha() and text.istitle()
+
+
+def _spellings(row: list[str]) -> set[str]:
     """Each cell, and the full name in either order, whether it fills one cell or two."""
     names = [cell for cell in row if not re.search(r"[\d@]", cell) and cell][:10]
     spellings = {*row, *map(" ".join, permutations(names, 2))}
@@ -90,9 +132,4 @@ def _spellings(row: Row) -> set[str]:
         words = name.replace(",", " ").split()
         spellings |= {" ".join(words[i:] + words[:i]) for i in range(len(words))}
     spellings |= {m[1] for cell in row if (m := re.fullmatch(r"\D+ (\d+)", cell))}  # Participant 7
-    return {*map(_plain, spellings)} - {""}
-
-
-def _plain(text: str) -> str:
-    """Without what platforms and spreadsheets drop: case, accents, punctuation, leading zeros."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text.casefold())).lstrip("0")
+    return {x for x in spellings if not (is_half_a_name(x) or re.fullmatch(r"\d+[.,]\d+", x))}

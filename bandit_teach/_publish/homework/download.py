@@ -11,11 +11,10 @@ import zipfile
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
-
-from nbformat import NotebookNode
 
 from ...exercises.submission import read_notebook, typed_id
 
@@ -32,11 +31,22 @@ Opener = Callable[[], IO[bytes]]
 @dataclass(eq=False)
 class File:
     path: PurePosixPath  # within the download
-    saved: tuple[int, ...] = ()  # the date and time
+    saved: float = 0  # the file's own date, in seconds
+    archive: PurePosixPath | None = None  # the zip that holds it
     content: bytes = b""  # only of a notebook, or a file that is named as one
-    notebook: NotebookNode | None = None
     typed_id: str = ""
     problem: str = ""  # why it is not marked
+    date: str = ""  # when it was handed in, if the path says so
+    given_id: str = ""  # this and the next are from nbgrader's setting `named_regexp`
+    timestamp: str = ""
+
+    def is_before(self, other: "File") -> bool:
+        """Whether it is known to be the earlier. Unpacking or zipping gives files near dates."""
+        if self.date and other.date and self.date != other.date:
+            return self.date < other.date
+        if not self.path.name:  # it is from an earlier download
+            return bool(other.path.name)
+        return self.archive == other.archive and self.saved + 60 < other.saved
 
     @property
     def hidden(self) -> bool:
@@ -73,10 +83,10 @@ class Download:
     def _add_file(self, path: Path, top: Path) -> None:
         file = File(PurePosixPath(path.relative_to(top).as_posix()))
         if path.is_file():
-            file.saved = time.localtime(path.stat().st_mtime)[:6]
+            file.saved = path.stat().st_mtime
         else:
             file.problem = "it is a link, or a folder that cannot be read"
-        self._add(file, path.stat().st_size if file.saved else 0, lambda: path.open("rb"), 0)
+        self._add(file, 0 if file.problem else path.stat().st_size, lambda: path.open("rb"), 0)
 
     def _add_zip(self, path: PurePosixPath, stream: IO[bytes], depth: int) -> str:
         """Return why the zip cannot be read, or ""."""
@@ -92,7 +102,7 @@ class Download:
             name = entry.filename.replace("\\", "/")
             with suppress(UnicodeError):  # macOS writes names in UTF-8, and does not say so
                 name = name.encode("cp437").decode("utf-8")
-            file = File(path / name.lstrip("/"), entry.date_time)
+            file = File(path / name.lstrip("/"), time.mktime((*entry.date_time, 0, 0, 0)), path)
             if ".." in file.path.parts or re.match("/|[A-Za-z]:/", name):
                 file.problem = OUTSIDE
             if not name.endswith("/"):
@@ -129,11 +139,19 @@ class Download:
             return self._add_zip(file.path, io.BytesIO(content), depth + 1) or "it is an empty zip"
         self.size += size
         with suppress(ValueError):
-            file.notebook = read_notebook(content)
-            file.typed_id = typed_id(file.notebook)
-        if not file.notebook and ".ipynb" not in name:
-            return "it is not a notebook"
-        file.content = (
-            content or b"\n"
-        )  # a damaged notebook is kept too, and its student gets a row
-        return ""
+            file.typed_id, file.content = typed_id(read_notebook(content)), content
+        if ".ipynb" in name:  # a damaged notebook is kept too, and its student gets a row
+            file.content = content or b"\n"
+        file.date = date_in(str(file.path))
+        return "" if file.content else "it is not a notebook"
+
+
+def date_in(text: str) -> str:
+    """The first date and time that can be read in only one way, in ISO form, or ""."""
+    with suppress(ValueError):
+        if found := re.search(r"20\d\d(?:[-_.]\d\d){2}[-_T ]\d\d(?:[-_:.]?\d\d){1,2}", text):
+            digits = re.sub(r"\D", "", found[0]).ljust(14, "0")
+            return str(datetime.strptime(digits, "%Y%m%d%H%M%S"))
+        if found := re.search(r"([A-Z][a-z]{2} \d\d?, 20\d\d) (\d\d?)\D?(\d\d) ([AP]M)", text):
+            return str(datetime.strptime(" ".join(found.groups()), "%b %d, %Y %I %M %p"))
+    return ""

@@ -44,7 +44,10 @@ def marks(
 
 
 def about_files(record: dict[str, Any], earlier: Path) -> list[str]:
-    notes = [record.get("id_note", ""), "late" * record.get("late", False)]
+    notes = [record.get("id_note", ""), "late" * ("_late_" in record.get("file", "").lower())]
+    if rivals := record.get("rivals"):
+        files = ", ".join(sorted(record["notebooks"][key]["file"] for key in rivals))
+        notes.append(f"cannot tell which is later, so each was marked and the best counts: {files}")
     if others := len(list(earlier.glob("*.ipynb"))):
         where = "/".join(earlier.parts[-3:])
         notes.append(f"handed in {others + 1} notebooks: those not marked are in {where}")

@@ -1,126 +1,177 @@
-"""Who sent each file of a download, as far as its path tells."""
+"""Whose each file of a download is. One rule serves every platform:
+
+A file belongs to the student whom its path names first. If the path names nobody, it belongs to
+the student whose id is typed in it, unless that id is another sender's too.
+"""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable
+import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import Any
 
 from ...exercises.submission import folded
-from .download import OUTSIDE, SUFFIX, File
+from .class_list import Names, is_half_a_name, plain, runs
+from .download import SUFFIX, File
 
-# Jane Doe_123_assignsubmission_file
-_MOODLE = re.compile(r"(?P<name>.+?)_(?P<number>\d+)_assignsubmission_")
-# Doe_Jane_jdoe_123
-_ILIAS = re.compile(r"(?P<name>[^_]+_[^_]+)_(?P<login>.+)_(?P<number>\d+)$")
-# doejane_LATE_12345_67890_exp3_ucb.ipynb, but not ann_2030_12_31.ipynb
-_CANVAS = re.compile(
-    r"(?P<name>.*?)_(?P<late>(?i:late)_)?(?!20\d\d_[01]\d_[0-3]\d)(?P<number>\d+)_(?P<upload>\d+)_"
-)
-_COPY = re.compile(r"( ?\((?P<number>\d+)\)|[ -]+copy ?\d*)+$", re.IGNORECASE)
+UNKNOWN = "cannot tell whose this is"
+BY_TYPED_ID = "known only by the typed id"
+_COPY = re.compile(r"( ?\(\d+\)|[ -]+copy ?\d*)+$", re.IGNORECASE)
+Records = dict[str, dict[str, Any]]
 
 
-@dataclass(eq=False)
+@dataclass
 class Sender:
-    ids: list[str]  # what the path calls the student, with the best id first
-    account: str = ""  # on the platform, such as "Canvas 12345"; "" for files named by hand
-    files: list[File] = field(default_factory=list)  # the latest last
-
-    @property
-    def typed_id(self) -> str:
-        return next((file.typed_id for file in reversed(self.files) if file.typed_id), "")
+    files: list[File] = field(default_factory=list)
+    ids: set[str] = field(default_factory=set)  # what else they are called
+    note: str = ""
 
 
-def senders(files: list[File], assignment: str, plugin: Callable[[File], str]) -> list[Sender]:
-    """Group the files by sender. `plugin` gives an id by the instructor's own rule, or ""."""
-    files = [file for file in files if not file.hidden and file.problem != OUTSIDE]
+def senders(
+    files: list[File], assignment: str, listed: dict[str, list[str]], filed: Records
+) -> dict[str, Sender]:
+    """By id. `listed` is the class list, and `filed` are those who have handed in before."""
     notebooks = [file for file in files if file.content]
-    shared, by_folder = _shared_folders(notebooks), _has_folder_per_student(notebooks, assignment)
+    parts = {file: _parts(file.given_id or file.path, assignment) for file in files}
+    label = _labels(files, assignment)
+    typed = {label[file]: file.typed_id for file in notebooks if file.typed_id}
+    # With no class list, the ids are those that students typed and that their own paths confirm.
+    confirmed = {folded(x): x for x in sorted(_confirmed(f, label[f][1]) for f in notebooks) if x}
+    students, renamed = _known(listed or {id: [] for id in confirmed.values()}, filed, assignment)
+    names = Names(students, _common(notebooks, parts))
 
-    found: dict[str, Sender] = {}
-    for file in sorted(files, key=_age):
-        folders = [folder.name for folder in file.path.parents[:-1] if folder not in shared]
-        sender = Sender([given]) if (given := plugin(file)) else _on_platform(file.path, folders)
-        if not sender:
-            if by_folder and folders:
-                names = folders[::-1]
-            elif file.content or ".ipynb" in file.path.name.lower():
-                names = [file.path.name, *folders]
-            else:  # a file beside the notebooks, such as notes.txt, does not make a student
-                continue
-            names = [name for part in names if (name := _bare(part, assignment))]
-            typed = [name for name in names if folded(name) == folded(file.typed_id)]
-            sender = Sender([[*typed, *names, file.typed_id][0]])
-        if not sender.ids[0]:
-            file.problem = file.problem or "neither its name nor its cells say whose it is"
-            continue
-        known = found.setdefault(sender.account or folded(sender.ids[0]), sender)
-        known.ids = max(known.ids, sender.ids)  # ann, and not ANN
-        known.files.append(file)
-    return list(found.values())
+    found = {}
+    for file in files:
+        name, id = label[file][1], typed.get(label[file], "")
+        found[file] = names.whose(parts[file], file.typed_id)
+        if not listed:
+            is_own = _confirmed(file, name) or not _is_by_hand(name)
+            student = names.whose([file.given_id or _confirmed(file, name) or name], id)
+            found[file] = student if is_own or plain(name) in names.owners else ""
+        found[file] = found[file] or file.given_id
+
+    # A typed id is free if one sender alone uses it. Senders differ in how their labels start.
+    starts = _starts([(label[file][1], folded(file.typed_id)) for file in files])
+    users = defaultdict(set)
+    for file in notebooks:
+        users[folded(file.typed_id)].add(found[file] or starts[label[file][1]])
+
+    result: dict[str, Sender] = defaultdict(Sender)
+    spelling = {folded(student): student for student in filed}
+    for file in sorted(files, key=lambda file: not file.content):
+        (folder, name), student, note = label[file], found[file], ""
+        id = file.typed_id or typed.get(label[file], "")
+        if not student:
+            owner, *others = sorted(names.typed(id)) or ["" if listed else id]
+            before = filed.get(spelling.get(folded(owner), ""), {}).get("file", starts[name])
+            is_free = len(users[folded(id)]) == 1 and starts[name] in before
+            is_free &= not others and owner not in found.values()
+            in_path = plain(id) in runs(parts[file])
+            by_hand = not listed and _is_by_hand(name) and not (in_path and is_free)
+            if by_hand:
+                student = name
+            elif owner and is_free:
+                student, note = owner, BY_TYPED_ID * (not in_path)
+            else:
+                student, note = name or file.path.stem, UNKNOWN
+        key = folded(student if student in filed else _folder_name(student))
+        if not (file.content or key in spelling or found[file] or folder != file.path):
+            continue  # a file beside the notebooks, such as notes.txt, does not make a student
+        sender = result[spelling.setdefault(key, _folder_name(student))]
+        sender.files.append(file)
+        sender.ids |= {x for x in runs(parts[file]) if names.owners.get(x) == {student}}
+        sender.ids |= {id} if names.typed(id) == {student} else set()
+        if student in renamed:
+            sender.ids.add(renamed[student])
+            note = f"is {renamed[student]} in the class list"
+        elif listed and student not in listed:
+            note = note or "not found in the class list"
+        sender.note = sender.note or note * bool(file.content)
+    return dict(result)
 
 
-def is_late(file: File) -> bool:
-    return any((match := _CANVAS.match(part)) and match["late"] for part in file.path.parts)
+def _known(
+    listed: dict[str, list[str]], filed: Records, assignment: str
+) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """Everyone's spellings; and the list's id for those who keep the id that they were filed by."""
+    students, renamed, names = dict(listed), {}, Names(listed)
+    by_key = {folded(_folder_name(id)): id for id in listed}
+    taken = {by_key.get(folded(student)) for student in filed}
+    for student, record in filed.items():
+        if not (row := by_key.get(folded(student), "")):
+            row = names.whose(_parts(record.get("file", student), assignment))
+            if row and row not in taken:
+                renamed[student] = row
+                taken.add(row)
+            else:
+                row = ""
+        own = [*_parts(student, assignment), *record.get("ids", ())]
+        students[student] = [row, *students.pop(row, []), *own]
+    return students, renamed
 
 
-def _on_platform(path: PurePosixPath, folders: list[str]) -> Sender | None:
-    for part in path.parts:
-        if match := _MOODLE.match(part):
-            return Sender([match["name"], match["number"]], f"Moodle {match['number']}")
-    # The platform's names are outside any zip that the student made, so look there first.
-    levels: list[list[str]] = [[]]
-    for part in [*reversed(folders), path.name]:
-        levels[-1].append(part)
-        levels += [[]] * part.lower().endswith(".zip")
-    for parts in levels:
-        for match in filter(None, map(_ILIAS.match, reversed(parts))):
-            # A name of several words has more underscores, and so may a login.
-            words = match["login"].split("_")
-            logins = ["_".join(words[start:]) for start in reversed(range(len(words)))]
-            return Sender([*logins, match["number"], match["name"]], f"ILIAS {match['number']}")
-        for match in filter(None, map(_CANVAS.match, parts)):
-            return Sender([match["number"], match["name"]], f"Canvas {match['number']}")
-    return None
-
-
-def _age(file: File) -> tuple[object, ...]:
-    """Orders one student's files from the earliest to the latest."""
-    upload = _CANVAS.match(file.path.name)
-    stem = SUFFIX.sub("", file.path.name)
-    copy = re.search(r"-(?P<number>\d+)$", stem) if upload else _COPY.search(stem)
-    numbers = [upload and upload["upload"], copy and copy["number"]]
-    return *(int(number or 0) for number in numbers), file.saved, file.path.name
-
-
-def _bare(name: str, assignment: str) -> str:
-    """A file's or folder's name, without a suffix, a copy's number or the assignment's name."""
+def _parts(path: PurePosixPath | str, assignment: str) -> list[str]:
+    """Each name in a path, without a suffix, a copy's number or the assignment's name."""
     title = rf"(?i)^{re.escape(assignment)}([ _-]+|$)|[ _-]+{re.escape(assignment)}$"
-    return re.sub(title, "", _COPY.sub("", SUFFIX.sub("", name))).strip()
+    names = PurePosixPath(path).parts
+    return [re.sub(title, "", _COPY.sub("", SUFFIX.sub("", name))).strip() for name in names]
 
 
-def _shared_folders(notebooks: list[File]) -> set[PurePosixPath]:
-    """The folders that hold several students' work. Their names are not students' names."""
-    inside = defaultdict(list)
-    for file in notebooks:
+def _labels(files: list[File], assignment: str) -> dict[File, tuple[PurePosixPath, str]]:
+    """The outermost folder or file that is one sender's alone, and its name."""
+    inside: dict[PurePosixPath, list[str]] = defaultdict(list)
+    count = sum(bool(file.content) for file in files)
+    for file in files:
         for folder in file.path.parents:
-            inside[folder].append(file)
+            inside[folder] += [plain(file.typed_id)] * bool(file.content)
     shared = set()
-    for folder, files in inside.items():
-        typed = {folded(file.typed_id) for file in files} - {""}
-        several = len(typed or {file.path.parent for file in files}) > 1
-        from_canvas = folder.suffix == ".zip" and _CANVAS.match(folder.name)
-        if several and not (from_canvas or typed & {*folded(folder.stem).split("_")}):
+    for folder, ids in inside.items():
+        typed = {*ids} - {""}
+        several = len(typed) > 1 if typed else len(ids) == count > 1
+        if several and not typed & {*runs([folder.name])}:
             shared.add(folder)
-    return shared
+    labels = {}
+    for file in files:
+        places = zip(
+            [*file.path.parents[-2::-1], file.path], _parts(file.path, assignment), strict=True
+        )
+        own = [(place, name) for place, name in places if name and place not in shared]
+        labels[file] = own[0] if own else (file.path, "")
+    return labels
 
 
-def _has_folder_per_student(notebooks: list[File], assignment: str) -> bool:
-    """Whether the layout is ann/work.ipynb, and not week1/ann.ipynb. The typed ids decide."""
-    votes, repeats = 0, Counter[str]()
+def _confirmed(file: File, label: str) -> str:
+    if folded(label) == folded(file.typed_id):
+        return label
+    is_there = plain(file.typed_id) in runs([label]) and not is_half_a_name(file.typed_id)
+    return file.typed_id if is_there else ""
+
+
+def _is_by_hand(label: str) -> bool:
+    """Every platform puts a number of its own beside the name."""
+    return bool(label) and not re.search(r"(^|[\W_])\d+[_ -].|[_ ]\d{2,}$", label)
+
+
+def _common(notebooks: list[File], parts: dict[File, list[str]]) -> set[str]:
+    """The words in most students' paths, such as the year, which name nobody."""
+    users = defaultdict(set)
     for file in notebooks:
-        own, *folders = (folded(_bare(part, assignment)) for part in reversed(file.path.parts))
-        if file.typed_id and any(folders):
-            votes += (folded(file.typed_id) in folders) - (folded(file.typed_id) == own)
-        repeats[own] += any(folders)
-    return votes > 0 or (votes == 0 and max(repeats.values(), default=0) > 1)
+        for run in ["", *runs(parts[file])]:
+            users[run].add(folded(file.typed_id) or file.path.parts[0])
+    return {run for run, ids in users.items() if len(ids) > max(2, len(users[""]) / 2)}
+
+
+def _starts(labels: list[tuple[str, str]]) -> dict[str, str]:
+    """Each label's first field that does not come with several typed ids."""
+    fields, ids = {label: re.split("_| - ", label) for label, _ in labels}, defaultdict(set)
+    for label, typed in labels:
+        for each in fields[label] if typed else ():
+            ids[each].add(typed)
+    return {label: next((x for x in fields[label] if len(ids[x]) < 2), "") for label in fields}
+
+
+def _folder_name(student: str) -> str:
+    """Replace what Windows does not allow in a name, and the brackets that nbgrader misreads."""
+    name = re.sub(r'[\\/:*?"<>|\[\]\x00-\x1f]', "_", unicodedata.normalize("NFC", student))
+    return name[:80].strip(". ") or "_"

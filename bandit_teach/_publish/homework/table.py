@@ -3,12 +3,11 @@
 import csv
 import io
 import re
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from ..._support.files import write_whole
-from .hand_ins import keep
+from .hand_ins import digest, keep
 
 # A spreadsheet leaves alone a whole number of ordinary size, and text that begins with a letter
 # and is no date or truth value.
@@ -29,7 +28,7 @@ def write_table(path: Path, rows: list[dict[str, Any]]) -> None:
 
     written = path.with_name(f".{path.stem}.sha256")
     old = path.read_bytes() if path.is_file() else content
-    if old != content and not (written.is_file() and written.read_bytes() == _hash(old)):
+    if old != content and not (written.is_file() and written.read_text() == digest(old)):
         kept = keep(old, path.parent, f"{path.stem}_old", ".csv")
         print(f"The old table may hold marks that you typed, so it is kept as {kept}")
     try:
@@ -39,11 +38,7 @@ def write_table(path: Path, rows: list[dict[str, Any]]) -> None:
             f"{path} cannot be replaced. Close it in your spreadsheet, and run "
             "`bandit-teach homework report`. The marks are safe in the gradebook."
         ) from None
-    write_whole(written, _hash(content))
-
-
-def _hash(content: bytes) -> bytes:
-    return sha256(content).hexdigest().encode()
+    write_whole(written, digest(content).encode())
 
 
 def _as_text(value: Any) -> Any:
