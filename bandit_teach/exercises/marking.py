@@ -52,10 +52,9 @@ def configure(c: Config) -> None:
         Rebuild,
         *Autograde.sanitize_preprocessors.default(),
     ]
-    c.Autograde.autograde_preprocessors = [
-        Execute if step is steps.Execute else step
-        for step in Autograde.autograde_preprocessors.default()
-    ]
+    # If nbgrader's own step, which has no sandbox, is not where we expect it, this raises an error.
+    c.Autograde.autograde_preprocessors = marking = Autograde.autograde_preprocessors.default()
+    marking[marking.index(steps.Execute)] = Execute
     c.GenerateFeedback.preprocessors = [HideTests, *GenerateFeedback.preprocessors.default()]
     c.HTMLExporter.preprocessors = [Inert]  # for the feedback and for Formgrader
 

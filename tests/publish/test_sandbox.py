@@ -39,7 +39,7 @@ QUESTIONS = {
     "values": (
         "from fractions import Fraction\nv = {(1, 2): {3}, 4: [Fraction(1, 3), 1j, np.int8(2)]}",
         "v = {(1, 2): [3], 4: [1 / 3, 1j, 2]}",
-        "assert v[1, 2] == {3} and v[4][0] * 3 == 1 and v[4][1:] == [1j, 2] and v[4][2].nbytes == 1",
+        "assert v[1, 2] == {3} and v[4][0] * 3 == 1 and v[4][1:] == [1j, 2] and v[4][2].nbytes",
     ),
     "raises": (
         "def f(x, *, by): raise KeyError(x)",

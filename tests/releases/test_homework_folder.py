@@ -76,7 +76,8 @@ def test_a_round_begun_with_a_release_is_finished_today(tmp_path, version, jane,
     after = today("mark", "--collect", str(downloads))
     assert {id: row["total"] for id, row in after.items()} == {"ann": "19.0", jane: "17.0"}
     assert "check the hand mark for written" in after["ann"]["note"]
-    assert (earlier := folder / "earlier/ann/exp3_ucb/1.ipynb").read_bytes() == first
+    earlier = folder / "earlier/ann/exp3_ucb/1.ipynb"
+    assert earlier.read_bytes() == first
     if version == "0.2.0":
         mark_by_hand(folder, "ann", 2)
         assert "hand mark" not in today("report")["ann"]["note"]
