@@ -300,6 +300,16 @@ def test_a_learner_that_is_changed_after_it_was_given_does_not_change_the_panel(
     assert opened.sentence == before != panels.every_test(learner=learner).sentence
 
 
+def test_a_line_between_two_points_is_right_on_any_axis():
+    plot = panels.exp3_regret(K=3, T=100, eta=0.1).plots[0]
+    (bound,) = plot.select_traces({"name": "bound"})
+    assert np.diff(np.log(bound.x)).max() < 0.3
+    assert bound.y == pytest.approx(np.log(3) / 0.1 + np.array(bound.x) * 3 * 0.1 / 2)
+    (plot,) = panels.stochastic_floor(T=1000).plots  # its axis is logarithmic
+    line = plot.data[-1]
+    assert line.y == pytest.approx(line.y[-1] * np.log(line.x) / np.log(1000))
+
+
 def test_each_plot_stands_alone():
     opened = panels.two_grounds(T=100)
     for plot in opened.plots:

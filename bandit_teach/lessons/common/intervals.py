@@ -14,6 +14,7 @@ def draw_intervals(
     estimates: Array,
     widths: Array,
     means: Array | None = None,
+    estimate: str = "sample mean",
 ) -> None:
     """A bar for each arm's interval. An infinite one fills the plot, and has no estimate."""
     bottom, top = plot.y["range"]
@@ -21,7 +22,7 @@ def draw_intervals(
     high = np.minimum(estimates + widths, 2 * top - bottom)
     plot.bars(names, high - low, digits=None, hollow=True, base=low, width=0.45)
     arms, tried = np.arange(len(names)), np.isfinite(widths)
-    plot.points(arms[tried], estimates[tried], "sample mean", kit.INK, size=9)
+    plot.points(arms[tried], estimates[tried], estimate, kit.INK, size=9)
     if means is not None:
         plot.points(arms, means, "true mean", kit.INK._replace(symbol="line-ew"), size=26)
 

@@ -80,6 +80,7 @@ class Moves(Control):
         for button, (text, moves) in zip(self._buttons, offers.items(), strict=False):
             button.description, button.disabled = text, not moves
         self.widget.children = [*self._prompts, *self._buttons[: len(offers)], self._restart]
+        self.widget._dom_classes = ["bt-moves"] + ["bt-unplayed"] * (not self.moves)  # for handouts
         return self.moves
 
     def setting(self, value: Any) -> list[Any]:

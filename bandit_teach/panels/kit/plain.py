@@ -17,14 +17,16 @@ from .styles import INK, arm_style
 _AXIS = {"showline": True, "linecolor": INK.colour, "ticks": "outside", "gridcolor": GRID}
 # The look is in a template, where it outlasts `update_layout(title=…)` and yields to the reader's.
 _LOOK = {
-    "font": {"size": 14, "color": INK.colour, "family": "Helvetica, Arial, sans-serif"},
-    "margin": {"l": 60, "r": 25, "t": 20, "b": 45},
+    "font": {"size": 12, "color": INK.colour, "family": "Helvetica, Arial, sans-serif"},
+    "margin": {"l": 50, "r": 25, "t": 15, "b": 40},
     "title": {"automargin": True, "yref": "paper", "x": 0.5, "pad": {"t": 8, "b": 8}},
-    "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
+    "legend": {"orientation": "h", "x": 0.5, "xanchor": "center"}
+    | {"y": 0, "yanchor": "bottom", "xref": "container", "yref": "container"},
     "colorway": [arm_style(k).colour for k in range(10)],
     "xaxis": _AXIS | {"zeroline": False},
     "yaxis": _AXIS | {"zeroline": False},
 }
+_FRACTIONS = np.union1d(np.linspace(0, 1, 51), np.geomspace(1e-4, 0.1, 25))
 _PANELS_OWN = {"range", "dtick", "gridcolor", "zerolinecolor", "ticks"}
 
 
@@ -47,9 +49,18 @@ def _traces(plot: Plot) -> list[dict[str, Any]]:
     traces, names = [], {""}
     for i, trace in enumerate(plot.traces):
         trace = trace | {"xaxis": "x", "yaxis": "y"} | plot.changes.get(i, {})
+        if trace.get("mode") == "lines" and len(trace["x"]) == 2:
+            trace |= {along: _between(trace[along], getattr(plot, along)) for along in "xy"}
         traces.append(trace | {"showlegend": trace["name"] not in names})
         names.add(trace["name"])
     return traces
+
+
+def _between(ends: Array, axis: dict[str, Any]) -> Array:
+    """Many points of a straight line, which is a curve once an axis has another type."""
+    if axis["type"] == "log" and min(ends) > 0:
+        return ends[0] * (ends[1] / ends[0]) ** _FRACTIONS
+    return ends[0] + (ends[1] - ends[0]) * _FRACTIONS
 
 
 def _as_trace(note: dict[str, Any]) -> dict[str, Any]:

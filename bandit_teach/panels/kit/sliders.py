@@ -34,7 +34,8 @@ class Sliding(Control):
 
     def typed(self, text: str) -> float:
         """The value that the reader typed beside the slider, if it is in range."""
-        return self._checked(self.label, read_number(text))
+        value = read_number(text)
+        return self._checked(self.label, int(value) if value.is_integer() else value)
 
     def setting(self, value: Any) -> Any:
         return self.slider.value
