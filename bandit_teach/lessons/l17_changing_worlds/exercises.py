@@ -25,8 +25,9 @@ LINK_3 = Chain(
         "prior": "pi",
         "Lhat": "sum_t(lhat)",
         "Lbefore": "earlier(lhat)",
+        "Lafter": "Lbefore + lhat",
         "Wbefore": "sum_s(pi * exp(-eta * Lbefore))",
-        "W": "sum_s(pi * exp(-eta * (Lbefore + lhat)))",
+        "W": "sum_s(pi * exp(-eta * Lafter))",
         "W0": "sum_s(pi)",
         "WT": "sum_s(pi * exp(-eta * Lhat))",
     },
@@ -35,6 +36,7 @@ LINK_3 = Chain(
         "prior": r"\pi^s",
         "Lhat": r"\hat L_T^s",
         "Lbefore": r"\hat L_{t-1}^s",
+        "Lafter": r"\hat L_t^s",
         "W": "W_t",
         "Wbefore": "W_{t-1}",
         "W0": "W_0",
@@ -48,7 +50,7 @@ LINK_3 = Chain(
         "largest": Fact(
             "sum_s(X) >= max_s(X)",
             when="X >= 0",
-            also=["one term", "single term", "drop", "keep only", "biggest", "maximum"],
+            also=["one term", "single term", "drop", "keep", "best", "biggest", "maximum"],
         ),
     },
     solution="""

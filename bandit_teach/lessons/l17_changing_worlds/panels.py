@@ -39,9 +39,8 @@ def _pull_buttons(v: kit.Values) -> dict[str, list[int]]:
 def play_changing(seed: int, moves: Array) -> kit.Picture:
     rng = np.random.default_rng(seed + 1)
     order, change = rng.permutation(K), rng.integers(9, 15)
-    means = np.repeat([(0.6, 0.35, 0.2), (0.6, 0.35, 0.9)], [change, TURNS - change], axis=0)[
-        :, order
-    ]
+    periods = np.array([(0.6, 0.35, 0.2), (0.6, 0.35, 0.9)])[:, order]
+    means = np.repeat(periods, [change, TURNS - change], axis=0)
     arms = np.array([whole("A move", arm, 0, K - 1) for arm in moves[:TURNS]], int)
     turns = np.arange(len(arms))
     wins, is_over = rng.binomial(PULLS, means)[turns, arms], len(arms) == TURNS
@@ -54,12 +53,8 @@ def play_changing(seed: int, moves: Array) -> kit.Picture:
     for k, name in enumerate(NAMES):
         plot.points(turns[arms == k] + 1, wins[arms == k], name, kit.arm_style(k), size=13)
         if is_over:
-            plot.line(
-                np.repeat(turns, 2) + np.tile([0.5, 1.5], TURNS),
-                np.repeat(PULLS * means[:, k], 2),
-                style=kit.arm_style(k),
-                width=2,
-            )
+            ends = np.array([0, change, change, TURNS]) + 0.5
+            plot.line(ends, np.repeat(PULLS * periods[:, k], 2), style=kit.arm_style(k), width=2)
     if not is_over:
         left = kit.counted(TURNS - len(arms), "turn")
         return figure, f"You have won {kit.counted(wins.sum(), 'time')}, and have {left} left."

@@ -289,15 +289,9 @@ def _circle_picture(K: int, bump: float, top: float, seed: int) -> kit.Picture:
     (angles, arms, played), figure = _on_the_circle(K, bump, seed), kit.Figure()
     ends: Any = {"x_range": (-10, 360), "y_range": (-1.2, 2.2 if top > 1000 else 1.2)}
     means = figure.plot("angle of the arm's features, in degrees", "mean reward", **ends)
-    shares = played[0].pulls.mean(axis=0) / CIRCLE_ROUNDS
+    most = [played[0].pulls.sum(axis=0).argmax()]
     means.points(angles, arms.means, "an arm", kit.PLAIN._replace(symbol="circle"), size=5)
-    means.points(
-        angles[[shares.argmax()]],
-        arms.means[[shares.argmax()]],
-        "most pulled by LinUCB",
-        LIN_STYLE,
-        size=16,
-    )
+    means.points(angles[most], arms.means[most], "most pulled by LinUCB", LIN_STYLE, size=16)
     plot = figure.plot("round t", "pseudo-regret", x_range=(0, CIRCLE_ROUNDS), y_range=(0, top))
     for runs, style in zip(played, [LIN_STYLE, UCB_STYLE], strict=True):
         plot.spread(runs.rounds, runs.curves, runs.learner.name, style)
