@@ -76,7 +76,8 @@ def test_each_days_shares_mend_a_split_that_changed(dtype):
 )
 def test_words_become_the_right_rewards(words, dtype):
     column = pd.Series(words, dtype=dtype)
-    mended = eval(advice(r"use (column.*)\.", bt.Log, list("ABA"), column))
+    call = advice(r"in (column.*)\.", bt.Log, list("ABA"), column)
+    mended = eval(call.replace("...", "0", 1).replace("...", "1"))
     assert bt.Log(list("ABA"), mended).rewards.tolist() == [0, 1, 1]
 
 

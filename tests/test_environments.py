@@ -155,9 +155,10 @@ def test_a_column_that_counts_the_rows_is_no_arm_unless_it_is_named_as_one(round
 
 
 def test_totals_among_gaussian_means_are_refused_though_rounded():
-    means = np.random.default_rng(0).normal(1, 1, (50, 3))
-    with pytest.raises(ValueError, match="last row holds the totals"):
-        bt.Gaussian(np.vstack([means, means.sum(axis=0)]).round(1))
+    means = np.random.default_rng(0).normal([0, 1, 2], 1, (50, 3))
+    for names in None, [*"abc"]:
+        with pytest.raises(ValueError, match="last row holds the totals"):
+            bt.Gaussian(np.vstack([means, means.sum(axis=0)]).round(1), names=names)
     with pytest.raises(ValueError, match="'Total' is the total"):
         bt.Gaussian({"a": 1, "b": 2, "Total": 3})
 

@@ -1,6 +1,5 @@
 """The columns of a log, as people have them. A fault is reported with its row."""
 
-import re
 import warnings
 from collections.abc import Mapping, Set
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 
 from .arrays import Array
 from .checks import MAX_ARMS, show
-from .labels import THOUSANDS, arm_name, as_number, is_missing, may_be_thousands
+from .labels import THOUSANDS, arm_name, as_number, is_ambiguous, is_missing
 
 MAX_ROWS = 10**7
 
@@ -63,7 +62,7 @@ class Column:
         if not names:
             are_numbers = np.isfinite([*map(as_number, unique)]).all()
             names = sorted(sorted(unique), key=as_number if are_numbers else str)
-        _warn_of_lookalikes(names, distinct)
+        _warn_of_lookalikes(names)
         place = {name: k for k, name in enumerate(names)}
         return np.array([place[text] for text in texts])[codes], tuple(names)
 
@@ -73,9 +72,12 @@ class Column:
             values = self.cells.astype(float)
         else:
             codes, distinct = self._distinct()
-            self.refuse(may_be_thousands(distinct)[codes], "must not be ambiguous", THOUSANDS)
+            self.refuse(is_ambiguous(distinct)[codes], "must not be ambiguous", THOUSANDS)
             values = np.array([*map(as_number, distinct)])[codes]
-            advice = _advice_for_words(distinct) or advice
+            words = [str(cell) for cell in distinct if isinstance(cell, str)]
+            if len(words) <= 10 and any(word.strip()[:1].isalpha() for word in words):
+                pairs = ", ".join(f"{word!r}: ..." for word in words)
+                advice = f"Give each word its number, such as 1 or 0, in column.map({{{pairs}}})."
         self.refuse(~(abs(values) < 1e100), "must be finite numbers", advice)
         return values
 
@@ -118,33 +120,13 @@ class Column:
         return np.fromiter(map(place.__getitem__, self.cells), int, len(self.cells)), list(place)
 
 
-def _warn_of_lookalikes(names: list[str], cells: list[Any]) -> None:
+def _warn_of_lookalikes(names: list[str]) -> None:
     """Only a warning, since two headlines may differ by no more than a capital or a full stop."""
     seen: dict[str, str] = {}
     for name in names:
-        first = seen.setdefault(name.casefold().rstrip("."), name)
-        if first != name:
-            written = [str(cell) for cell in cells if arm_name(cell) == name]  # with any spaces
-            kept = next(str(cell) for cell in cells if arm_name(cell) == first)
-            advice = f"If they are one, use column.replace({written!a}, {kept!a})."
+        if (first := seen.setdefault(name.casefold().rstrip("."), name)) != name:
+            advice = f"If they are one, use column.str.strip().replace({name!r}, {first!r})."
             warnings.warn(
                 f"{show(first)} and {show(name)} count as two arms. {advice}", stacklevel=4
             )
             return
-
-
-def _advice_for_words(cells: list[Any]) -> str:
-    """For outcomes such as Yes and No. Unlike ==, map never turns a word that it misses into 0."""
-    given = [cell for cell in cells if not is_missing(cell)]
-    plain = {cell: str(cell).strip().lower() for cell in given if np.isnan(as_number(cell))}
-    if not 0 < len(plain) <= len(given) <= 10 or re.search(r"\d", "".join(plain.values())):
-        return ""
-    # Only an example, but one that should not start from "no" or "not clicked".
-    success = max(plain, key=lambda cell: (not plain[cell].startswith("n"), plain[cell]))
-    table = {
-        str(cell) if isinstance(cell, str) else cell: (
-            int(plain[cell] == plain[success]) if cell in plain else as_number(cell)
-        )
-        for cell in given
-    }
-    return f"Give each word a number. If {str(success)!r} means 1, use column.map({table})."

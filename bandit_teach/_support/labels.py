@@ -39,7 +39,7 @@ def as_number(cell: object) -> float:
         return np.nan
 
 
-def may_be_thousands(cells: Iterable[object]) -> Array:
+def is_ambiguous(cells: Iterable[object]) -> Array:
     """The texts such as "50.000", unless another text shows that the dot is a decimal point."""
     dotted = [cell.strip() if isinstance(cell, str) and "." in cell else "" for cell in cells]
     is_clear = any(not re.fullmatch(r"(-?[1-9]\d{0,2}(\.\d{3})+)?", text) for text in dotted)

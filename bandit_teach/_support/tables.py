@@ -11,15 +11,7 @@ import numpy as np
 
 from .arrays import Array
 from .checks import MAX_ARMS, fits_in_memory, show
-from .labels import (
-    THOUSANDS,
-    TOTAL,
-    arm_name,
-    as_number,
-    check_header,
-    check_index,
-    may_be_thousands,
-)
+from .labels import THOUSANDS, TOTAL, arm_name, as_number, check_header, check_index, is_ambiguous
 
 Names = tuple[str, ...]
 
@@ -72,28 +64,28 @@ def read_table(table: Any, names: Iterable[object] | None, what: str) -> tuple[A
 
 
 def read_rounds(table: Any, names: Iterable[object] | None, what: str) -> tuple[Array, Names]:
-    """A row for each round and a column for each arm. Giving `names` says that they all are."""
+    """A row for each round and a column for each arm, with no totals and no row numbers."""
     values, labels = read_table(table, names, what)
-    if names is not None:
-        return values, labels
     _check_no_total_arm(values, labels)
-    # In a short list that was typed by hand, two numbers may add up to a third by chance.
-    least, above = 2 if hasattr(table, "keys") else 3, values[:-1]
-    if len(above) < least:
+    # A pattern must last this many rows. In a short list, typed by hand, it may be chance.
+    least = 10 if names is not None else 2 if hasattr(table, "keys") else 3
+    if len(values) <= least:
         return values, labels
-    for k in np.flatnonzero((values[: least + 1] % 1 == 0).all(axis=0) & (values[0] != values[1])):
+    may_count = (values[: least + 1] % 1 == 0).all(axis=0) & (values[0] != values[1])
+    for k in np.flatnonzero(may_count) if names is None else ():
         steps = np.diff(values[:, k]) * np.sign(values[1, k] - values[0, k])
         if (steps > 0).all() and not (steps % 1).any():
             raise ValueError(
                 f"{what} need a column for each arm, but column {show(labels[k])} counts the rows: "
                 f"drop it, or pass index_col to read_csv. {_IF_MEANT} {_LOG}"
             )
-    rounding = min(0.001 * len(values), 0.02)
-    is_sum = np.allclose(np.einsum("tk->k", above), values[-1], rounding, 0)
-    if is_sum and np.count_nonzero(above, axis=0).max() >= least and abs(values[-1]).max() > 1e-9:
+    above, size = values[:-1], abs(values[-1]).max()
+    error = abs(np.einsum("tk->k", above) - values[-1]).max()
+    rounding = size * min(0.001 * len(values), 0.02)
+    if size > 1e-9 and error <= rounding and np.count_nonzero(above, axis=0).max() >= least:
         raise ValueError(
             f"{what} need a row for each round, but the last row holds the totals of the others: "
-            f"drop it. {_IF_MEANT}"
+            f"drop it. {_IF_MEANT * (len(values) <= 10)}"
         )
     return values, labels
 
@@ -157,9 +149,8 @@ def cells_of(table: Any, what: str) -> Array:
         return cells_of(list(table.values()), what).T
     if isinstance(table, list | tuple) and table and all(hasattr(x, "keys") for x in table):
         lines = [{arm_name(label): cell for label, cell in line.items()} for line in table]
-        if all(len(line) == len(lines[0]) for line in table) and all(
-            line.keys() == lines[0].keys() for line in lines
-        ):
+        is_distinct = [*map(len, lines)] == [*map(len, table)]
+        if is_distinct and all(line.keys() == lines[0].keys() for line in lines):
             table = [[line[label] for label in lines[0]] for line in lines]
     try:  # asarray alone would expose masked values
         return np.asarray(table.astype(float).filled(np.nan) if np.ma.is_masked(table) else table)
@@ -175,10 +166,8 @@ def numbers(cells: Array, names: Names, what: str) -> Array:
         text = str(cells[bad][0]).strip()
         cause = next(c for form, c in _CAUSES.items() if re.fullmatch(form, text, re.I | re.S))
         raise _fault(f"{what} must be finite numbers", cells, bad, names, cause)
-    if not is_numeric and (bad := may_be_thousands(cells.flat)).any():
-        raise _fault(
-            f"{what} must not be ambiguous", cells, bad.reshape(cells.shape), names, THOUSANDS
-        )
+    if not is_numeric and (bad := is_ambiguous(cells.flat).reshape(cells.shape)).any():
+        raise _fault(f"{what} must not be ambiguous", cells, bad, names, THOUSANDS)
     values.setflags(write=False)
     return values
 

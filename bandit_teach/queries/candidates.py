@@ -10,7 +10,6 @@ import numpy as np
 from .._support.arrays import Array
 from .._support.checks import number, show, whole
 
-MAX_SUBSETS = 100_000
 Objective = Callable[[list[int]], float]
 
 
@@ -99,10 +98,8 @@ def greedy(objective: Objective, n: int, k: int) -> list[int]:
 
 def exhaustive(objective: Objective, n: int, k: int) -> list[int]:
     """Try every set of k among n items."""
-    k = min(k, n)
-    if (subsets := math.comb(n, k)) > MAX_SUBSETS:
-        raise ValueError(f"There are {subsets:,} sets to try; the limit is {MAX_SUBSETS:,}.")
-    return max(map(list, combinations(range(n), k)), key=lambda s: round(objective(s), 10))
+    sets = map(list, combinations(range(n), min(k, n)))
+    return max(sets, key=lambda chosen: round(objective(chosen), 10))
 
 
 def _checked(similarities: Any) -> Array:

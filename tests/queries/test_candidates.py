@@ -92,7 +92,6 @@ def test_greedy_can_miss_the_best_set():
         (lambda: preferences([1], -0.1), "epsilon"),
         (lambda: max_utility([1], 0), "k must"),
         (lambda: max_utility([1], 1.5), "k must"),
-        (lambda: exhaustive(len, 100, 10), "limit"),
     ],
 )
 def test_bad_input(call, message):

@@ -10,6 +10,7 @@ import numpy as np
 from ..._support.arrays import Array
 from ...learners import exponential_weights
 from ...logs import Log
+from ...logs.log import check_log
 from ...panels import kit
 
 NAMES = ("A", "B", "C")
@@ -74,14 +75,10 @@ class Logs(kit.Choice):
     """A menu that gives the name of a simulated log, or else the `Log` that code has set."""
 
     def set(self, value: Any) -> None:
-        if isinstance(value, Log):
+        if not isinstance(value, str | None):
+            check_log(value)
             self._own, value = value, _OWN
             self.widget.options = self.options = list(dict.fromkeys([*self.options, _OWN]))
-        elif not isinstance(value, str | None):
-            raise ValueError(
-                f"{self.name} must be a Log, not a {type(value).__name__}. Make one from two "
-                'columns, as in bt.Log(frame["variant"], frame["converted"]).'
-            )
         super().set(value)
 
     def read(self, context: Any) -> str | Log:
