@@ -115,7 +115,7 @@ def _check_learner(learner: Learner, log: Log) -> None:
     if isinstance(learner, FullInformation):
         raise ValueError(
             f"{learner.name} sees every arm's loss, and a log has only one arm's in each row. "
-            "Use a bandit learner such as EXP3."
+            "Use a bandit learner such as EXP3()."
         )
     if learner.needs_bounded and (outside := (log.rewards < 0) | (log.rewards > 1)).any():
         raise ValueError(

@@ -91,10 +91,6 @@ def simulate(
     return Runs(learner, environment, T, np.vstack(pulls), *over_time, stochastic)
 
 
-def simulate_at(rounds: Array, learner: Learner, environment: Any, runs: int, seed: int) -> Runs:
-    return simulate(learner, environment, int(rounds[-1]), runs, seed, rounds=rounds)
-
-
 def _groups(
     environment: Any, first: Any, T: int, runs: int, seed: int
 ) -> Iterator[tuple[list[Any], int, int]]:
