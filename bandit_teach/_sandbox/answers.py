@@ -3,19 +3,19 @@
 import inspect
 import sys
 from base64 import b64decode, b64encode
-from collections import Counter, deque, namedtuple
-from collections.abc import Callable, Mapping, MappingView, Set
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 import bandit_teach as bt
 
-_COLLECTIONS: dict[str, Any] = {
-    kind.__name__: kind for kind in (list, tuple, set, frozenset, deque)
-}
+from . import channel
+
+_COLLECTIONS: dict[str, Any] = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
 # These are made again from the attributes that are named here.
 _MADE: dict[type, Any] = {
     complex: ["real", "imag"],
@@ -30,12 +30,14 @@ _MADE: dict[type, Any] = {
 _MAKERS: dict[str, Callable[..., Any]] = {kind.__name__: kind for kind in (*_MADE, Decimal)}
 
 
-def encode(value: Any, lend: Callable[[Any], Any]) -> Any:
+def encode(value: Any, lend: Callable[[Any], Any] = channel.lend) -> Any:
     """Anything but a plain number or text is [kind, *parts]. `lend` gets what is not data."""
 
     def tagged(kind: str, *parts: Any) -> list[Any]:
         return [kind, *(encode(part, lend) for part in parts)]
 
+    if type(value) in (int, float, str):  # the usual case, in a long list
+        return value
     pandas = sys.modules.get("pandas")
     if isinstance(value, np.ndarray | np.generic):
         if value.dtype.kind in "OT":
@@ -44,51 +46,36 @@ def encode(value: Any, lend: Callable[[Any], Any]) -> Any:
         return tagged("array", data, value.dtype.str, value.shape, isinstance(value, np.generic))
     if value is None or isinstance(value, int | float | str):
         return value
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return tagged("namedtuple", value._fields, *value)
     for name, kind in _COLLECTIONS.items():
         if isinstance(value, kind):
-            return tagged(name, *value)
-    if isinstance(value, Mapping):
-        return tagged("Counter" if isinstance(value, Counter) else "dict", *value.items())
-    if isinstance(value, MappingView):
-        return tagged("set" if isinstance(value, Set) else "list", *value)
+            return tagged(name, *(value.items() if kind is dict else value))
     if isinstance(value, Decimal):
         return tagged("Decimal", str(value))
-    if type(value) in _MADE and all(hasattr(value, name) for name in _MADE[type(value)]):
+    if type(value) in _MADE:
         return tagged(type(value).__name__, *(getattr(value, x) for x in _MADE[type(value)]))
     if pandas and isinstance(value, pandas.Series):
-        return tagged("Series", value.to_numpy(), value.index.tolist(), value.name)
+        return tagged("Series", value.to_numpy(), value.index.tolist(), None, value.name)
     if pandas and isinstance(value, pandas.DataFrame):
-        return tagged("DataFrame", value.index.tolist(), *value.items())
-    return lend(value)
+        columns = {name: column.to_numpy() for name, column in value.items()}
+        return tagged("DataFrame", columns, value.index.tolist())
+    return tagged("function", lend(value))
 
 
-def decode(data: Any, borrow: Callable[..., Any]) -> Any:
+def decode(data: Any, ask: Callable[..., Any]) -> Any:
     """The reverse of `encode`. The data may be anything at all, and so may raise any error."""
     if not isinstance(data, list):
         return data
-    kind, *parts = (decode(part, borrow) for part in data)
+    kind, *parts = (decode(part, ask) for part in data)
     match kind, *parts:
         case "array", content, dtype, shape, is_scalar:  # NumPy refuses a dtype with objects
             array = np.frombuffer(b64decode(content), str(dtype)).reshape(shape).copy()
             return array[()] if is_scalar else array
         case "objects", shape, *items:
             return np.fromiter(items, object).reshape(shape)
-        case "namedtuple", fields, *items:
-            return namedtuple("Answer", fields, rename=True)(*items)
-        case (("dict" | "Counter"), *pairs):
-            return dict(pairs) if kind == "dict" else Counter(dict(pairs))
-        case "Series", values, index, name:
-            import pandas
-
-            return pandas.Series(values, index, name=name)
-        case "DataFrame", index, *columns:
-            import pandas
-
-            return pandas.DataFrame({name: column.to_numpy() for name, column in columns}, index)
-        case "lent", *about:
-            return borrow(*about)
+        case "function", (number, name):
+            return channel.borrow(ask, number, name)
+        case (("Series" | "DataFrame"), *_):
+            return getattr(import_module("pandas"), kind)(*parts)
     return _COLLECTIONS[kind](parts) if kind in _COLLECTIONS else _MAKERS[kind](*parts)
 
 
@@ -97,21 +84,27 @@ def state(argument: Any) -> Any:
     if isinstance(argument, np.random.Generator):
         return argument.bit_generator.state
     if isinstance(argument, tuple):
-        return [state(item) for item in argument]
+        return tuple(map(state, argument))
+    if type(argument).__module__ == "__main__":  # of a class that the notebook defines
+        return {name: state(value) for name, value in vars(argument).items()}
     return argument
 
 
-def restore(argument: Any, new: Any) -> None:
+def restore(argument: Any, new: Any) -> Any:
     """Change the test's own argument in the way that the student's function changed its copy."""
     if isinstance(argument, np.random.Generator):
         argument.bit_generator.state = new
     elif isinstance(argument, tuple):
-        for item, new_item in zip(argument, new, strict=True):
-            restore(item, new_item)
-    elif isinstance(argument, np.ndarray) and argument.flags.writeable:
+        return tuple(map(restore, argument, new))
+    elif type(argument).__module__ == "__main__":
+        vars(argument).update({name: restore(x, new[name]) for name, x in vars(argument).items()})
+    elif isinstance(argument, np.ndarray) and argument.shape == new.shape:
         argument[...] = new
     elif isinstance(argument, dict):
         argument.clear()
         argument.update(new)
-    elif isinstance(argument, list | set | deque) or hasattr(type(argument), "iloc"):  # pandas
+    elif isinstance(argument, list | set) or hasattr(type(argument), "iloc"):  # or from pandas
         type(argument).__init__(argument, new)
+    elif not callable(argument):
+        return new
+    return argument

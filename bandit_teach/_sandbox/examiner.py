@@ -6,11 +6,9 @@ import json
 import os
 import re
 import symtable
-import sys
 import time
 import traceback
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
@@ -18,15 +16,18 @@ from IPython.core.inputtransformer2 import TransformerManager
 from . import CELLS_OF_OUTPUT, CELLS_OF_TIME
 from .channel import own_pipes
 from .remote import Remote
-from .shell import MAX_OUTPUT, Output, limit_memory
+from .shell import MAX_OUTPUT, Output, Shell, limit
 from .walls import MAX_FILES
 
-# What the system says when a limit stops something.
-_SIGNS = {
-    "time": "CellTimeoutError",
-    "memory": r"\w*MemoryError|OSError: \[Errno 12\]",
-    "processes": "BlockingIOError|RuntimeError: can't start new thread",
-    "files": r"OSError: \[Errno 28\]",
+# How each limit shows, and what the note says.
+_LIMITS = {
+    "CellTimeoutError": "timed out after {timeout:g} seconds, the time limit",
+    r"\w*MemoryError|OSError: \[Errno 12\]": "reached the memory limit of {memory} MB",
+    "process limit|BlockingIOError|RuntimeError: can't start new thread": (
+        "reached the limit of {processes} processes and threads"
+    ),
+    r"OSError: \[Errno 28\]": f"reached the limit of {MAX_FILES // 10**6} MB of files",
+    "output limit": "reached the output limit, and the rest of its output is left out",
 }
 
 
@@ -34,20 +35,10 @@ def main() -> None:
     """`exercises.marking.Execute` describes the job."""
     reader, writer = own_pipes()
     job = json.load(reader)
-    job["ours"] = [cell for cell in job["cells"] if cell["role"] not in ("answer", "added")]
-    # An object could say anything of itself, so a test reads only what the solutions' classes have.
-    job["attributes"] = {
-        word
-        for cell in job["cells"]
-        for node in ast.walk(_parsed(cell.get("solution", "")))
-        if isinstance(node, ast.ClassDef)
-        for word in re.findall(r"\w+", ast.unparse(node))
-    }
-    job["is_seeded"] = any("random.seed" in cell["source"] for cell in job["ours"])
-    files = {name: Path(path).read_bytes() for name, path in job["files"].items()}
-    remote = Remote(job, Path(job["scratch"]), files)
-    limit_memory(2 * job["memory"])  # an answer can make a test ask for any amount
-    sys.path.insert(0, os.getcwd())
+    job["ours"] = [x["source"] for x in job["cells"] if x["role"] not in ("answer", "added")]
+    job["is_seeded"] = any("random.seed" in source for source in job["ours"])
+    remote = Remote(job)
+    limit(2 * job["memory"])  # an answer can make a test ask for any amount
     try:
         result = {"cells": Examiner(job, remote).run()}
     except Exception:  # outputs can have any form
@@ -80,11 +71,10 @@ class Answers(dict[str, Any]):
 
 class Examiner:
     def __init__(self, job: dict[str, Any], remote: Remote) -> None:
-        self.job, self.remote, self.shell = job, remote, remote.shell
+        self.job, self.remote, self.shell = job, remote, Shell.start()
         self.seconds, self.size = job["timeout"], 0
         self.end = time.monotonic() + CELLS_OF_TIME * self.seconds
-        given = [cell["source"] for cell in job["ours"]]
-        solutions = [cell.get("solution", "") for cell in job["cells"]]
+        given, solutions = job["ours"], [cell.get("solution", "") for cell in job["cells"]]
         modules = {name for code in given + solutions for name in _names(_imports(code, ""))}
         ours = modules.union(*map(_names, given))
         theirs = set().union(*map(_names, solutions)) - modules
@@ -93,13 +83,16 @@ class Examiner:
     def run(self) -> list[dict[str, Any]]:
         """Each cell's outputs, the limits that it reached, and the errors that a test met."""
         results, renewal = [], [f"marked_id = {self.job['student']!r}"]
-        self.remote.run("", 60 + self.seconds)  # starting takes none of the first cell's time
+        self.remote.exchange(
+            "run", 60 + self.seconds, ""
+        )  # starting takes none of the first cell's time
         for cell in self.job["cells"]:
+            self.remote.events.clear()
             if cell["role"] == "test":
                 for source in renewal:
                     self._theirs(source)
                     self._ours(source)
-                self.remote.failures.clear()
+                self.remote.events.clear()
                 outputs = self._ours(cell["source"])
                 self._theirs(_definitions(cell["visible"], self.answers.theirs))
             else:
@@ -111,41 +104,36 @@ class Examiner:
                 elif cell["role"] != "added":
                     self._ours(cell["source"])
                     renewal += [cell["source"]] * (cell["role"] == "locked")
-                self.remote.failures.clear()
-            results.append(self._result(outputs))
+            results.append(self._result(outputs, cell["role"] == "test"))
         return results
 
     def _theirs(self, source: str) -> list[Output]:
         if time.monotonic() > self.end:
             seconds = CELLS_OF_TIME * self.seconds
             self.remote.end(f"it passed the time limit of {seconds:g} seconds for a notebook")
-        return self.remote.run(source, self.seconds) if source else []
+        return self.remote.exchange("run", self.seconds, source)[0] if source else []
 
     def _ours(self, source: str) -> list[Output]:
         self.answers.forget()
-        return self.shell.run(source, self.seconds) if source else []
+        with self.shell.recording(self.seconds) as outputs:
+            self.shell.run(source)
+        return outputs
 
-    def _result(self, outputs: list[Output]) -> dict[str, Any]:
-        errors = [x for x in outputs if x["output_type"] == "error"]
-        said = [*self.remote.failures, *(f"{x['ename']}: {x['evalue']}" for x in errors)]
+    def _result(self, outputs: list[Output], is_test: bool) -> dict[str, Any]:
         kept = [x for x in outputs if x["output_type"] != "cut"]
-        self.size += (size := len(json.dumps(kept)))
-        if self.size > CELLS_OF_OUTPUT * MAX_OUTPUT and size > 20_000:
-            self.size -= size
-            kept = [x for x in kept if x["output_type"] in ("error", "execute_result")]
-            kept = [x for x in kept if len(json.dumps(x)) < 30_000][-2:]
-        reached, self.remote.reached = self.remote.reached, set()
-        reached |= {"output"} if len(kept) < len(outputs) else set()
-        reached |= {limit for limit, sign in _SIGNS.items() for x in said if re.match(sign, x)}
-        words = {
-            "time": f"timed out after {self.seconds:g} seconds, the time limit",
-            "memory": f"reached the memory limit of {self.job['memory']} MB",
-            "processes": f"reached the limit of {self.job['processes']} processes and threads",
-            "files": f"reached the limit of {MAX_FILES // 10**6} MB of files",
-            "output": "reached the output limit, and the rest of its output is left out",
+        size = len(json.dumps(kept)) * (not is_test)  # a test's outputs decide its mark
+        if self.size + size > CELLS_OF_OUTPUT * MAX_OUTPUT:
+            kept, size = [], 0
+        self.size += size
+        events = self.remote.events + ["output limit"] * (len(kept) < len(outputs))
+        events += [f"{x['ename']}: {x['evalue']}" for x in outputs if x["output_type"] == "error"]
+        limits = [text for sign, text in _LIMITS.items() if any(re.match(sign, x) for x in events)]
+        errors = [re.sub(r"\W", "", event.partition(":")[0])[:40] for event in events]
+        return {
+            "outputs": kept,
+            "limits": [x.format_map(self.job) for x in limits],
+            "errors": errors,
         }
-        kinds = [re.sub(r"\W", "", text.partition(":")[0])[:40] for text in said]
-        return {"outputs": kept, "limits": [words[x] for x in sorted(reached)], "errors": kinds}
 
 
 def _parsed(source: str) -> ast.Module:

@@ -4,6 +4,7 @@ import _thread
 import io
 import json
 import math
+import os
 import signal
 import sys
 import threading
@@ -27,11 +28,13 @@ class CellTimeoutError(BaseException):
     """Raised in a cell that has run too long. `except Exception` does not catch it."""
 
 
-def limit_memory(megabytes: int) -> None:
+def limit(megabytes: int, processes: int = 0) -> None:
     if sys.platform == "linux":  # elsewhere the examiner's watch is the only limit
         import resource
 
         resource.setrlimit(resource.RLIMIT_AS, (megabytes * 10**6,) * 2)
+        if processes:
+            resource.setrlimit(resource.RLIMIT_NPROC, (processes, processes))
 
 
 class _Stream(io.StringIO):
@@ -67,14 +70,24 @@ class Shell(InteractiveShell):
     def start(cls) -> "Shell":
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, display_pub_class=_Displays, displayhook_class=_Results)
+        sys.path.insert(0, os.getcwd())
         signal.signal(signal.SIGINT, shell._stop_if_late)
         threading.Thread(target=shell._watch_clock, daemon=True).start()
         return shell
 
-    def run(self, source: str, seconds: float) -> list[Output]:
-        with self.recording(seconds) as outputs:
-            self.run_cell(source, store_history=True).raise_error()
-        return outputs
+    def run(self, source: str) -> None:
+        self.run_cell(source, store_history=True).raise_error()
+
+    @contextmanager
+    def uninterrupted(self) -> Iterator[float]:
+        """No time limit may stop a message half-way. Yield the seconds that are left."""
+        deadline, self.deadline, tracer = self.deadline, math.inf, sys.gettrace()
+        sys.settrace(None)  # by which an exercise times a call
+        try:
+            yield deadline - time.monotonic()
+        finally:
+            sys.settrace(tracer)
+            self.deadline = deadline
 
     @contextmanager
     def recording(self, seconds: float) -> Iterator[list[Output]]:

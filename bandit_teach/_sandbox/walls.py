@@ -5,7 +5,6 @@ import json
 import os
 import platform
 import shutil
-import site
 import socket
 import struct
 import sys
@@ -23,6 +22,7 @@ SOLUTIONS = ["_publish", "_notebooks", "lessons/*/__pycache__"]
 SOLUTIONS += ["lessons/*/exercises.py", "lessons/*/*proofs.py"]
 _SYSTEM = ["/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib"]
 _SYSTEM += ["/etc/ld.so.cache", "/etc/alternatives", "/usr/share/zoneinfo", "/System/Library"]
+_LIBRARIES = [folder for folder in sys.path if folder.endswith("-packages")]
 # These system calls would hold memory that no limit counts, or read the user's keys:
 # memfd_create, shmget, msgget, semget, mount and keyctl. The first number is the processor's.
 _CALLS = {
@@ -78,7 +78,7 @@ def start(command: list[str], scratch: Path, private: Path, sandbox: bool, error
         command = [*_bubblewrap(private), "--seccomp", str(rules), *command]
         home, descriptors = "/tmp", [rules]
     variables = dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], home) | FEW_THREADS
-    variables |= {"PYTHONUTF8": "1", "PYTHONUSERBASE": site.getuserbase(), "PATH": os.defpath}
+    variables |= {"PYTHONUTF8": "1", "PYTHONPATH": os.pathsep.join(_LIBRARIES), "PATH": os.defpath}
     variables |= {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
     passed = ["BANDIT_TEACH_PATH", "NBGRADER_EXECUTION", "SYSTEMROOT", "LD_LIBRARY_PATH"]
     variables |= {name: os.environ[name] for name in passed if name in os.environ}
@@ -92,18 +92,17 @@ def start(command: list[str], scratch: Path, private: Path, sandbox: bool, error
 
 def _folders(private: Path) -> tuple[list[Path], list[Path]]:
     """What the student's code sees, and what is hidden inside that, under each of its names."""
-    libraries = [*site.getsitepackages(), *{site.getusersitepackages()} & {*sys.path}]
     program = Path(sys.executable)
     prefixes = [Path(sys.prefix), Path(sys.base_prefix), program.resolve().parent.parent]
     prefixes += (
         [(program.parent / program.readlink()).parent.parent] if program.is_symlink() else []
     )
     parts = ["bin", "lib", sys.platlibdir, "pyvenv.cfg", "Python", "Resources"]
-    wanted = [*_SYSTEM, *libraries, PACKAGE, *(str(top / x) for top in prefixes for x in parts)]
+    wanted = [*_SYSTEM, *_LIBRARIES, PACKAGE, *(str(top / x) for top in prefixes for x in parts)]
     found = {Path(os.path.abspath(path)) for path in wanted if os.path.exists(path)}
     visible = sorted(path for path in found if not found & {*path.parents})
 
-    copies = [Path(PACKAGE), *(Path(folder, "bandit_teach") for folder in libraries)]
+    copies = [Path(PACKAGE), *(Path(folder, "bandit_teach") for folder in _LIBRARIES)]
     secrets = [private, *(x for copy in copies for name in SOLUTIONS for x in copy.glob(name))]
     hidden = {
         path / secret.relative_to(path.resolve())

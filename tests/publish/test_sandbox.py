@@ -27,6 +27,12 @@ HELPERS = """
 import bandit_teach as bt
 from bandit_teach import exercises
 from helper import twice
+class World:
+    def __init__(self):
+        self.pulls, self.rng = 0, np.random.default_rng(0)
+    def pull(self):
+        self.pulls += 1
+        return self.rng.random()
 def near(a, b):
     return abs(a - b) < 1e-9
 """
@@ -58,14 +64,14 @@ QUESTIONS = {
         "for _ in 1, 2:\n    np.random.seed(0)\n    assert near(draw(), 0.5488135039273248)",
     ),
     "callback": (
-        "def best(pull, world): return max(range(world.K), key=pull)",
-        "def best(pull, world): return vars(world)['K'] - 2",
-        "class World: K = 3\nassert best(lambda k: [0, 9, 1][k], World()) == 1",
+        "def best(pull): return max(range(3), key=pull)",
+        "def best(pull): return pull.__code__.co_consts[1].index(9)",
+        "assert best(lambda k: (0, 9, 1)[k]) == 1",
     ),
     "objects": (
-        "class Mean:\n    n = 0\n    def add(self): self.n += 1\ndef ones(): yield 1",
-        "class Mean:\n    n = 0\n    def add(self): pass",
-        "m = Mean()\nm.add()\nassert m.n == 1 and list(ones()) == [1]",
+        "def play(world): return world.pull()",
+        "def play(world): return [world.pull(), world.pull()][0]",
+        "world = World()\nassert play(world) != world.pull() and world.pulls == 2",
     ),
     "function": (
         "def gaps(m): return m.max() - m",
