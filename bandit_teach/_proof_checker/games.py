@@ -89,9 +89,8 @@ class Symbol:
 def compare(left: Array, relation: str, right: Array) -> Array:
     """Where the relation holds, but for rounding. It fails where a side has no value."""
     excess, room = left - right, TOLERANCE * (1 + np.abs(left) + np.abs(right))
-    below, above = excess < -room, excess > room
-    holds = {"<": below, ">": above, "<=": ~above, ">=": ~below, "=": ~below & ~above}[relation]
-    return holds & np.isfinite(excess)
+    excess = {"<": np.positive, ">": np.negative, "=": np.abs}[relation[0]](excess)
+    return (excess <= room if "=" in relation else excess < -room) & np.isfinite(excess)
 
 
 _PLAIN: dict[str, Callable[..., Array]] = {
