@@ -56,9 +56,9 @@ class Proof:
                 self.signs = KnownSigns(setting)
                 self.stated = stated = claim.substituted(self.lets)
                 self.signs.assume_defined(stated.difference)
+                said = [x.difference for name in setting.facts for x in setting.statements(name)]
+                numbers = [x for whole in said for x in parts(whole) if isinstance(x, float)]
                 ties = [tie.difference for tie in setting.ties_of(setting.facts)]
-                rules = [rule.statement.difference for x in setting.rules.values() for rule in x]
-                numbers = [x for rule in rules for x in parts(rule) if isinstance(x, float)]
                 self.own = [stated.difference, *ties, *numbers]
                 self._read()
                 self.claim = Claim(stated.substituted(self.chosen), setting, self.signs)
@@ -158,7 +158,7 @@ class Proof:
 
     def _step(self, step: Statement, written: ProofStep) -> tuple[bool | None, str]:
         reason = written.reason
-        facts = self._cited(reason)
+        facts = self._cited(reason, step)
         search = self._search(facts[:MOST_FACTS])
         if example := counterexample(step, self.setting):
             search.gives(step, most_lines=2)  # only to find a broken side condition
@@ -184,7 +184,8 @@ class Proof:
         if not found:
             return False, self._not_given(step, facts, search)
         # No game can show that the two sides are never equal.
-        if step.relation in ("<", ">") and not any(map(self.setting.is_strict, needed)):
+        relations = {said.relation for name in needed for said in self.setting.statements(name)}
+        if step.relation in ("<", ">") and relations.isdisjoint("<>"):
             return False, f"The reason gives only {step.relation}=, so write that."
         # The words of a reason are not understood, so say which facts were found in them.
         named = {name for name in facts if name in reason.lower().replace("link ", "link")}
@@ -226,12 +227,12 @@ class Proof:
             for said in formulas_in(reason, self.setting, self.lets)
         )
 
-    def _cited(self, reason: str) -> list[str]:
+    def _cited(self, reason: str, step: Statement) -> list[str]:
         def gives(facts: list[str], formula: Statement) -> bool:
             # The claim is no reason for itself.
             return not self.claim.between(*formula[::2]) and self._search(facts).gives(formula, 2)
 
-        return cited(reason, self.setting, self.lets, gives)
+        return cited(reason, step, self.setting, self.lets, gives)
 
     def _is_claim(self, step: ProofStep) -> bool:
         """Whether the step is the claim, even before the reader's choice is put in."""

@@ -13,17 +13,18 @@ from .games import typical
 from .reading import read_statement, relations
 from .settings import PLACEHOLDERS, Setting, expanded
 
-_BETWEEN_CLAUSES = re.compile(r"[;:]|,(?![^()]*\))|\b(?:and|for|if|on|with|when|where|so)\b")
+_BETWEEN_CLAUSES = re.compile(r"[;:]|,(?![^()]*\))|\b(?:and|as|for|if|on|with|when|where|so)\b")
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:edness|ness|ity|ence|ent|ing|ion|ed|es|s|e)$")
 
 
 def cited(
     reason: str,
+    step: Statement,
     setting: Setting,
     lets: Mapping[str, Expression],
     gives: Callable[[list[str], Statement], bool],
 ) -> list[str]:
-    """A fact is cited by its name, by one of its other names, or by a formula that it gives.
+    """A fact is cited by a name, by a formula that it gives, or by words about its symbols.
 
     `gives` says whether a statement follows from some facts.
     """
@@ -43,18 +44,27 @@ def cited(
         for tie in setting.ties[name][:1]:
             spellings += [f"{x} of {names(tie.left)[0]}" for x in ("definition", "def", "choice")]
             spellings += ["definition"] * (tie.relation == "=" and fact.shown)
-        statements = [*setting.ties[name], *(rule.statement for rule in setting.rules[name])]
-        if any(_mentions(words, spelling) for spelling in spellings) or any(
-            _says(formula, statement, setting) for formula in formulas for statement in statements
-        ):
+        says = (_says(x, y, setting) for x in formulas for y in setting.statements(name))
+        if any(_mentions(words, spelling) for spelling in spellings) or any(says):
             found.append(name)
     if found:
         return found
     # A formula may also be a fact's consequence, as l**2 <= 1 is, or one case of a rule.
-    for formula in formulas:
-        if {*formula.names()} <= {*setting.names} and not gives([], formula):
-            found += [name for name in setting.facts if gives([name], formula)][:1]
+    options = [
+        name for name in setting.facts if formulas or {*words.split()} & _about(name, setting)
+    ]
+    for said in formulas or [step] * bool(options):
+        if {*said.names()} <= {*setting.names} and not gives([], said):
+            found += [name for name in options if gives([name], said)][:1]
     return list(dict.fromkeys(found))
+
+
+def _about(name: str, setting: Setting) -> set[str]:
+    """A fact's symbols, and the longer words in their meanings."""
+    symbols = {x for said in setting.statements(name) for x in said.names()} & {*setting.symbols}
+    meanings = " ".join(setting.symbols[x].meaning for x in symbols)
+    words = [*symbols - {"a"}, *re.findall(r"\b(?!which|their|above)\w{5,}", meanings)]
+    return {*_stems(" ".join(words)).split()}
 
 
 def _stems(text: str) -> str:

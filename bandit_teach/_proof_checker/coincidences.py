@@ -7,11 +7,15 @@ from .settings import Setting
 
 def coincidence(one: Expression, other: Expression, setting: Setting, games: Games) -> str:
     """Why the equality of two lines in these games is no proof of it, if it is none."""
-    weights = summed(one, setting) & summed(other, setting)
+    # A line may show fewer of the sums than the other, having put 1 for the rest.
+    fewer, more = sorted((summed(one, setting), summed(other, setting)), key=len)
+    weights = fewer if fewer <= more else fewer | more
     if weights and not agree_unnormalised(one, other, weights, games):
         return "The sums agree only because weights add up to 1. Check their signs and terms."
     for a, b in (one, other), (other, one):
-        new = {mean for x in calls(a, "/") for mean in _means(x[2], games)} - _means(b, games)
+        inverted = [x[1] for x in calls(a, "**") if (games(x[2]) < 0).all()]
+        divisors = [x[2] for x in calls(a, "/")] + inverted
+        new = {mean for x in divisors for mean in _means(x, games)} - _means(b, games)
         if new and _means(b, games) - _means(a, games):
             is_algebra = true_where_defined(Statement(a, "=", b), setting.loose())
             return "" if is_algebra else "The mean of a ratio is not the ratio of the means."

@@ -192,7 +192,7 @@ class Parser:
         if self.take(_pattern(self.looks.get("E", "E"))):
             return self._function("E", self.place - 1)
         if self.sees(_OPEN):
-            return self._one(self._bracket(), "A bracket holds one expression.")
+            return self._bracket(1, "A bracket holds one expression.")[0]
         if bar := self.take(_BAR):
             outer, self.in_bars = self.in_bars, True
             inside, self.in_bars = self.sum(), outer
@@ -229,7 +229,7 @@ class Parser:
             return self._symbol(word[0][0], word.start())
         return self.atom()
 
-    def _bracket(self) -> list[Expression]:
+    def _bracket(self, most: int, too_many: str, place: int | None = None) -> list[Expression]:
         start, outer, self.in_bars = self.place, self.in_bars, False
         self.take(_OPEN)
         inside = [self.comparison()]
@@ -240,13 +240,11 @@ class Parser:
         if not self.take(_CLOSE):
             raise self.stray()
         self.in_bars = outer
-        is_dot = len(inside) == 2 and self.text.startswith(("⟨", r"\langle"), start)
-        return [("sum_k", ("*", *inside))] if is_dot else inside
-
-    def _one(self, inside: list[Expression], message: str, place: int | None = None) -> Expression:
-        if len(inside) > 1:
-            raise self.slip(message, place)
-        return inside[0]
+        if len(inside) == 2 and self.text.startswith(("⟨", r"\langle"), start):
+            return [("sum_k", ("*", *inside))]
+        if len(inside) > most:
+            raise self.slip(too_many, place)
+        return inside
 
     def _name(self) -> str:
         """In one spelling: η is eta, and both \\hat{\\ell} and l_hat are lhat."""
@@ -328,10 +326,10 @@ class Parser:
             return (f"{name}_k" if name in REDUCTIONS else name, inside)
         if name == "P" and (symbol := self._printed_symbol(self.indicators)):
             return ("E", symbol)  # P(A), where 1{A} is a symbol
-        operands = self._bracket()
-        if name in ("min", "max") and len(operands) <= 2:
-            return (name, *operands) if len(operands) == 2 else (f"{name}_k", *operands)
-        inside = self._one(operands, f"{name} takes one expression in its brackets.", start)
+        most, count = (2, "two expressions") if name in REDUCTIONS else (1, "one expression")
+        inside, *more = self._bracket(most, f"{name} takes {count} in its brackets.", start)
+        if name in REDUCTIONS:  # min or max
+            return (name, inside, *more) if more else (f"{name}_k", inside)
         if name == "P" and self._is_indicator(inside):
             return ("E", inside)
         if name == "P" and not (isinstance(inside, tuple) and inside[0] in OPPOSITE):
@@ -373,6 +371,7 @@ def _pattern(look: str) -> str:
     for word in re.findall(r"\\?[A-Za-z]+|\\[{}]|[^\s\\]", re.sub(r"\\[,;! ]", " ", look)):
         name = SPELLINGS.get(word.lstrip("\\"), word.lstrip("\\"))
         forms = [re.escape(word), *(re.escape(x) for x, y in SPELLINGS.items() if y == name)]
+        forms += {r"\lt": ["<"], r"\ge": [r"\\geq", ">=", "≥"]}.get(word, [])
         piece = f"(?:{'|'.join(forms)})" + r"(?![A-Za-z])" * word[-1].isalpha()
         is_letter = word[-1].isalnum() or word == "*"
         font = rf"(?:{_FONT}\s*)?"

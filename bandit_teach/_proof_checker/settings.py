@@ -126,9 +126,8 @@ class Setting:
         names = list(dict.fromkeys([*self.names, *PLACEHOLDERS]))
         return read_statement(text, names, Print(self.indices))
 
-    def is_strict(self, name: str) -> bool:
-        statements = [*self.ties_of([name]), *(rule.statement for rule in self.rules[name])]
-        return any(statement.relation in ("<", ">") for statement in statements)
+    def statements(self, name: str) -> list[Statement]:
+        return [*self.ties_of([name]), *(rule.statement for rule in self.rules[name])]
 
     def real(self) -> list[Games]:
         """Games in which all that is given holds, from the smallest up."""

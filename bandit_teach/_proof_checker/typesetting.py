@@ -112,8 +112,6 @@ def typed(expression: Expression, notation: Mapping[str, Expression], indices: s
                 return "e", ATOM
             case ("**", 1.0, _):
                 return write(1.0)
-            case ("+", a, ("negative", b)):
-                return write(("-", a, b))
             case ("+", a, b) if held(b).startswith("-"):
                 return f"{held(a)} - {held(b)[1:]}", SUM
             case ("*", a, ("/", 1.0, b)):

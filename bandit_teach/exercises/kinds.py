@@ -15,7 +15,7 @@ from .._support.tables import read_row
 from ..environments import Bernoulli, LossTable
 from .functions import Overdue, call, failure, source
 from .proof_mathml import with_mathml
-from .reply import Reply, delivered, folded, prose
+from .reply import Reply, delivered, prose
 from .values import agree, floats, plain, rounds_to, written
 
 Case = tuple[Any, ...]
@@ -73,7 +73,7 @@ class Exercise:
         end = f"There are no more hints. {ask} shows the answer."
         html = prose(end)
         for line in reversed(lines[number:]):
-            html = folded("Next hint", prose(line) + html)
+            html = f"<details><summary>Next hint</summary>{prose(line)}{html}</details>"
         if number < len(hints):
             ask = f'exercises.hint("{self.name}", ' if self.name else "The method .hint("
             end = f"{ask}{number + 1}) gives the next hint."

@@ -72,10 +72,6 @@ def prose(text: str) -> str:
     return f'<div style="white-space:pre-wrap">{escape(text)}</div>'
 
 
-def folded(title: str, html: str) -> str:
-    return f'<details><summary style="cursor:pointer">{title}</summary>{html}</details>'
-
-
 def delivered(reply: Reply, first: bool) -> Reply:
     """Make sure that the reply is shown, even if it is not the last value in its cell.
 

@@ -36,7 +36,7 @@ ESTIMATE = Fact(
 JENSEN = Fact(
     "E(min_k(X)) <= min_k(E(X))",
     "max_k(E(X)) <= E(max_k(X))",
-    also=["link 4", "concave", "convex", "minimum", "minima", "min", "smallest"],
+    also=["Jensen", "link 4", "concave", "convex", "minimum", "minima", "min", "smallest"],
 )
 LARGEST = Fact(
     "sum_k(X) >= max_k(X)",

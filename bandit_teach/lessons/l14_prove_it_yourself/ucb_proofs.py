@@ -379,7 +379,7 @@ def _pulls(least_alpha: float, tail: str, bound: str) -> dict[str, Any]:
                 "sum_t(t**(1 - X)) <= 1 / (X - 2)",
                 "sum_t(t**(-Y)) <= 1 / (Y - 1)",
                 when=["X > 2", "Y > 1", "X = max_t(X)", "Y = max_t(Y)"],
-                also=["series", "integrate", "converges"],
+                also=["series", "integrate", "int", "converges"],
             ),
             "rounding": Fact("u <= 8 * alpha * log(T) / Delta**2 + 1", also=["ceil", "lceil"]),
         },

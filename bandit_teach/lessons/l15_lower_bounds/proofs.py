@@ -211,7 +211,7 @@ COINS = Chain(
             "X * Delta**2 <= X / 32",
             when="X >= 0",
             note="That is, Δ² is at most 1/32.",
-            also=["1/32", "assumption"],
+            also=["1/32", "assumption", "denominator"],
         ),
     },
     solution="""
