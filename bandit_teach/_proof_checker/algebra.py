@@ -36,11 +36,8 @@ class Algebra:
             return False
         games = typical(sizes)
         # A symbol that is defined by a choice, such as r = max(a, b), holds that choice.
-        defined = {
-            left: right
-            for left, relation, right in games.ties
-            if relation == "=" and isinstance(left, str) and self._choices(right)
-        }
+        equalities = [tie for tie in games.ties if tie.relation == "="]
+        defined = {a: b for a, _, b in equalities if isinstance(a, str) and self._choices(b)}
         one, other = (_squared(substitute(x, defined), self.signs) for x in (one, other))
         stated = [tie.difference for tie in games.ties if tie.left not in defined]
         groups = self._groups(("-", one, other), stated, self.sample(games))

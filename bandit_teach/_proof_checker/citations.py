@@ -14,7 +14,8 @@ from .reading import read_statement, relations
 from .settings import PLACEHOLDERS, Setting, expanded
 
 _BETWEEN_CLAUSES = re.compile(r"[;:]|,(?![^()]*\))|\b(?:and|as|for|if|on|with|when|where|so)\b")
-_ENDING = re.compile(r"(?<=[a-z]{4})(?:edness|ness|ity|ence|ent|ing|ion|ed|es|s|e)$")
+_ENDING = re.compile(r"(?<=[a-z]{4})(?:edness|ness|ities|ity|ence|ent|ing|ion|ed|es|s|e)$")
+_EMPTY_WORDS = "a the this that here and for with from when which are not has also above inequality"
 
 
 def cited(
@@ -24,7 +25,7 @@ def cited(
     lets: Mapping[str, Expression],
     gives: Callable[[list[str], Statement], bool],
 ) -> list[str]:
-    """A fact is cited by a name, by a formula that it gives, or by words about its symbols.
+    """A fact is cited by a name, by a formula that it gives, or by words about it.
 
     `gives` says whether a statement follows from some facts.
     """
@@ -47,24 +48,25 @@ def cited(
         says = (_says(x, y, setting) for x in formulas for y in setting.statements(name))
         if any(_mentions(words, spelling) for spelling in spellings) or any(says):
             found.append(name)
-    if found:
+    if any(_mentions(words, name) for name in found) or (found and gives(found, step)):
         return found
     # A formula may also be a fact's consequence, as l**2 <= 1 is, or one case of a rule.
-    options = [
-        name for name in setting.facts if formulas or {*words.split()} & _about(name, setting)
-    ]
-    for said in formulas or [step] * bool(options):
-        if {*said.names()} <= {*setting.names} and not gives([], said):
-            found += [name for name in options if gives([name], said)][:1]
+    for formula in formulas:
+        if {*formula.names()} <= {*setting.names} and not gives([], formula):
+            found += [name for name in setting.facts if gives([name], formula)][:1]
+    # Other words cite the one fact that gives the step, if they speak of what it is about.
+    if all(formula.relation == "=" for formula in formulas):
+        about = [name for name in setting.facts if {*words.split()} & _about(name, setting)]
+        found = [name for name in about if gives([name], step)][:1] or found
     return list(dict.fromkeys(found))
 
 
 def _about(name: str, setting: Setting) -> set[str]:
-    """A fact's symbols, and the longer words in their meanings."""
+    """A fact's symbols, and the words of their meanings, of its note and of its other names."""
     symbols = {x for said in setting.statements(name) for x in said.names()} & {*setting.symbols}
-    meanings = " ".join(setting.symbols[x].meaning for x in symbols)
-    words = [*symbols - {"a"}, *re.findall(r"\b(?!which|their|above)\w{5,}", meanings)]
-    return {*_stems(" ".join(words)).split()}
+    fact, meanings = setting.facts[name], [setting.symbols[x].meaning for x in symbols]
+    words = re.findall(r"[A-Za-z]{3,}", " ".join([*meanings, fact.note, *fact.also]))
+    return {*_stems(" ".join([*symbols, *words])).split()} - {*_stems(_EMPTY_WORDS).split()}
 
 
 def _stems(text: str) -> str:

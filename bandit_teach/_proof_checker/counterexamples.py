@@ -23,15 +23,13 @@ def _failure(statement: Statement, setting: Setting, games: Games, fails: Array)
     place, shape = tuple(np.argwhere(fails)[0]), fails.shape
     # Name the statement's symbols, and those from which the definitions compute them.
     shown = set(statement.names())
-    ties = [*setting.given, *(tie for ties in setting.ties.values() for tie in ties)]
+    ties = [*setting.given, *setting.ties_of(setting.facts)]
     for tie in ties * len(ties):
         if tie.relation == "=" and tie.left in shown:
             shown |= {*names(tie.right)}
     if setting.draws and any(games(name).shape[RUN] > 1 for name in shown):
         shown.add(setting.draws)
-    copies = {
-        tie.left: tie.right for tie in ties if tie.relation == "=" and tie.right in setting.symbols
-    }
+    copies = {a: b for a, relation, b in ties if relation == "=" and b in setting.symbols}
     shown = {str(copies.get(name, name)) for name in shown}
 
     aliases = {value: name for name, value in setting.notation.items()}

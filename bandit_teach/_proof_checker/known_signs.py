@@ -75,13 +75,12 @@ class KnownSigns(Signs):
     def unmet(self, line: Expression) -> Statement | None:
         """A condition for the line to have a value, if there is one that is not evident."""
         for operand, need in self._needs(line):
-            if need == "nonzero" and not (
-                self.range(operand).nonzero or self._granted(operand, need)
-            ):
+            known = self.range(operand)
+            if need == "nonzero" and not (known.nonzero or self._granted(operand, need)):
                 return Statement(operand, "≠", 0.0)
-            if need == "positive" and self.range(operand).low <= 0:
+            if need == "positive" and known.low <= 0:
                 return Statement(operand, ">", 0.0)
-            if need == "root" and self.range(operand).low < 0:
+            if need == "root" and known.low < 0:
                 return Statement(operand, ">=", 0.0)
             if need == "root" and not (self._plain(operand) or self._granted(operand, need)):
                 return Statement(operand, ">", 0.0)

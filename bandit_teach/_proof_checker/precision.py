@@ -21,9 +21,7 @@ def unmeasurable(line: Expression, own: Sequence[Expression], games: Games) -> s
     ordinary = np.ones(games.shape[0], bool)
     for part in dict.fromkeys(parts(line)):
         if isinstance(part, float) and part not in usual and float(f"{part:.{FIGURES}g}") != part:
-            return (
-                f"{part:.15g} has more than {FIGURES} figures. Write the exact value, as a formula."
-            )
+            return f"{part:.15g} has more than {FIGURES} figures. Write its exact formula."
         size = _size(part, games)
         size = np.where(np.isfinite(size), size, 1)  # having no value is reported elsewhere
         tiny = size < sizes.min(axis=0) / SPAN

@@ -372,7 +372,7 @@ def _pattern(look: str) -> str:
         name = SPELLINGS.get(word.lstrip("\\"), word.lstrip("\\"))
         forms = [re.escape(word), *(re.escape(x) for x, y in SPELLINGS.items() if y == name)]
         forms += {r"\lt": ["<"], r"\ge": [r"\\geq", ">=", "≥"]}.get(word, [])
-        piece = f"(?:{'|'.join(forms)})" + r"(?![A-Za-z])" * word[-1].isalpha()
+        piece = "(?:" + "|".join(x + "(?![A-Za-z])" * x[-1].isalpha() for x in forms) + ")"
         is_letter = word[-1].isalnum() or word == "*"
         font = rf"(?:{_FONT}\s*)?"
         pieces.append(rf"{font}(?:{piece}|\{{\s*{piece}\s*\}})" if is_letter else piece)

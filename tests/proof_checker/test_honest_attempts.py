@@ -73,6 +73,14 @@ SOUND = [
     ("prove_three_cases", "best > mustar # not_a; Delta^2 >= 4 h^2 # not_c;"
      "muhat + h <= mu + 2h # not_b; <= mustar # by the root of that; < best # line 1"),
     ("prove_divergence_positive", "sum_h(q - p) = 0; -KL <= sum_h(q) - 1 # logarithm; = 0"),
+    ("prove_commit", "R <= m Delta + T Delta q # two ways to gather regret;"
+     "<= m + T Delta q # no gap is wider; <= m + T/sqrt(2em) # hoeffding, peak"),
+    ("prove_pulls", "N <= u + 2 sum_t(t^(1 - alpha)) # counting, union, chernoff;"
+     "<= u + 2/(alpha - 2) # integral; <= 8 alpha ln T/Δ² + alpha/(alpha - 2)"
+     "# as u <= 1 + 8 alpha ln T/Δ²"),
+    ("prove_counting", r"N <= u + \sum_t 1[I_t = i](1 - 1[N_i<u]) # early;"
+     r"= u + \sum_t \mathbb{1}(I_t = i, N_i \geq u);"
+     "<= u + sum_t((a + b)(1 - few)) # lemma, threshold; <= u + sum_t(a + b) # drop"),
 ]  # fmt: skip
 
 
@@ -93,6 +101,11 @@ UNSOUND = [
     (GIBBS, "KL >= 0 # each term is positive", "needs a fact"),
     ("prove_estimates", "E(lhat) = E(l drawn)/E(w) # estimate", "ratio of the means"),
     ("prove_estimates", "P(I_t = k)/E(w) = E(drawn/w)", "ratio of the means"),
+    (GIBBS, "KL >= -log(sum_h(p)) # jensen", "alone does not give"),
+    ("prove_estimates", "E(lhat) = l E(drawn) E(w)^(-1) # estimate", "ratio of the means"),
+    ("prove_estimates", "E(min_k(Lhat)) <= min_k(E(Lhat)) # expectation is linear", "needs a fact"),
+    ("prove_overhead", "sum_k(l^2) <= K # this is clear from the above", "needs a fact"),
+    ("prove_overhead", "sum_k(l^2) <= K # because l >= 0", "needs a fact"),
     ("prove_coins", "-log(1 - 16 Delta^2) < log(1 + 32 Delta^2) # reciprocal", "gives only <="),
     ("prove_three_cases", "2h <= Delta; best > mu + 2h # not_a, above", "Give the reason"),
     ("prove_three_cases", "best >= mustar # not_a; 2h <= Delta # not_c", "Every step is sound"),

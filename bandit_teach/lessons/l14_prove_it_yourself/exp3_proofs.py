@@ -22,16 +22,7 @@ ESTIMATE = Fact(
     "p = w",
     note="Here drawn is 1 for the arm that is drawn, else 0. Give this reason also when you use "
     "that an arm is drawn with probability w, as in E(drawn / w) = 1.",
-    also=[
-        "unbiased",
-        "link 5",
-        "tower",
-        "estimator",
-        "importance",
-        "probability",
-        "lhat",
-        "I_t = k",
-    ],
+    also=["unbiased", "link 5", "tower", "estimator", "importance", "probability", "I_t = k"],
 )
 JENSEN = Fact(
     "E(min_k(X)) <= min_k(E(X))",
@@ -49,17 +40,18 @@ TELESCOPING = ["telescope", "potential", "update"]
 AT_MOST_1 = ["at most 1", "at most one", "0, 1", "0 and 1", "0 to 1", "zero and one", "exceed"]
 
 
-def _potential(loss: str, total: str, look: str) -> dict[str, Any]:
+def potential(loss: str, total: str, look: str, k: str = "k", prior: str = "") -> dict[str, Any]:
     """The notation of link 3, for a loss whose sum over the rounds is `total`, typeset `look`."""
+    weighted = f"sum_{k}({prior} * " if prior else f"sum_{k}("
     entries = {
-        "m": (f"-log(sum_k(w * exp(-eta * {loss}))) / eta", "m_t"),
-        total: (f"sum_t({loss})", f"{look}_T^k"),
-        "Lbefore": (f"earlier({loss})", f"{look}_{{t-1}}^k"),
-        "Lafter": (f"Lbefore + {loss}", f"{look}_t^k"),
-        "Wbefore": ("sum_k(exp(-eta * Lbefore))", "W_{t-1}"),
-        "W": ("sum_k(exp(-eta * Lafter))", "W_t"),
-        "W0": ("sum_k(exp(0))", "W_0"),
-        "WT": (f"sum_k(exp(-eta * {total}))", "W_T"),
+        "m": (f"-log(sum_{k}(w * exp(-eta * {loss}))) / eta", "m_t"),
+        total: (f"sum_t({loss})", f"{look}_T^{k}"),
+        "Lbefore": (f"earlier({loss})", f"{look}_{{t-1}}^{k}"),
+        "Lafter": (f"Lbefore + {loss}", f"{look}_t^{k}"),
+        "Wbefore": (f"{weighted}exp(-eta * Lbefore))", "W_{t-1}"),
+        "W": (f"{weighted}exp(-eta * Lafter))", "W_t"),
+        "W0": (f"{weighted}exp(0))", "W_0"),
+        "WT": (f"{weighted}exp(-eta * {total}))", "W_T"),
     }
     notation, tex = ({name: entry[i] for name, entry in entries.items()} for i in (0, 1))
     return {"notation": notation, "tex": tex}
@@ -108,7 +100,7 @@ MIX_LOSS = Chain(
             "exp(X) <= 1 + X + X**2 / 2",
             when="X <= 0",
             note="This is link 1.",
-            also=["link 1", "Taylor", "quadratic"],
+            also=["link 1", "Taylor", "quadratic", "exponential"],
         ),
         "logarithm": Fact(
             "log(1 + X) <= X",
@@ -139,7 +131,7 @@ TELESCOPE = Chain(
         "lhat": Symbol("the estimates on one run, at least 0", 0, 20, per="round arm"),
         "eta": ETA,
     },
-    **_potential("lhat", "Lhat", r"\hat L"),
+    **potential("lhat", "Lhat", r"\hat L"),
     facts={
         "weights": Fact("w = exp(-eta * Lbefore) / Wbefore", also=TELESCOPING),
         "largest": LARGEST,
@@ -186,8 +178,7 @@ OVERHEAD = Chain(
         "Within one round the weights are fixed, so E may move inside the sum and past w.",
         "Arm k's estimate is l / w with probability w, and otherwise 0. What is E(lhat**2)?",
     ],
-    why="The square brings two factors of $1/w$. The weight and the chance of the draw cancel "
-    "them.",
+    why="The square brings two factors of $1/w$. The weight and the draw's chance cancel them.",
 )
 
 ESTIMATES = Chain(
@@ -352,7 +343,7 @@ TUNING = Chain(
 HEDGE = Chain(
     claim="sum_t(sum_k(w * l)) - min_k(L) <= log(K) / eta + eta * T / 8",
     symbols={"w": ALL_WEIGHTS, "l": Symbol("the losses, from 0 to 1", per="round arm"), "eta": ETA},
-    **_potential("l", "L", "L"),
+    **potential("l", "L", "L"),
     facts={
         "hoeffding": Fact(
             "log(sum_k(w * exp(X * l))) <= X * sum_k(w * l) + X**2 / 8",

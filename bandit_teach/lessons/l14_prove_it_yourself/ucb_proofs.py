@@ -117,9 +117,7 @@ CHERNOFF = Chain(
     """,
     hints=[
         "Markov's Y and Z are the two sides of the event in the line above.",
-        "The exponent $s\\lambda^2/2 - \\lambda s\\varepsilon$ is a parabola in "
-        "$\\lambda$. Where is "
-        "its derivative 0?",
+        "The exponent $s\\lambda^2/2 - \\lambda s\\varepsilon$ is a parabola. Where is it least?",
     ],
     why="Every $\\lambda > 0$ gives a true bound, so we may take the best.",
 )
@@ -137,8 +135,7 @@ HOEFFDING = Chain(
     =  exp(-2 * s * eps**2)                                      # algebra
     """,
     hints=[
-        "Follow Chernoff's proof, with X - mu in the place of mu - X. Leave lam open until "
-        "the end.",
+        "Follow Chernoff's proof, with X - mu in place of mu - X. Leave lam open until the end.",
         "The exponent comes to $s\\lambda^2/8 - \\lambda s\\varepsilon$. Its best $\\lambda$ is no "
         "longer $\\varepsilon$.",
     ],
@@ -188,8 +185,7 @@ THREE_CASES = Chain(
     >= muhat + h      # not_b
     """,
     hints=[
-        "Go down from the best arm's upper bound: to its mean, to arm i's mean, to arm i's "
-        "estimate.",
+        "Go down from the best arm's upper bound: to its mean, then arm i's mean and estimate.",
         "Put the smallest N that not_c allows into h. How many half-widths fit in the gap?",
     ],
     why="One half-width covers the error of the estimate, and the other is the bonus. That 2, "
@@ -212,9 +208,8 @@ COUNTING = Order(
             "Chernoff's bound at $s = N_*$ shows that (a) has probability at most $t^{-\\alpha}$.",
             flaw="Chernoff's bound is for a count that is fixed in advance, and $N_*$ depends on "
             "the rewards. Take Gaussian rewards, $t = 1000$, $\\alpha = 2.5$, and a rule "
-            "that stops "
-            "pulling the arm as soon as it looks too bad. Then (a) can occur at any count, and "
-            "its probability is about four times $t^{-\\alpha}$.",
+            "that stops pulling the arm as soon as it looks too bad. Then (a) can occur at any "
+            "count, and its probability is about four times $t^{-\\alpha}$.",
         ),
         "D": Line(
             "If (a) or (b) holds in round $t$, then for some $s \\le t$ the mean of that arm's "
@@ -332,7 +327,9 @@ UNION = Chain(
         "stack": Fact("a <= max_s(low)", note="Case (a) needs some count s that is too low."),
         "union": Fact("max_s(X) <= sum_s(X)", when="X >= 0", note="This gives the union bound."),
         "largest": Fact(
-            "sum_s(X) <= t * max_s(X)", also=["t terms", "t counts", "maximum", "at most q"]
+            "sum_s(X) <= t * max_s(X)",
+            "X <= max_s(X)",
+            also=["t terms", "t counts", "maximum", "at most q"],
         ),
     },
     solution="""
@@ -468,8 +465,7 @@ SPLIT = Order(
     solution="F D E A G B",
     hints=[
         "There are two cases: a small gap and a large one.",
-        "The theorem is useful only for the large gap. A small gap is cheap however often "
-        "it is pulled.",
+        "The theorem helps only with the large gap. A small gap is cheap even with many pulls.",
     ],
     why="An arm with a large gap is rarely pulled, and an arm with a small gap costs little.",
 )
@@ -503,8 +499,7 @@ NO_GAPS = Chain(
     """,
     hints=[
         "Split with X = delta, and sum over the arms. Leave delta open until the end.",
-        "You reach $\\delta T + CK/\\delta$, whose two terms have a fixed product. So the sum is "
-        "least when they are equal.",
+        "You reach $\\delta T + CK/\\delta$. That sum is least when its two terms are equal.",
     ],
     why="The worst gap is about $\\sqrt{K \\ln T / T}$: too small to detect, and large enough "
     "to hurt.",
