@@ -41,7 +41,8 @@ def live_address(printed: str) -> str | None:
 def serving(command: Sequence[str]) -> Iterator[str]:
     """Run a Jupyter server with no settings of the user's. Yield the address that it prints."""
     with tempfile.TemporaryDirectory() as scratch:
-        folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+        # The runtime folder stays the user's. Its note that numba's cache is full saves seconds.
+        folders = ("JUPYTER_CONFIG_DIR", "IPYTHONDIR")
         environment = os.environ | dict.fromkeys(folders, scratch)
         log = Path(scratch, "log")
         with log.open("w") as sink:
@@ -79,6 +80,24 @@ def open_notebook(page: Page, address: str, name: str) -> None:
     """Open one notebook alone, and wait for its kernel."""
     origin, token = re.fullmatch(r"(http://[^/]+).*token=(\w+)", address).groups()
     page.goto(f"{origin}/lab/tree/{name}?token={token}&reset")
+    wait_for_kernel(page)
+
+
+def switch_notebook(page: Page, address: str, name: str) -> None:
+    """Like `open_notebook`, with a new kernel, but JupyterLab is not loaded a second time."""
+    if not page.evaluate("!!window.jupyterapp"):
+        return open_notebook(page, address, name)
+    page.evaluate(
+        """async (path) => {
+          await jupyterapp.serviceManager.sessions.shutdownAll();
+          [...jupyterapp.shell.widgets("main")].forEach((widget) => widget.dispose());
+          await (await jupyterapp.commands.execute("docmanager:open", { path })).context.ready;
+        }""",
+        name,
+    )
+    page.wait_for_function(
+        "(path) => jupyterapp.shell.currentWidget?.context?.path === path", arg=name
+    )
     wait_for_kernel(page)
 
 

@@ -1,5 +1,6 @@
 """The course as a user gets it: in a clean environment, far from the checkout."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -74,6 +75,15 @@ def test_the_wheel_opens_the_course_and_its_slides(wheel, command, tmp_path):
             page.goto(address)
             page.locator(".bt-slide .bt-view[data-drawn]").nth(panel_count(ONE) - 1).wait_for()
             assert page.locator(".bt-failed").count() == 0
+
+
+def test_libraries_and_extras_can_be_added_to_the_command(wheel, command, tmp_path):
+    install("A wheel", cwd=wheel.parent)
+    python = tmp_path / "tools/bandit-teach" / ("Scripts" if os.name == "nt" else "bin") / "python"
+    run(python, "-m", "IPython", "-c", "%pip install cycler")  # a small part of matplotlib
+    advise = "from bandit_teach._support.extras import *; print(missing_extra('site', ''))"
+    run(run(python, "-c", advise).split("`")[3], shell=True)
+    run(python, "-c", "import cycler, uv")
 
 
 def test_an_installed_release_is_upgraded_from_git(repository, command, tmp_path):

@@ -32,8 +32,7 @@ def opened(folder, page):
     with lab.course(folder) as address:
 
         def open_alone(name, button=True):
-            page.evaluate("window.jupyterapp?.serviceManager.sessions.shutdownAll()")
-            lab.open_notebook(page, address, name)
+            lab.switch_notebook(page, address, name)
             expect(page.get_by_role("button", name="Bring to life")).to_have_count(int(button))
             return page
 
@@ -111,6 +110,7 @@ HIDE = """{
 def hiding(page, *names):
     script = f"{(EXTENSIONS / 'bandit-teach/index.js').read_text('utf-8')}\n{HIDE}"
     body = script.replace("HIDDEN", json.dumps(names))
+    page.goto("about:blank")  # so that JupyterLab is loaded again
     kind = "text/javascript; charset=utf-8"
     with page.route("**/bandit-teach/index.js*", lambda r: r.fulfill(body=body, content_type=kind)):
         yield

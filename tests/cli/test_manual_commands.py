@@ -110,6 +110,13 @@ def test_the_readmes_line_installs_the_course_and_no_more(home):
     assert not installed & {"playwright", "mypy", "river", "nbgrader"}
 
 
+@pytest.mark.browser
+def test_a_library_that_is_added_with_pip_survives_the_next_launch(home):
+    execute('.uv/bin/uv run ipython -c "%pip install cycler"')  # a small part of matplotlib
+    execute("bandit-teach --copy-only")
+    execute('.uv/bin/uv run python -c "import cycler"')
+
+
 # The website's own tests run its commands.
 @pytest.mark.browser
 @pytest.mark.parametrize("page", [p for p in PAGES if commands(p) and p != "website.md"])

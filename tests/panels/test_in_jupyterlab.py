@@ -3,6 +3,7 @@
 import re
 import urllib.error
 import urllib.request
+from functools import partial
 from xml.etree import ElementTree
 
 import lab
@@ -45,17 +46,24 @@ def address(folder):
         yield address
 
 
-@pytest.fixture
-def page(address, request):
-    with lab.browser(**getattr(request, "param", {})) as page:
-        elsewhere = []
-        page.on(
-            "request",
-            lambda r: re.match(r"https?://(?!localhost|127)", r.url) and elsewhere.append(r.url),
-        )
+@pytest.fixture(scope="module")
+def tab(address):
+    """The tests share it, since JupyterLab takes longer to load than most of them take to run."""
+    with lab.browser() as page:
         yield page
-        page.evaluate("window.jupyterapp?.serviceManager.sessions.shutdownAll()")
-        assert elsewhere == []
+
+
+@pytest.fixture
+def page(tab):
+    requested = []
+
+    def note(request):
+        requested.append(request.url)
+
+    tab.on("request", note)
+    yield tab
+    tab.remove_listener("request", note)
+    assert [url for url in requested if re.match(r"https?://(?!localhost|127)", url)] == []
 
 
 @pytest.fixture
@@ -65,7 +73,7 @@ def opening(page, address, folder, request):
     def opened(*sources):
         name = f"{request.function.__name__}.ipynb"
         lab.write_notebook(folder / name, "from bandit_teach import panels", *sources)
-        lab.open_notebook(page, address, name)
+        lab.switch_notebook(page, address, name)
 
     return opened
 
@@ -101,11 +109,12 @@ def test_a_typed_value_is_used_or_put_back_with_a_message(page, opening):
         readout = lab.type_value(panel, label, text)
         expect(sentence).to_contain_text(f"{given} ")
         expect(readout).to_have_text(shown)
-        expect(notice).to_be_hidden()
         lab.type_value(panel, label, bad, key="Tab")
         expect(notice).to_contain_text(message)
         expect(readout).to_have_text(shown)
         expect(sentence).to_contain_text(f"{given} ")
+        lab.type_value(panel, label, text)  # the notice stays until this control gets a value
+        expect(notice).to_be_hidden()
     expect(panel.get_by_role("checkbox")).not_to_be_checked()
 
     # The handle follows a typed value, and still reaches the ends.
@@ -208,30 +217,6 @@ def test_by_keyboard_and_screen_reader(page, opening):
     expect(panel.locator(".bt-sentence")).to_contain_text("t=1 ")
 
 
-def test_a_slow_browser_draws_every_panel_and_the_words_come_first(page, opening):
-    opening("panels.first_look()", "panels.ucb_steps()")
-    page.evaluate("""() => {
-      // anywidget gives up on a widget whose script takes two seconds to load. Let them all.
-      const timeout = AbortSignal.timeout.bind(AbortSignal);
-      AbortSignal.timeout = (ms) => (ms === 2000 ? new (class extends EventTarget {
-        addEventListener(_, late) { late(); }
-      })() : timeout(ms));
-      // And let plotly.js arrive only when the test says so.
-      window.banditTeach = {};
-      const arrived = new Promise((resolve) => (banditTeach.loaded = resolve));
-      banditTeach.plotly = new Promise((resolve) => (window.release = () => resolve(arrived)));
-    }""")
-    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 5})
-    lab.run_command(page, "notebook:run-all-cells")
-    expect(page.locator(".bt-sentence")).to_have_text([re.compile(r"\d")] * 2)
-    assert page.locator(".bt-view[data-drawn]").count() == 0
-    page.evaluate("release()")
-    expect(page.locator(".bt-view[data-drawn] .bt-plot .cartesianlayer")).to_have_count(2)
-    last = page.locator(".bt-panel").last
-    last.get_by_role("button", name="Next").click()
-    expect(last.locator(".bt-sentence")).to_contain_text("Round 31 ")
-
-
 def test_rough_use(page, opening):
     opening("panels.ucb_steps(means={'<img src=x onerror=alert(1)>': 0.9, '<b>b</b>': 0.1})")
     panel = lab.run_all(page).first
@@ -274,7 +259,7 @@ def test_a_lesson_shows_its_pictures_and_comes_back_to_life_in_place(page, addre
         expect(button).to_be_enabled()
         assert page.locator(".bt-panel").last.bounding_box()["y"] == pytest.approx(place, abs=40)
 
-    lab.open_notebook(page, address, name)
+    lab.switch_notebook(page, address, name)
     revives(stills.last)
     lab.run_command(page, "docmanager:save")
     saved = (folder / name).read_text(encoding="utf-8")
@@ -284,8 +269,7 @@ def test_a_lesson_shows_its_pictures_and_comes_back_to_life_in_place(page, addre
     expect(live).to_have_count(count)
 
     lab.wait_for_kernel(page)
-    page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
-    lab.open_notebook(page, address, name)
+    lab.switch_notebook(page, address, name)
     expect(stills).to_have_count(count)
     assert page.get_by_text(re.compile("model not found|Loading widget")).count() == 0
     revives(button)
@@ -295,3 +279,31 @@ def test_a_lesson_shows_its_pictures_and_comes_back_to_life_in_place(page, addre
     button.click()
     expect(page.locator(".jupyter-widgets-disconnected")).to_have_count(0)
     expect(live).to_have_count(count)
+
+
+def test_a_slow_browser_draws_every_panel_and_the_words_come_first(page, opening, request):
+    page.goto("about:blank")  # this test needs a page that has no plotly.js yet, and spoils it
+    request.addfinalizer(lambda: page.goto("about:blank"))
+    opening("panels.first_look()", "panels.ucb_steps()")
+    page.evaluate("""() => {
+      // anywidget gives up on a widget whose script takes two seconds to load. Let them all.
+      const timeout = AbortSignal.timeout.bind(AbortSignal);
+      AbortSignal.timeout = (ms) => (ms === 2000 ? new (class extends EventTarget {
+        addEventListener(_, late) { late(); }
+      })() : timeout(ms));
+      // And let plotly.js arrive only when the test says so.
+      window.banditTeach = {};
+      const arrived = new Promise((resolve) => (banditTeach.loaded = resolve));
+      banditTeach.plotly = new Promise((resolve) => (window.release = () => resolve(arrived)));
+    }""")
+    throttle = partial(page.context.new_cdp_session(page).send, "Emulation.setCPUThrottlingRate")
+    request.addfinalizer(lambda: throttle({"rate": 1}))
+    throttle({"rate": 5})
+    lab.run_command(page, "notebook:run-all-cells")
+    expect(page.locator(".bt-sentence")).to_have_text([re.compile(r"\d")] * 2)
+    assert page.locator(".bt-view[data-drawn]").count() == 0
+    page.evaluate("release()")
+    expect(page.locator(".bt-view[data-drawn] .bt-plot .cartesianlayer")).to_have_count(2)
+    last = page.locator(".bt-panel").last
+    last.get_by_role("button", name="Next").click()
+    expect(last.locator(".bt-sentence")).to_contain_text("Round 31 ")
