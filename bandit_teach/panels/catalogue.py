@@ -113,9 +113,7 @@ def _opened_in(path: Path) -> Iterator[Entry]:
             headings |= re.findall(r"(?m)^(##?) +(.*)", re.sub(r"(?s)```.*?```", "", source))
             prose = source
         calls = re.findall(r"(?m)^panels\.(?!compare|sweep|gallery)(\w+)(\(.*\))$", source)
-        drawn = [
-            each for each in cell.get("outputs", []) if "bandit_teach" in each.get("metadata", {})
-        ]
+        drawn = [o for o in cell.get("outputs", []) if "bandit_teach" in o.get("metadata", {})]
         for (name, arguments), output in zip(calls[-1:], drawn[-1:], strict=False):
             question = "".join(output["data"]["text/plain"]).partition("\n")[0]
             description = output["metadata"].get("image/png", {}).get("alt", question)

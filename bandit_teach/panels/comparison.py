@@ -12,6 +12,7 @@ from ..learners import EXP3, UCB, FullInformation, Hedge, Learner, Own, TsallisI
 from ..simulation import Runs, simulate
 from . import kit
 from .kit.data_controls import MOST_ARMS
+from .kit.figure import label
 from .kit.styles import side_by_side
 
 MOST_LEARNERS = 10
@@ -156,7 +157,8 @@ def comparison(
     regret, score = ("pseudo-regret", "cost") if isinstance(world, Stochastic) else ["regret"] * 2
     summaries = {name: summary(runs) for name, runs in results.items()}
     top = 1.15 * max(max(each["90%"], each["mean"]) for each in summaries.values())
-    legend = [f"{i + 1}: {marked(name, results[name].learner)}" for i, name in enumerate(results)]
+    names = [marked(name, runs.learner) for name, runs in results.items()]
+    legend = [f"{i + 1}: {name}" for i, name in enumerate(names)]
 
     figure = kit.Figure(340)
     curves = figure.plot("round t", regret, "The mean", width=1.5)
@@ -165,12 +167,15 @@ def comparison(
         if standard_errors:
             mean, error = runs.curves.mean(axis=0), kit.standard_error(runs.curves)
             curves.band(runs.rounds, mean - error, mean + error, style)
+            curves.alone("mean ± one standard error", legendrank=2000)
             curves.line(runs.rounds, mean, legend[i], style)
         else:
             curves.spread(runs.rounds, runs.curves, legend[i], style)
+        curves.alone(names[i])
         if (bound := summaries[name]["bound"]) <= 1.5 * top:  # a higher one flattens the curves
             triangle = style._replace(symbol="triangle-down-open")
             curves.points([runs.T], [bound], f"bound for {i + 1}", triangle, 12)
+            curves.alone(f"bound for {name}")
         line = {"color": style.colour, "width": 1.5}
         finals.add("box", x0=i, y=runs.curves[:2000, -1], line=line, marker={"size": 3}, width=0.6)
     numbers = [str(i + 1) for i in range(len(results))]
@@ -179,13 +184,15 @@ def comparison(
     pulls = figure.plot("learner", "arm", "Pulls, %")
     shares = np.array([runs.pulls.mean(axis=0) / runs.T for runs in results.values()])
     busiest = np.sort(np.argsort(-shares.sum(axis=0), kind="stable")[:MOST_ARMS])
-    pulls.heatmap(shares[:, busiest], [world.names[k] for k in busiest], np.arange(len(results)))
+    arms = [world.names[k] for k in busiest]
+    pulls.heatmap(shares[:, busiest], arms, np.arange(len(results)), shading="share of the pulls")
     figure.traces[-1].update(
         text=(100 * shares[:, busiest].T).round(),
         texttemplate="%{text}",
         textfont={"color": figure.layout["font"]["color"]},
     )
     pulls.name_ticks(numbers)
+    finals.tick_names["x"] = pulls.tick_names["x"] = [*map(label, names)]
 
     if with_table:
         rows = [

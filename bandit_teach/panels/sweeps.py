@@ -88,7 +88,7 @@ def sweep(
                 bar.total, bar.unit, bar.unit_scale = len(values) * len(players), " games", False
                 played.append([])
                 for label, learner in players:
-                    result = simulate(learner, world, T, runs, seed)
+                    result = simulate(learner, world, T, runs, seed, rounds=T and [T])
                     regret = "pseudo-regret" if hasattr(result, "pseudo_regret") else "regret"
                     played[-1].append(_Point(label, learner, regret, summary(result)))
                     bar.update()
@@ -126,7 +126,7 @@ def _checked(made: Any, first: list[_Point]) -> tuple[list[tuple[str, Learner]],
         raise ValueError(f"game must always return {kit.counted(len(first), 'learner')}.")
     if isinstance(learners, Mapping) and {*dict(players)} == {*order}:
         players.sort(key=lambda player: order.index(player[0]))
-    return players, as_environment(environment), T
+    return players, as_environment(environment), None if T is None else whole("T", T)
 
 
 def _common(labels: list[str]) -> str:

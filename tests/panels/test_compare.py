@@ -140,3 +140,12 @@ def test_panels_remember_a_copy_of_the_courses_learners_and_none_of_a_readers():
     for each in (learner, bt.UCB(1), mine, mine):
         play(each, 5)
     assert len(seen) == 3 and seen[0] == learner and seen[0] is not learner
+
+
+def test_each_plot_alone_names_the_learners():
+    result = compare({"<a>": bt.UCB(1), "b": bt.Hedge()}, COINS, 20, 3, standard_errors=True)
+    curves, finals, pulls = result.plots
+    names = ("&lt;a&gt;", "b (sees every arm)")
+    assert {*names, "mean ± one standard error"} <= {t.name for t in curves.data if t.showlegend}
+    assert finals.layout.xaxis.ticktext == pulls.layout.xaxis.ticktext == names
+    assert result.table["bound"]["<a>"] == pytest.approx(8 * np.log(20) / 0.3 + 2 * 0.3)

@@ -1,13 +1,15 @@
+import io
 from functools import partial
 from itertools import count
 
 import numpy as np
 import pytest
 from scipy import stats
+from tqdm import tqdm
 
 import bandit_teach as bt
-from bandit_teach.panels import sweep
-from bandit_teach.simulation import game as games
+from bandit_teach.panels import sweep, sweeps
+from bandit_teach.simulation import show_progress
 
 SURE = bt.Bernoulli([1, 0])  # explore-then-commit's regret here is m
 
@@ -102,15 +104,18 @@ def test_named_values_tables_of_losses_and_full_information():
     assert result.figure.layout.yaxis.title.text == "mean regret"
 
 
-def test_one_bar_counts_the_games(monkeypatch, capsys):
-    monkeypatch.setattr(games, "SECONDS_BEFORE_BAR", 0)
-    monkeypatch.setattr(
-        games._Bar, "update", lambda bar, n=1: seen.append((bar.disable, bar.total))
-    )
-    seen = []
-    sweep(lambda m: ([bt.ExploreThenCommit(m), bt.UCB()], SURE, 9), [1, 2, 3], runs=2)
-    assert [total for hidden, total in seen if not hidden] == [6] * 6
-    assert games.show_progress.get()
+def test_one_bar_counts_the_games(monkeypatch):
+    text, inner_bars = io.StringIO(), []
+    shown = partial(tqdm, None, "", file=text, disable=False, mininterval=0, miniters=1)
+    monkeypatch.setattr(sweeps, "progress", shown)
+
+    def game(m):
+        inner_bars.append(show_progress.get())
+        return [bt.ExploreThenCommit(m), bt.UCB()], SURE, 9
+
+    sweep(game, [1, 2, 3], runs=2)
+    assert all(f" {done}/6 " in text.getvalue() for done in range(1, 7))
+    assert inner_bars == [False] * 3 and show_progress.get()
 
 
 def fine(m):

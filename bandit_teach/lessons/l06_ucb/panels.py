@@ -126,7 +126,7 @@ def interval_misses(alpha: float, N: int, rewards: str, seed: int) -> kit.Pictur
 def ucb_steps(alpha: float, T: int, means: Stochastic, t: int, seed: int) -> kit.Picture:
     run = kit.traced(UCB(alpha), means, T, seed)
     arm, estimates, widths = run.arms[t - 1], run.means[t - 1], run.half_widths[t - 1]
-    room = 0.35 + 0.7 * np.sqrt(alpha) + (np.max(means.sigma) if isinstance(means, Gaussian) else 0)
+    room = 0.35 + 0.7 * np.sqrt(alpha) + (means.sigma if isinstance(means, Gaussian) else 0)
     highest = run.ucb[t - 1, arm]
     ends = (means.means.min() - room, means.means.max() + room)
     if ends[1] - 0.2 * room < highest < np.inf:  # the tops decide, so they must stay in sight
