@@ -85,6 +85,7 @@ def test_without_solutions_nothing_gives_an_answer_away(tmp_path):
         new_code_cell('exercises.check("prove_overhead", ...)'),
         new_code_cell("print(6 * 7)\n1 / 0"),
         new_code_cell("from bandit_teach import panels\npanels.play_adversary()"),
+        new_code_cell("so_far = [0, 1]\npanels.play_bandit(moves=so_far)"),
         *(
             cell
             for number in range(3)
@@ -103,7 +104,7 @@ def test_without_solutions_nothing_gives_an_answer_away(tmp_path):
     assert not any(hidden in text for hidden in ("Seven", "Answer", "2.3", "Solution", "Proved"))
     assert "never falls" in text and "Any rearranging" in text  # a proof's lines, and its facts
     assert not re.search("Not (finished|attempted) yet|Start again", text)
-    assert "The notebook has a game here" in text
+    assert text.count("The notebook has a game here") == 1  # the other game is under way
     question = panels.leader_trap.__doc__.splitlines()[0]
     for page in PdfReader(tmp_path / "out.pdf").pages:
         on_page = " ".join(page.extract_text().split())

@@ -11,7 +11,7 @@ window.readyToPrint = () =>
 
 // A game with no moves has an empty picture, so one line stands in its place.
 function replaceEmptyGames() {
-  for (const game of all(".bt-panel:has(.bt-moves):not(.bt-has-moves *, :has(.bt-failed))")) {
+  for (const game of all(".bt-panel:has(.bt-unplayed):not(:has(.bt-failed))")) {
     const line = document.createElement("p");
     line.className = "bt-game";
     line.textContent = `The notebook has a game here: ${game.querySelector(".bt-title").textContent}`;

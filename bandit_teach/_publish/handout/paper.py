@@ -7,8 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from ... import exercises, panels
-from ...panels import kit
+from ... import exercises
 from ..cells import cut_into_slides, only_imports, opens_panel, without_answers, without_run_all
 
 _CHECKED = re.compile(r"""\bexercises\.check\(\s*["'](\w+)["']""")
@@ -30,9 +29,6 @@ def as_handout(notebook: NotebookNode, path: Path, solutions: bool) -> None:
             continue
         cell.metadata["worth_reading"] = not (opens_panel(cell) or only_imports(cell))
         cell.metadata["silent"] = bool(_HELPED.search(cell.source))
-        cell.metadata["has_moves"] = bool(re.search(r"\bmoves\s*=\s*[\[(]", cell.source)) or any(
-            isinstance(control, kit.Moves) and control.start for control in _controls(cell.source)
-        )
         for name in _CHECKED.findall(cell.source):
             # The reply to a blank answer lists a proof's claim, facts and lines.
             if name in exercises.names() and exercises.check(name, ...).html:
@@ -41,9 +37,3 @@ def as_handout(notebook: NotebookNode, path: Path, solutions: bool) -> None:
             if solutions:
                 shown = f"exercises.solution({name!r})"
                 notebook.cells.append(new_code_cell(shown, metadata={"solution": True}))
-
-
-def _controls(code: str) -> list[object]:
-    """The controls of the course's panels that this code opens."""
-    opened = (getattr(panels, name, None) for name in re.findall(r"\bpanels\.(\w+)\(", code))
-    return [each for panel in opened for each in getattr(panel, "controls", {}).values()]

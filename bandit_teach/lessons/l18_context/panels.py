@@ -14,6 +14,7 @@ from ...learners.exp4 import exp4_rate
 from ...panels import kit
 from ...simulation import Run, Runs, simulate, trace
 from ..common.drafts import rough_first
+from ..common.intervals import draw_intervals
 from ..common.verdicts import judged
 from .experts import MEANS, OFFERS, RULES, VISITORS, large_shop, small_shop
 from .linear import Terms, fresh_arms, on_circle, potential_bound, terms, theory_radius
@@ -154,6 +155,7 @@ def _rules_picture(N: int, seed: int, played: dict[int, tuple[Runs, Array]]) -> 
 
 PLANE = on_circle(np.radians([0, 55, 110, 200]))
 THETA, NOISE, PLANE_ROUNDS = np.array([0.45, 0.75]), 0.3, 200
+TRUTH = kit.INK._replace(symbol="x")
 
 
 @lru_cache(maxsize=4)
@@ -196,24 +198,14 @@ def lin_ucb_steps(radius: float, t: int, seed: int) -> kit.Picture:
         )
         plot.note(1.1 * x - 0.17 * y, 1.1 * y + 0.17 * x, str(k + 1))  # beside the tip
     plot.points(centre[:1], centre[1:], "estimate", kit.INK, size=9)
-    plot.points(THETA[:1], THETA[1:], "truth", kit.INK._replace(symbol="x"), size=11)
+    plot.points(THETA[:1], THETA[1:], "truth", TRUTH, size=11)
     plot.points(
         optimistic[:1], optimistic[1:], "optimistic θ", kit.BAD._replace(symbol="star"), size=15
     )
 
-    bars, names = figure.plot("arm", "reward", y_range=(-2.3, 2.3)), run.environment.names
-    bars.bars(
-        names,
-        2 * radius * widths,
-        digits=None,
-        hollow=True,
-        base=estimates - radius * widths,
-        width=0.45,
-    )
-    bars.points(np.arange(len(PLANE)), estimates, "estimate", kit.INK, size=9)
-    bars.points(
-        np.arange(len(PLANE)), PLANE @ THETA, "truth", kit.INK._replace(symbol="x"), size=11
-    )
+    bars = figure.plot("arm", "reward", y_range=(-2.3, 2.3))
+    draw_intervals(bars, run.environment.names, estimates, radius * widths, estimate="estimate")
+    bars.points(np.arange(len(PLANE)), PLANE @ THETA, "truth", TRUTH, size=11)
     bars.note(arm, min(run.index[t - 1, arm], 2), "▼ pulled", yanchor="bottom")
     inside = "contains" if known.errors[t - 1] <= radius else "does not contain"
     return figure, (
