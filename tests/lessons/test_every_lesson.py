@@ -16,6 +16,7 @@ from bandit_teach.panels.kit.sliders import LONGEST_WITHOUT_NUMBA, Sliding
 ROOT = Path(__file__).parents[2]
 SOURCES = sorted(ROOT.glob("notebooks/src/*.md"))
 each_source = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
+NO_CONTROLS = {"compare", "sweep", "save", "gallery"}
 # "Raise **T** to 10,000" gives the verb, the control and what follows it.
 ASKED = re.compile(
     r"\b(slide|drag|raise|lower|set|press|tick) \*\*(.+?)\*\*(?=(.{0,30}))", re.IGNORECASE
@@ -27,7 +28,7 @@ def calls(cell):
     is_plain_python = cell.cell_type == "code" and not re.search(r"^[%!]|\?$", cell.source, re.M)
     for node in ast.walk(ast.parse(cell.source if is_plain_python else "")):
         match node:
-            case ast.Call(ast.Attribute(ast.Name("panels"), name)) if name != "compare":
+            case ast.Call(ast.Attribute(ast.Name("panels"), name)) if name not in NO_CONTROLS:
                 numbers = [k for k in node.keywords if re.fullmatch(r"[\d.*\s]+", text_of(k))]
                 yield getattr(panels, name), {k.arg: eval(text_of(k)) for k in numbers}
 
@@ -108,7 +109,7 @@ def test_a_slider_can_go_where_the_text_sends_it_in_the_browser_too(source):
 
 
 def test_no_text_depends_on_the_light_theme():
-    reversed_by_the_dark_theme = r"\b(darker|darkest|lighter|lightest|paler|black|white)\b"
+    reversed_by_the_dark_theme = r"\b(darker|darkest|lighter|lightest|paler|black(?! friday)|white)\b"
     for path in [*SOURCES, *ROOT.glob("bandit_teach/lessons/*/panels.py")]:
         text = path.read_text(encoding="utf-8")
         assert not re.findall(reversed_by_the_dark_theme, text, re.IGNORECASE), path
