@@ -109,7 +109,7 @@ def test_a_slider_can_go_where_the_text_sends_it_in_the_browser_too(source):
 
 
 def test_no_text_depends_on_the_light_theme():
-    reversed_by_the_dark_theme = r"\b(darker|darkest|lighter|lightest|paler|black(?! friday)|white)\b"
+    reversed_in_the_dark = r"\b(darker|darkest|lighter|lightest|paler|black(?! friday)|white)\b"
     for path in [*SOURCES, *ROOT.glob("bandit_teach/lessons/*/panels.py")]:
         text = path.read_text(encoding="utf-8")
-        assert not re.findall(reversed_by_the_dark_theme, text, re.IGNORECASE), path
+        assert not re.findall(reversed_in_the_dark, text, re.IGNORECASE), path
