@@ -28,6 +28,7 @@ from statistics import mean, median
 
 from playwright.sync_api import Browser, Locator, Page
 
+from bandit_teach import _compiled
 from bandit_teach.panels.kit import chromium
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -116,7 +117,7 @@ def opened(checkout: Path, browser: Browser, is_cold: bool) -> Iterator[tuple[Pa
         os.environ["PYTHONPATH"] = str(checkout)  # for the command and its kernels
         if is_cold:
             os.environ["NUMBA_CACHE_DIR"] = cache
-        else:
+        elif _compiled.available():
             subprocess.check_output([sys.executable, "-m", "bandit_teach._compiled"], cwd=folder)
         lab.write_notebook(Path(folder, "nothing.ipynb"), NOTHING)
         with lab.course(Path(folder)) as address:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from decimal import Decimal
 from importlib import import_module
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -200,9 +201,10 @@ assert "plotly" not in sys.modules
 
 
 def test_the_table_lists_each_panel_once_under_its_own_lesson():
+    folders = [each.parent.name for each in Path(lessons.__path__[0]).glob("*/panels.py")]
     defined = [
         (name, module)
-        for module in lessons.modules("panels").values()
+        for module in (f"bandit_teach.lessons.{folder}.panels" for folder in folders)
         for name, each in vars(import_module(module)).items()
         if callable(each) and hasattr(each, "controls")
     ]
