@@ -227,12 +227,11 @@ class Games:
         """Set the tie's first symbol; or scale it, if it stands in a sum or an expectation."""
         name = names(tie.left)[0]
         target = self(tie.right) + {"<": -0.01, ">": 0.01}.get(tie.relation, 0)
-        if tie.left == name and tie.relation == "=":
-            return {name: target}
+        if tie.left == name:  # exactly: the room for rounding would matter to a tiny probability
+            clip = {"<": np.minimum, ">": np.maximum}.get(tie.relation[0])
+            return {name: clip(self(name), target) if clip else target}
         rest = np.nan_to_num(self(substitute(tie.left, {name: 0.0})), posinf=0, neginf=0)
-        solved = (
-            target if tie.left == name else self(name) * (target - rest) / (self(tie.left) - rest)
-        )
+        solved = self(name) * (target - rest) / (self(tie.left) - rest)
         return {name: np.where(self.satisfy(tie), self(name), solved)}
 
 

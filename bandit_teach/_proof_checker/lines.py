@@ -19,7 +19,7 @@ _ESCAPES = dict(zip("\a\b\f\v\t\r\n", "abfvtrn", strict=True))
 _NUMBERING = r"\\label\{[^{}]*\}|\\tag\{[\d.*]+\}|\\notag|\\nonumber"
 _LAYOUT = rf"\\(?:begin|end)\{{\w+\*?\}}|{_NUMBERING}|(?<=\\\\)\[\w+\]|(?<!\\)\\[\[\]]"
 _OPERATOR = r"[-+−*/]|\\cdot|\\times"
-_CONNECTIVE = r"(?i)^(?:\\text\{)?(?:so|hence|then|thus|therefore|now|first)\b[,: ]*\}?"
+_CONNECTIVE = r"(?i)^(?:\\text\{)?(?:[a-z ]{4,}[,:]|(?:so|hence|then|thus|therefore|now)\b)[, ]*\}?"
 _BRACED = r"\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
 _WORDS = rf"\\(?:text[a-z]*|mbox|tag\*?){_BRACED}"
 _ABOVE_SIGN = rf"\\(?:overset|underset|stackrel){_BRACED}{_BRACED}"
@@ -92,7 +92,7 @@ def _split(row: str, symbols: Collection[str]) -> tuple[str, str]:
     row, *reasons = re.split(r"#|%(?! ?\d+ *(?:#|$))", row, maxsplit=1)
     reasons += [above for above, _ in re.findall(_ABOVE_SIGN, row)]
     row = re.sub(_ABOVE_SIGN, r" \2 ", row)
-    for match in re.finditer(_REASON, row):
+    for match in re.finditer(_REASON, row[:1000]):  # a longer formula is refused anyway
         before, words = row[: match.start()], match[1]
         is_name = words and words.strip() in {*symbols, *FUNCTIONS, *SPELLINGS, "let", "Let"}
         is_outside = sum(map(before.count, "([{")) <= sum(map(before.count, ")]}"))

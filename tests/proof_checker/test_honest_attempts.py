@@ -81,6 +81,9 @@ SOUND = [
     ("prove_counting", r"N <= u + \sum_t 1[I_t = i](1 - 1[N_i<u]) # early;"
      r"= u + \sum_t \mathbb{1}(I_t = i, N_i \geq u);"
      "<= u + sum_t((a + b)(1 - few)) # lemma, threshold; <= u + sum_t(a + b) # drop"),
+    ("prove_bounded_pulls", "For one round: t q <= t^(1 - 4 alpha) # hoeffding;"
+     "N <= u + 2 sum_t(t q) # counting, union; <= u + 2 sum_t(t^(1 - 4 alpha)) # line 2;"
+     "<= u + 1/(2 alpha - 1) # integral; <= 8 alpha ln T/Δ² + 2α/(2α - 1) # rounding"),
 ]  # fmt: skip
 
 

@@ -45,6 +45,7 @@ def potential(loss: str, total: str, look: str, k: str = "k", prior: str = "") -
     weighted = f"sum_{k}({prior} * " if prior else f"sum_{k}("
     entries = {
         "m": (f"-log(sum_{k}(w * exp(-eta * {loss}))) / eta", "m_t"),
+        **({"prior": (prior, rf"\{prior}^{k}")} if prior else {}),
         total: (f"sum_t({loss})", f"{look}_T^{k}"),
         "Lbefore": (f"earlier({loss})", f"{look}_{{t-1}}^{k}"),
         "Lafter": (f"Lbefore + {loss}", f"{look}_t^{k}"),

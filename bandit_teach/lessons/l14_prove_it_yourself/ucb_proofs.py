@@ -325,7 +325,12 @@ UNION = Chain(
     notation={"t": "K", "q": "max_s(E(low))"},
     facts={
         "stack": Fact("a <= max_s(low)", note="Case (a) needs some count s that is too low."),
-        "union": Fact("max_s(X) <= sum_s(X)", when="X >= 0", note="This gives the union bound."),
+        "union": Fact(
+            "max_s(X) <= sum_s(X)",
+            when="X >= 0",
+            note="This gives the union bound.",
+            also="maximum",
+        ),
         "largest": Fact(
             "sum_s(X) <= t * max_s(X)",
             "X <= max_s(X)",
