@@ -31,10 +31,10 @@ class Statement(NamedTuple):
 
 def parts(expression: Expression) -> Iterator[Expression]:
     """The expression and all that it is made of, from left to right."""
-    waiting = [expression]
-    while waiting:
-        yield (part := waiting.pop())
-        waiting += reversed(part[1:]) if isinstance(part, tuple) else ()
+    yield expression
+    if isinstance(expression, tuple):
+        for operand in expression[1:]:
+            yield from parts(operand)
 
 
 def calls(expression: Expression, *operations: str) -> list[Any]:

@@ -171,13 +171,13 @@ class Games:
         """One number that equal expressions share, and others hardly ever."""
         if expression not in self.prints:
             values = np.arcsinh(self(expression)) * self._mixture
-            self.prints[expression] = round(float(values.sum(where=np.isfinite(values))), 5)
+            self.prints[expression] = round(float(values[np.isfinite(values)].sum()), 5)
         return self.prints[expression]
 
     def profile(self, expression: Expression) -> tuple[bytes, float]:
         """A key that multiples of one expression share (empty for a constant), and its scale."""
         if expression not in self.profiles:
-            values = np.broadcast_to(np.nan_to_num(self(expression)), self.shape)
+            values = np.where(np.isfinite(self(expression)), self(expression), np.zeros(self.shape))
             scale = float(values.flat[np.abs(values).argmax()])
             is_constant = np.ptp(values) <= 1e-12 * (1 + abs(scale))
             key = b"" if is_constant else (np.round(values / scale, 6) + 0.0).tobytes()

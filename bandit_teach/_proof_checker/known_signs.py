@@ -69,7 +69,8 @@ class KnownSigns(Signs):
     def of_terms(self, whole: Expression) -> list[Statement]:
         """For each term of a sum, its sign, if the symbols' signs show it without any fact."""
         terms = [term for call in calls(whole, "+", "-") for term in call[1:]]
-        signs = {term: self.algebra.signs.range(term).sign for term in terms}
+        plain = self.algebra.signs.range  # under a root too, or sqrt(z)**2 could hide z ≥ 0
+        signs = {x: plain(x).sign for x in terms if all(plain(y).sign for y, _ in self._needs(x))}
         return [Statement(x, ">=" if sign > 0 else "<=", 0.0) for x, sign in signs.items() if sign]
 
     def unmet(self, line: Expression) -> Statement | None:
