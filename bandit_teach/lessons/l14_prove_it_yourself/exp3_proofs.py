@@ -36,6 +36,7 @@ LARGEST = Fact(
     when="X >= 0",
     also=["one term", "single term", "drop", "keep", "biggest", "maximum", "max", "best"],
 )
+LOGARITHM = ["log(1 + X) <= X", "log(Y) <= Y - 1", "1 + X <= exp(X)", "Y <= exp(Y - 1)"]
 TELESCOPING = ["telescope", "potential", "update"]
 AT_MOST_1 = ["at most 1", "at most one", "0, 1", "0 and 1", "0 to 1", "zero and one", "exceed"]
 
@@ -104,10 +105,7 @@ MIX_LOSS = Chain(
             also=["link 1", "Taylor", "quadratic", "exponential"],
         ),
         "logarithm": Fact(
-            "log(1 + X) <= X",
-            "log(Y) <= Y - 1",
-            "1 + X <= exp(X)",
-            "Y <= exp(Y - 1)",
+            *LOGARITHM,
             note="This holds wherever the logarithm exists.",
             also=["log", "ln", "tangent", "concave"],
         ),

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...exercises.proof_kinds import Chain, Fact, Line, Order, Symbol
+from ..l14_prove_it_yourself.exp3_proofs import LOGARITHM
 
 _LAWS = {
     "p": Symbol("each history's probability in world P, above 0", weights=True),
@@ -200,13 +201,7 @@ COINS = Chain(
             when=["X >= 0", "X <= 1 / 2"],
             also=["fraction", "1/32"],
         ),
-        "logarithm": Fact(
-            "log(1 + X) <= X",
-            "log(Y) <= Y - 1",
-            "log(Y) >= 1 - 1 / Y",
-            "1 + X <= exp(X)",
-            also=["log", "ln", "tangent"],
-        ),
+        "logarithm": Fact(*LOGARITHM, "log(Y) >= 1 - 1 / Y", also=["log", "ln", "tangent"]),
         "small": Fact(
             "X * Delta**2 <= X / 32",
             when="X >= 0",
