@@ -55,7 +55,7 @@ def moving_target(pool: Pool, session: int) -> kit.Picture:
     figure = query_figure(330)
     plot = figure.plot("the user's query", "suggestion")
     names = [f"{turn}. {pool.queries[j]}" for turn, j in zip(turns, own, strict=True)]
-    plot.heatmap(np.where(itself, np.array(None), fit), names)
+    plot.heatmap(np.where(itself, np.array(None), fit), names, shading="similarity")
     name_rows(plot, names)
     plot.x.update(dtick=1, range=[0.5, len(own) + 0.5])
     if not alike.any():

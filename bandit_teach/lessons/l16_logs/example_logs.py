@@ -16,7 +16,6 @@ from ...panels import kit
 NAMES = ("A", "B", "C")
 RATES = np.array([0.2, 0.25, 0.35])
 DAYS, PER_DAY = 20, 200
-_OWN = "your log"
 
 
 def split_log(split: tuple[float, ...], seed: int) -> Log:
@@ -74,15 +73,14 @@ def drawn_log(chosen: str | Log, seed: int) -> Log:
 class Logs(kit.Choice):
     """A menu that gives the name of a simulated log, or else the `Log` that code has set."""
 
-    def set(self, value: Any) -> None:
-        if not isinstance(value, str | None):
-            check_log(value)
-            self._own, value = value, _OWN
-            self.widget.options = self.options = list(dict.fromkeys([*self.options, _OWN]))
-        super().set(value)
+    OWN = "your log"
+
+    def checked(self, value: Any) -> Log:
+        check_log(value)
+        return value
 
     def read(self, context: Any) -> str | Log:
-        return self._own if self.widget.value == _OWN else self.widget.value
+        return self.own if self.widget.value == self.OWN else self.widget.value
 
     def allowed(self) -> str:
         return f"{super().allowed()}; or your own bt.Log"

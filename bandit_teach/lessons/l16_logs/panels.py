@@ -329,7 +329,8 @@ def late_feedback(delay: int, batch: int, means: Stochastic, seed: int) -> Itera
     for name, plot in runs.items():
         arms = kit.traced(LEARNERS[name], means, _LIVE_T, seed, delay, batch).arms
         shares = (arms.reshape(-1, _WINDOW, 1) == np.arange(means.K)).mean(axis=1)
-        plot.heatmap(shares, means.names, _WINDOW * (np.arange(len(shares)) + 0.5))
+        rounds = _WINDOW * (np.arange(len(shares)) + 0.5)
+        plot.heatmap(shares, means.names, rounds, shading="share of the pulls")
         if name == names[0]:
             yield figure, "This is one run of UCB1. The other runs are being played."
 

@@ -1,8 +1,8 @@
 """Controls that give a panel its environment: one of the lesson's, or the reader's own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from ...adversaries import TABLES
@@ -12,7 +12,7 @@ from .controls import Choice, Context
 
 MOST_ARMS = 10  # as many as a picture can tell apart
 SHARES = "share prices"
-_OWN = "your table"
+_shares = cache(shares)  # one object, so that runs on it are remembered
 
 
 def check_size(count: int, most: int, what: str) -> None:
@@ -36,24 +36,18 @@ class Losses(Choice):
     options: Sequence[str] = tuple(TABLES)
     most_rows: int = 10**6
 
-    def build(self, changed: Callable[..., None]) -> None:
-        super().build(changed)
-        self._whole = {SHARES: shares()} if SHARES in self.options else {}
-
-    def set(self, value: Any) -> None:
-        if value is not None and not isinstance(value, str):
-            table = value if isinstance(value, LossTable) else LossTable(value)
-            check_size(table.K, MOST_ARMS, "arms")
-            check_size(table.T, self.most_rows, "rows")
-            self._whole[_OWN], value = table, _OWN
-            self.widget.options = self.options = list(dict.fromkeys([*self.options, _OWN]))
-        super().set(value)
+    def checked(self, value: Any) -> LossTable:
+        table = value if isinstance(value, LossTable) else LossTable(value)
+        check_size(table.K, MOST_ARMS, "arms")
+        check_size(table.T, self.most_rows, "rows")
+        return table
 
     def read(self, context: Context) -> LossTable:
-        table = self._whole.get(self.widget.value)
+        name = self.widget.value
+        table = self.own if name == self.OWN else _shares() if name == SHARES else None
         for size in context.controls.keys() & {"K", "T"}:
             context.controls[size].widget.layout.display = "none" if table else None
-        table = table or named_table(self.widget.value, context.values["T"], context.values["K"])
+        table = table or named_table(name, context.values["T"], context.values["K"])
         context.values.update(K=table.K, T=table.T)
         return table
 
