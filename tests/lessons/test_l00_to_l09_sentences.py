@@ -3,7 +3,9 @@
 import json
 import re
 import threading
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import jupytext
 import numpy as np
@@ -216,13 +218,17 @@ def test_the_fast_learner_has_less_regret_than_ucb1_on_rare_wins():
     )
 
 
+def each_step_takes(seconds, monkeypatch):
+    monkeypatch.setattr(drafts, "time", SimpleNamespace(perf_counter=count(0, seconds).__next__))
+
+
 @pytest.mark.parametrize(
-    ("seconds", "pictures"), [(0, [[0, 3], [0, 1, 2, 3]]), (99, [[0, 1, 2, 3]])]
+    ("seconds", "pictures"), [(99, [[0, 3], [0, 1, 2, 3]]), (0, [[0, 1, 2, 3]])]
 )
 def test_a_rough_picture_comes_first_only_if_slow_and_repeats_no_work(
     monkeypatch, seconds, pictures
 ):
-    monkeypatch.setattr(drafts, "_QUICK", seconds - 1)
+    each_step_takes(seconds, monkeypatch)
     simulated = []
     drawn = list(drafts.rough_first(simulated.append, range(4), lambda done: ([*done], "All.")))
     assert [figure for figure, _ in drawn] == pictures and sorted(simulated) == [0, 1, 2, 3]
@@ -242,8 +248,8 @@ def test_a_rough_picture_comes_first_only_if_slow_and_repeats_no_work(
 )
 def test_a_rough_picture_can_be_drawn_and_leaves_no_trace(monkeypatch, name):
     shown, opened = [], getattr(panels, name)
-    for seconds in (-1, 99):
-        monkeypatch.setattr(drafts, "_QUICK", seconds)
+    for seconds in (99, 0):
+        each_step_takes(seconds, monkeypatch)
         panel = opened(T=opened.controls["T"].rungs[0])
         shown.append((panel.figure, panel.sentence))
     assert shown[0] == shown[1]

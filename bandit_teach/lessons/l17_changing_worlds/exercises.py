@@ -10,6 +10,7 @@ from ...exercises.kinds import Construction, Exercise, Function, Number
 from ...exercises.proof_kinds import Chain, Fact, Symbol
 from ...learners import UCB, SlidingWindowUCB
 from ...simulation import simulate
+from ..l14_prove_it_yourself.exp3_proofs import potential
 
 LINK_3 = Chain(
     claim="sum_t(m) <= min_s(Lhat + log(1 / pi) / eta)",
@@ -20,28 +21,7 @@ LINK_3 = Chain(
         "lhat": Symbol("the estimate for the arm that s plays in round t", 0, 20, per="round arm"),
         "eta": Symbol("the rate, above 0", 0.001, 3),
     },
-    notation={
-        "m": "-log(sum_s(w * exp(-eta * lhat))) / eta",
-        "prior": "pi",
-        "Lhat": "sum_t(lhat)",
-        "Lbefore": "earlier(lhat)",
-        "Lafter": "Lbefore + lhat",
-        "Wbefore": "sum_s(pi * exp(-eta * Lbefore))",
-        "W": "sum_s(pi * exp(-eta * Lafter))",
-        "W0": "sum_s(pi)",
-        "WT": "sum_s(pi * exp(-eta * Lhat))",
-    },
-    tex={
-        "m": "m_t",
-        "prior": r"\pi^s",
-        "Lhat": r"\hat L_T^s",
-        "Lbefore": r"\hat L_{t-1}^s",
-        "Lafter": r"\hat L_t^s",
-        "W": "W_t",
-        "Wbefore": "W_{t-1}",
-        "W0": "W_0",
-        "WT": "W_T",
-    },
+    **potential("lhat", "Lhat", r"\hat L", "s", prior="pi"),
     facts={
         "update": Fact(
             "w = pi * exp(-eta * Lbefore) / Wbefore",
