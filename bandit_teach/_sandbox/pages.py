@@ -24,7 +24,7 @@ _ATTRIBUTES = {
     "style": r"[^(\\]*",  # so no url(…)
     "class": "bt-tex",
     "href": "https?://.*",
-    "src": r"data:image/[\w+]+;base64,[\w+/=%\s]*",
+    "src": r"data:image/[\w+]+;base64,[\w+/=%\s]*|([\w-]+/)*[\w-]+\.\w+",  # none from the web
 }
 _ATTRIBUTES |= dict.fromkeys(["colspan", "rowspan", "displaystyle", "mathvariant"], r"\w+")
 _ATTRIBUTES |= dict.fromkeys(["stretchy", "fence", "form", "accent", "width"], r"[\w.]+")

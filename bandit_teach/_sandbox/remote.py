@@ -25,7 +25,7 @@ from . import channel, python, student, walls
 from .answers import decode, restore
 from .shell import Shell
 
-GRACE = 5  # seconds after a time limit, in which the student's code must stop
+GRACE = 3  # seconds after a time limit, in which the student's code must stop
 
 
 class Remote:

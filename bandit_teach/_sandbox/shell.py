@@ -43,7 +43,8 @@ class _Stream(io.StringIO):
         self.shell, self.name = shell, name
 
     def write(self, text: str) -> int:
-        self.shell.keep({"output_type": "stream", "name": self.name, "text": text}, len(text))
+        if text:
+            self.shell.keep({"output_type": "stream", "name": self.name, "text": text}, len(text))
         return len(text)
 
 

@@ -80,6 +80,7 @@ def start(command: list[str], scratch: Path, private: Path, sandbox: bool, error
     variables = dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], home) | FEW_THREADS
     variables |= {"PYTHONUTF8": "1", "PYTHONPATH": os.pathsep.join(_LIBRARIES), "PATH": os.defpath}
     variables |= {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    variables |= {"PLOTLY_RENDERER": "plotly_mimetype"}  # or each figure brings all of plotly.js
     passed = ["BANDIT_TEACH_PATH", "NBGRADER_EXECUTION", "SYSTEMROOT", "LD_LIBRARY_PATH"]
     variables |= {name: os.environ[name] for name in passed if name in os.environ}
     options: Any = {"stdin": PIPE, "stdout": PIPE, "stderr": errors, "pass_fds": descriptors}
