@@ -26,7 +26,9 @@ _ATTRIBUTES = {
     "href": "https?://.*",
     "src": r"data:image/[\w+]+;base64,[\w+/=%\s]*|([\w-]+/)*[\w-]+\.\w+",  # none from the web
 }
-_ATTRIBUTES |= dict.fromkeys(["colspan", "rowspan", "displaystyle", "mathvariant"], r"\w+")
+_ATTRIBUTES |= dict.fromkeys(
+    ["border", "colspan", "rowspan", "displaystyle", "mathvariant"], r"\w+"
+)
 _ATTRIBUTES |= dict.fromkeys(["stretchy", "fence", "form", "accent", "width"], r"[\w.]+")
 _HARMLESS = ("image/png", "image/jpeg", "image/svg+xml", "text/latex", "text/plain")
 

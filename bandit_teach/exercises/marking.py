@@ -144,7 +144,7 @@ class Execute(steps.NbGraderPreprocessor):
             step(config=self.config).preprocess(released, {})
         solutions = {name_of(cell): cell.source for cell in source.cells}
         stubs = {name_of(cell): cell.source for cell in released.cells if name_of(cell)}
-        given = {cell.source for cell in released.cells}
+        given = {cell.source for cell in released.cells if not name_of(cell)}
         described = []
         for cell in cells:
             name, about = name_of(cell), {"source": cell.source, "visible": cell.source}

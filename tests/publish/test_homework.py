@@ -6,7 +6,7 @@ import json
 import os
 import re
 from pathlib import Path
-from shutil import copytree
+from shutil import copytree, ignore_patterns
 from unittest import mock
 from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
@@ -225,16 +225,29 @@ def test_students_see_no_solution_and_no_hidden_test(folder):
 def test_a_mark_given_by_hand_is_reported_and_outlasts_marking_again(folder, tmp_path):
     from nbgrader.api import Gradebook
 
-    copy = copytree(folder, tmp_path / "moved")
+    others = {*marks(folder)} - {"right", "copied", "crash"}  # their feedback would take time
+    copy = copytree(folder, tmp_path / "moved", ignore=ignore_patterns(*others))
     with Gradebook(f"sqlite:///{copy}/gradebook.db") as book:
         book.find_grade("written", "exp3_ucb", "exp3_ucb", "right").manual_score = 2
         book.find_comment("written", "exp3_ucb", "exp3_ucb", "right").manual_comment = "And (3)?"
         book.db.commit()
+    # The instructor chooses the notebook that lacks two marks.
+    filed, other = copy / "submitted/right" / NOTEBOOK, copy / "earlier/right/exp3_ucb"
+    [other], content = other.iterdir(), filed.read_bytes()
+    filed.write_bytes(other.read_bytes())
+    other.write_bytes(content)
     (exported := tmp_path / "exported.csv").write_text("Name,Login,HW\nR,right,\nC,crash,\n")
     export = ["--export", str(exported), "--column", "HW"]
     main(["homework", "mark", str(copy), "--student", "right", *export])
-    assert (copy / "exp3_ucb_upload.csv").read_text() == "Name,Login,HW\nR,right,19\nC,crash,\n"
-    assert marks(copy)["right"]["total"] == "19.0" and "by hand" not in marks(copy)["right"]["note"]
+    assert (copy / "exp3_ucb_upload.csv").read_text() == "Name,Login,HW\nR,right,17\nC,crash,\n"
+    row = marks(copy)["right"]
+    assert (row["total"], row["written"], row["file"]) == ("17.0", "2.0", "right (1).ipynb")
+    assert "check the hand mark" in row["note"]
+    with Gradebook(f"sqlite:///{copy}/gradebook.db") as book:  # as Resolve does, in Formgrader
+        book.find_grade("written", "exp3_ucb", "exp3_ucb", "right").needs_manual_grade = False
+        book.db.commit()
+    main(["homework", "report", str(copy)])
+    assert "hand mark" not in marks(copy)["right"]["note"]
     assert "And (3)?" in feedback(copy, "right")
     assert marks(copy)["copied"] == marks(folder)["copied"]
 
@@ -275,7 +288,8 @@ def test_ones_own_assignment_as_the_manual_gives_it(folder, tmp_path, capsys):
             v4.new_code_cell(code, metadata={"nbgrader": usual | kind | {"grade_id": name}})
         )
     (tmp_path / "source/mine").mkdir(parents=True)
-    (tmp_path / "nbgrader_config.py").write_bytes((folder / "nbgrader_config.py").read_bytes())
+    for name in ("nbgrader_config.py", "gradebook.db"):  # making a gradebook is slow
+        (tmp_path / name).write_bytes((folder / name).read_bytes())
     nbformat.write(own, tmp_path / "source/mine/mine.ipynb")
     assert main(["homework", "release", str(tmp_path)]) == 0
     assert "mistakes" not in (tmp_path / "release/mine/mine.ipynb").read_text(encoding="utf-8")

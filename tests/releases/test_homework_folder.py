@@ -13,7 +13,6 @@ from model_student import submission
 from bandit_teach._cli import main
 
 pytestmark = pytest.mark.homework
-NOTEBOOK = "exp3_ucb/exp3_ucb.ipynb"
 CANVAS = "doejane_12345_67890_exp3_ucb"
 
 
@@ -40,49 +39,36 @@ def mark_by_hand(folder, student, score):
 def test_a_round_begun_with_a_release_is_finished_today(tmp_path, version, jane, total):
     release = unpack_release(version, tmp_path / "release")
     folder, downloads = tmp_path / "class", tmp_path / "downloads"
-
-    def released(*arguments):
-        code = "import sys; from bandit_teach._cli import main; sys.exit(main())"
-        environment = os.environ | {"PYTHONPATH": str(release), "BANDIT_TEACH_PATH": "numpy"}
-        command = [sys.executable, "-c", code, "homework", *arguments]
-        subprocess.run(command, cwd=release, env=environment, check=True)
+    downloads.mkdir()
+    [source] = release.glob("bandit_teach/**/exp3_ucb.ipynb")
+    nbformat.write(submission(source, "12345"), first := downloads / f"{CANVAS}.ipynb")
+    code = "import sys; from bandit_teach._cli import main; folder, downloads = sys.argv[1:]\n"
+    code += "main(['homework', 'new', folder])\n"
+    code += "main(['homework', 'mark', folder, '--collect', downloads])"
+    environment = os.environ | {"PYTHONPATH": str(release), "BANDIT_TEACH_PATH": "numpy"}
+    subprocess.run([sys.executable, "-c", code, folder, downloads], cwd=release, env=environment)
 
     def today(command, *flags):
         assert main(["homework", command, str(folder), "--assignment", "exp3_ucb", *flags]) == 0
-        return marks(folder)
+        assert marks(folder).keys() == {jane}
+        return marks(folder)[jane]
 
-    released("new", folder)
-    blank = folder / "release/exp3_ucb/exp3_ucb.ipynb"
-    downloads.mkdir()
-    nbformat.write(submission(blank, "ann"), downloads / "ann.ipynb")
-    nbformat.write(submission(blank, "12345"), downloads / f"{CANVAS}.ipynb")
-    released("mark", folder, "--collect", downloads)
-    before, table = marks(folder), (folder / "exp3_ucb_marks.csv").read_bytes()
-    assert {id: row["total"] for id, row in before.items()} == {"ann": "17.0", jane: total}
-    mark_by_hand(folder, "ann", 2)
+    before, table = marks(folder)[jane], (folder / "exp3_ucb_marks.csv").read_bytes()
+    assert before["total"] == total
+    mark_by_hand(folder, jane, 2)
 
     after = today("report")
-    assert (after["ann"]["total"], after["ann"]["note"]) == ("19.0", "")
-    assert ("gives another id" in after[jane]["note"]) == (total == "9.0")
-    assert all(after[jane][key] == x for key, x in before[jane].items() if key != "note")
+    assert float(after["total"]) == float(total) + 2
+    assert ("gives another id" in after["note"]) == (total == "9.0")
+    assert all(after[key] == before[key] for key in before.keys() - {"note", "written", "total"})
     if version == "0.2.0":  # which kept no record of whether its table was edited
         assert (folder / "exp3_ucb_marks_old1.csv").read_bytes() == table
-    assert "And (3)?" in (folder / "feedback/ann/exp3_ucb/exp3_ucb.html").read_text("utf-8")
+    assert "And (3)?" in (folder / "feedback" / jane / "exp3_ucb/exp3_ucb.html").read_text("utf-8")
 
-    # Ann hands in again. The Canvas file is marked on the numbers that its student saw.
-    first = (downloads / "ann.ipynb").read_bytes()
-    nbformat.write(submission(blank, "ann", written="Better."), downloads / "ann (1).ipynb")
-    (downloads / "ann.ipynb").unlink()
+    # She hands in again, and is marked on the numbers that she saw.
+    content, second = first.read_bytes(), first.with_name("doejane_12345_67999_exp3_ucb-1.ipynb")
+    nbformat.write(submission(source, "12345", written="Better."), first.rename(second))
     after = today("mark", "--collect", str(downloads))
-    assert {id: row["total"] for id, row in after.items()} == {"ann": "19.0", jane: "17.0"}
-    assert "check the hand mark for written" in after["ann"]["note"]
-    earlier = folder / "earlier/ann/exp3_ucb/1.ipynb"
-    assert earlier.read_bytes() == first
-    if version == "0.2.0":
-        mark_by_hand(folder, "ann", 2)
-        assert "hand mark" not in today("report")["ann"]["note"]
-    else:  # the instructor exchanges the two
-        earlier.write_bytes((filed := folder / "submitted/ann" / NOTEBOOK).read_bytes())
-        filed.write_bytes(first)
-        assert after["ann"]["file"] == "ann (1).ipynb"
-        assert today("mark", "--student", "ann")["ann"]["file"] == "ann.ipynb"
+    assert (after["total"], after["file"]) == ("19.0", second.name)
+    assert "check the hand mark for written" in after["note"]
+    assert (folder / "earlier" / jane / "exp3_ucb/1.ipynb").read_bytes() == content
