@@ -15,6 +15,11 @@ PACKAGE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 
 def python(module: str) -> list[str]:
     """The command that runs one of these modules, from this very copy of the course."""
-    code = f"import sys; sys.path.insert(0, {os.path.dirname(PACKAGE)!r}); import bandit_teach; "
-    code += f"del sys.path[0]; from {__name__}.{module} import main; main()"
+    code = f"""if True:
+        import gc, sys
+        gc.disable()  # importing makes no garbage, and is quicker so
+        sys.path.insert(0, {os.path.dirname(PACKAGE)!r})
+        from {__name__}.{module} import main
+        del sys.path[0]
+        gc.freeze(), gc.enable(), main()"""
     return [sys.executable, "-P", "-c", code]

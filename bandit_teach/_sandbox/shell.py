@@ -56,6 +56,8 @@ class _Displays(DisplayPublisher):
 
 
 class _Results(DisplayHook):
+    shell: Any
+
     def write_output_prompt(self) -> None:
         pass
 

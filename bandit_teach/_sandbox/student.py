@@ -51,11 +51,12 @@ def _receive() -> Any:
 def _serve() -> Any:
     """Answer each request, until a reply comes."""
     shell, process = Shell.instance(), os.getpid()
+    verbs: dict[str, Any] = {"run": shell.run, "get": _get, "call": _call}
     while (request := _receive())[0] != "reply":
         (verb, seconds, *arguments), value, kinds, report = request, None, [], ""
         with shell.recording(seconds) as outputs:
             try:
-                value = encode({"run": shell.run, "get": _get, "call": _call}[verb](*arguments))
+                value = encode(verbs[verb](*arguments))
             except BaseException as error:
                 kinds = [kind.__name__ for kind in type(error).__mro__]
                 if verb == "call" and arguments[1] and not isinstance(error, CellTimeoutError):
