@@ -1,10 +1,11 @@
 """A slow panel draws some of its simulations first, and then all of them."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ...panels import kit
+from ...simulation import simulate
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -13,14 +14,15 @@ DRAFT = "This is a rough picture. The rest is still being simulated."
 
 # For the points of a sweep over stochastic arms, so that another slider need not repeat them.
 final_costs = kit.remembered(64)(kit.final_regrets)
+swept_runs = kit.remembered(64)(simulate)
 
 
 def rough_first(
-    simulate: Callable[[Item], Result],
+    play: Callable[[Item], Result],
     items: Sequence[Item],
     draw: Callable[[dict[Item, Result]], kit.Picture],
     small: Item | None = None,
-) -> Iterator[kit.Picture]:
+) -> kit.Pictures:
     """Draw the results of every third item, or of one `small` item, and then those of all.
 
     The rough picture is left out if it came so quickly that the rest will soon be ready too.
@@ -28,8 +30,8 @@ def rough_first(
 
     def played(some: Sequence[Item]) -> dict[Item, Result]:
         if len(some) == 1:
-            return {some[0]: simulate(some[0])}
-        return dict(zip(some, kit.in_parallel(simulate, some), strict=True))
+            return {some[0]: play(some[0])}
+        return dict(zip(some, kit.in_parallel(play, some), strict=True))
 
     first, quick = (items[::3], 0.04) if small is None else ([small], 0.001)  # seconds
     started, results = time.perf_counter(), played(first)

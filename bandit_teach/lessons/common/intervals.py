@@ -21,10 +21,10 @@ def draw_intervals(
     low = np.maximum(estimates - widths, 2 * bottom - top)
     high = np.minimum(estimates + widths, 2 * top - bottom)
     plot.bars(names, high - low, digits=None, hollow=True, base=low, width=0.45)
-    arms, tried = np.arange(len(names)), np.isfinite(widths)
-    plot.points(arms[tried], estimates[tried], estimate, kit.INK, size=9)
+    tried = np.flatnonzero(np.isfinite(widths))
+    plot.points(tried, estimates[tried], estimate, kit.INK, size=9)
     if means is not None:
-        plot.points(arms, means, "true mean", kit.INK._replace(symbol="line-ew"), size=26)
+        plot.on_bars(means, "true mean", "line-ew", 26)
 
 
 def draw_counts(plot: kit.Plot, names: Sequence[str], counts: Array) -> None:

@@ -10,7 +10,6 @@ import numpy as np
 
 from ..._support.arrays import Array
 from ...panels import kit
-from ...panels.kit.controls import Context
 from ...panels.kit.figure import label, short
 from ...queries import Pool, sample_log
 from ...queries.sessions import Sessions, checked_log, checked_query
@@ -30,7 +29,7 @@ class _Hidden(kit.Control):
     def build(self, changed: Callable[..., None]) -> None:
         self.widget = widgets.Box(layout={"display": "none"})
 
-    def read(self, context: Context) -> Any:
+    def read(self, context: kit.Context) -> Any:
         return self.value
 
 
@@ -49,7 +48,7 @@ class _Embed(_Hidden):
     def set(self, value: Any) -> None:
         self.value = checked_embed(value)
 
-    def read(self, context: Context) -> Any:
+    def read(self, context: kit.Context) -> Any:
         context.values["pool"] = _pool(context.values["log"], self.value)
         return self.value
 
@@ -74,7 +73,7 @@ class Query(kit.Text):
         self._unset = value is None
         super().set("" if self._unset else value)
 
-    def read(self, context: Context) -> str:
+    def read(self, context: kit.Context) -> str:
         if self._unset:
             is_sample = context.values["log"] == checked_log(sample_log())
             self.set(self.example if is_sample else context.values["pool"].queries[0])
@@ -94,7 +93,7 @@ class Session(kit.Slider):
         self.widget.max = self.high
         super().set(value)
 
-    def read(self, context: Context) -> int:
+    def read(self, context: kit.Context) -> int:
         replayable = context.values["pool"].replayable
         self.widget.max = len(replayable)
         return replayable[self.widget.value - 1]

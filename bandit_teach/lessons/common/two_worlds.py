@@ -1,6 +1,6 @@
 """Learners side by side: on two coins, and on a table built against UCB."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -14,13 +14,9 @@ from .drafts import rough_first
 trap = lru_cache(maxsize=2)(against_ucb)
 
 
-def two_worlds(
-    learners: Sequence[Learner], alpha: float, T: int, seed: int
-) -> Iterator[kit.Picture]:
-    worlds, count = (
-        (kit.one_better(2, 0.8), trap(T, 2, alpha)),
-        kit.affordable_runs(T, 50, pulls=1e5),
-    )
+def two_worlds(learners: Sequence[Learner], alpha: float, T: int, seed: int) -> kit.Pictures:
+    worlds = kit.one_better(2, 0.8), trap(T, 2, alpha)
+    count = kit.affordable_runs(T, 50, pulls=1e5)
 
     def play(learner: Learner) -> list[Runs]:
         return [kit.simulated(learner, world, T, count, seed) for world in worlds]
@@ -36,9 +32,8 @@ def _picture(played: dict[Learner, list[Runs]], T: int) -> kit.Picture:
     ]:
         plot, finals = figure.plot("round t", y, title, y_range=(-0.05 * top, top)), []
         for learner, both in played.items():
-            runs = both[world]
-            plot.spread(runs.rounds, runs.curves, learner.name, kit.learner_style(learner.name))
-            finals.append(f"{learner.name} {runs.curves[:, -1].mean():z,.0f}")
+            plot.regret(both[world])
+            finals.append(f"{learner.name} {both[world].curves[:, -1].mean():z,.0f}")
         ends.append(", ".join(finals))
     return figure, (
         f"The final pseudo-regret on the coins: {ends[0]}. The final mean regret on the table: "

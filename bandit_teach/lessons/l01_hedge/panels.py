@@ -132,16 +132,15 @@ def play_adversary(opponent: str, moves: Array) -> kit.Picture:
     table=kit.Losses(start="against the leader"),
 )
 def leader_trap(table: LossTable) -> kit.Picture:
-    first, shown = np.arange(min(table.T, 20)), kit.thin(table.T)
     figure = kit.Figure()
-    title = f"The first {len(first)} rounds"
+    title = f"The first {min(table.T, 20)} rounds"
     early = figure.plot("round", f"weight on {_experts(table)[0]}", title, y_range=(-0.05, 1.05))
     late = figure.plot("round", "regret", "The whole game")
     runs = [kit.traced(FollowTheLeader(), table), kit.traced(Hedge(), table)]
     for run in runs:
         name = run.learner.name
-        early.line(first + 1, run.weights[first, 0], name, kit.learner_style(name))
-        late.line(shown + 1, run.curve[shown], name, kit.learner_style(name))
+        early.by_round(run.weights[:20, 0], name, kit.learner_style(name))
+        late.by_round(run.curve, name, kit.learner_style(name))
     return figure, (
         f"After {table.T:,} rounds, following the leader has regret {runs[0].regret:z,.1f} and "
         f"Hedge {runs[1].regret:z,.1f}. Hedge's bound is {bounds.hedge(table.T, table.K):,.1f}."
@@ -169,10 +168,8 @@ def hedge_steps(table: LossTable, eta: float, t: int) -> kit.Picture:
         ("3. Shrink and normalise", "next weight", after),
     ]:
         figure.plot("expert", y, title, y_range=(0, 1.15)).bars(names, values, digits=digits)
-    cost, worst = (
-        f"Round {t} costs Hedge {weights @ losses:.2f}.",
-        kit.lowest(_experts(table), -losses),
-    )
+    cost = f"Round {t} costs Hedge {weights @ losses:.2f}."
+    worst = kit.lowest(_experts(table), -losses)
     if len(worst) == table.K:
         return figure, f"{cost} Every expert has that same loss, so the weights do not change."
     return figure, (
@@ -228,19 +225,16 @@ def hedge_rate(K: int, T: int, eta: float) -> kit.Picture:
     eta=kit.Rate(HEDGE_RATE.tuned, low=0.01, high=100),
 )
 def hedge_on_data(table: LossTable, eta: float) -> kit.Picture:
-    run, shown = kit.traced(Hedge(eta), table), kit.thin(table.T)
+    run = kit.traced(Hedge(eta), table)
     average = table.totals.mean(axis=1)
     figure = kit.Figure()
     curves = figure.plot("round", "total loss − average", "Lower is better")
     trust = figure.plot("round", "weight", "Hedge's weights", y_range=(0, 1))
     names = _experts(table)
     for k, name in enumerate(names):
-        curves.line(
-            shown + 1, (table.totals[:, k] - average)[shown], name, kit.arm_style(k), width=1.5
-        )
-        trust.line(shown + 1, run.weights[shown, k], name, kit.arm_style(k), width=2)
-    ahead = (run.observed.cumsum() - average)[shown]
-    curves.line(shown + 1, ahead, "Hedge", kit.learner_style("Hedge"), width=4)
+        curves.by_round(table.totals[:, k] - average, name, kit.arm_style(k), width=1.5)
+        trust.by_round(run.weights[:, k], name, kit.arm_style(k), width=2)
+    curves.by_round(run.observed.cumsum() - average, "Hedge", kit.learner_style("Hedge"), width=4)
     best = kit.listed(kit.lowest(names, table.totals[-1]))
     return figure, (
         f"The smallest total loss is that of {best}. With η = {kit.exact(eta)} Hedge's "

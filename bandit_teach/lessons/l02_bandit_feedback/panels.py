@@ -1,11 +1,8 @@
 """Lesson 2: bandit feedback."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from ..._support.arrays import Array
-from ..._support.checks import whole
 from ...environments import LossTable, Stochastic
 from ...learners import EXP3, UCB, EpsilonGreedy, Hedge
 from ...panels import kit
@@ -15,28 +12,23 @@ ROUNDS, ARMS = 20, ["arm 1", "arm 2", "arm 3"]
 EPSILONS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0]
 
 
-def _pulls(v: kit.Values) -> dict[str, list[int]]:
-    return {f"Pull {name}": [k] * (len(v["moves"]) < ROUNDS) for k, name in enumerate(ARMS)}
-
-
 @kit.panel(
     "Which arm is best, when you see only the one that you pull?",
     seed=kit.Seed("New table"),
-    moves=kit.Moves(_pulls, restart_on=["seed"]),
+    moves=kit.Pulls([f"Pull {name}" for name in ARMS], ROUNDS),
 )
 def play_bandit(seed: int, moves: Array) -> kit.Picture:
     rng = np.random.default_rng(seed)
     table = LossTable(rng.random((ROUNDS, 3)) < rng.permutation([0.25, 0.5, 0.7]))
-    arms = np.array([whole("A move", arm, 0, 2) for arm in moves[:ROUNDS]], int)
-    rounds, is_over = np.arange(len(arms)), len(arms) == ROUNDS
+    rounds, is_over = np.arange(len(moves)), len(moves) == ROUNDS
     pulled = np.zeros((ROUNDS, 3), bool)
-    pulled[rounds, arms] = True
+    pulled[rounds, moves] = True
     paid, counts = table.losses[pulled].sum(), pulled.sum(axis=0)
 
     figure = kit.Figure(300)
     grid = figure.plot("round", "arm", "Losses (yours are circled)", width=1.7)
     grid.cells(table.losses, ["1", "2", "3"], seen=pulled | is_over)
-    grid.points(rounds + 1, arms, style=kit.INK._replace(symbol="circle-open"), size=21)
+    grid.points(rounds + 1, moves, style=kit.INK._replace(symbol="circle-open"), size=21)
     grid.alone("your pulls")
     if not is_over:
         averages = (table.losses * pulled).sum(axis=0) / np.maximum(counts, 1)
@@ -44,7 +36,7 @@ def play_bandit(seed: int, moves: Array) -> kit.Picture:
         known.bars([f"{k + 1} ({n})" for k, n in enumerate(counts)], averages)
         figure.traces[-1]["text"] = np.where(counts, figure.traces[-1]["text"], "?")
         return figure, (
-            f"You have lost {paid:g}, with {ROUNDS - len(arms)} of {ROUNDS} rounds to go. "
+            f"You have lost {paid:g}, with {ROUNDS - len(moves)} of {ROUNDS} rounds to go. "
             "Your regret is hidden, because it depends on losses that you have not seen."
         )
 
@@ -95,7 +87,7 @@ def greedy_trap(T: int, epsilon: float, means: Stochastic, seed: int) -> kit.Pic
     T=kit.Horizon(500, low=100, high=10**4, label="patients T"),
     means=kit.Means("cure rates", (0.6, 0.4)),
 )
-def exploration_rate(epsilon: float, T: int, means: Stochastic) -> Iterator[kit.Picture]:
+def exploration_rate(epsilon: float, T: int, means: Stochastic) -> kit.Pictures:
     runs, style = kit.affordable_runs(T, 200, 50, pulls=1e5), kit.learner_style("ε-greedy")
 
     def costs_at(epsilon: float) -> Array:

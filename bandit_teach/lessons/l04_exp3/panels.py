@@ -73,7 +73,7 @@ def exp3_regret(table: LossTable, eta: float, seed: int) -> kit.Picture:
 
     figure = kit.Figure()
     plot = figure.plot("round t", "regret", y_range=(bottom, top), width=1.6)
-    plot.spread(runs.rounds, runs.curves, "EXP3, mean", STYLE)
+    plot.regret(runs, "EXP3, mean")
     ends = [1, table.T]
     plot.bound(ends, [bounds.exp3(t, table.K, eta) for t in ends], "bound")
     span = (min(bottom, runs.regret.min()), max(top, runs.regret.max()))
@@ -123,10 +123,8 @@ def exp3_rate(table: LossTable, eta: float) -> kit.Picture:
     plot.spread(_RATES, measured, "EXP3, measured", STYLE)
     plot.mark_x(learners.exp3_rate(T, K), "theorem's η")
     plot.mark_x(eta, style=kit.PLAIN)
-    terms, here = (
-        bounds.exp3_terms(T, K, eta),
-        kit.final_regrets(EXP3(eta), table, T, len(measured), 0),
-    )
+    terms = bounds.exp3_terms(T, K, eta)
+    here = kit.final_regrets(EXP3(eta), table, T, len(measured), 0)
     return figure, (
         f"At η = {kit.exact(eta)} the bound is {terms[0]:,.1f} + {terms[1]:,.1f} ≈ "
         f"{sum(terms):,.1f}, and EXP3's mean regret over {len(here)} runs is "
@@ -171,17 +169,17 @@ def bandit_price(T: int) -> kit.Picture:
 )
 def paint_losses(losses: Array, T: int, eta: float, seed: int) -> kit.Picture:
     table = LossTable(losses[np.arange(T) * len(losses) // T])
-    run, shown = kit.traced(EXP3(eta), table, None, seed), kit.thin(T)
+    run = kit.traced(EXP3(eta), table, None, seed)
     runs = kit.simulated(EXP3(eta), table, None, kit.affordable_runs(T, 100), seed)
     bound, best = bounds.exp3(T, 3, eta), kit.lowest(table.names, table.totals[-1])
 
     figure = kit.Figure(270)
     weights = figure.plot("round", "weight in one run", y_range=(-0.03, 1.03))
     for k, name in enumerate(table.names):
-        weights.line(shown + 1, run.weights[shown, k], name, kit.arm_style(k), width=2)
+        weights.by_round(run.weights[:, k], name, kit.arm_style(k), width=2)
     reach = max(1.3 * bounds.exp3(T, 3), kit.ceiling(np.abs(runs.curves.mean(axis=0)).max()))
     regret = figure.plot("round", "regret", y_range=(-reach, reach))
-    regret.spread(runs.rounds, runs.curves, "EXP3, mean", STYLE)
+    regret.regret(runs, "EXP3, mean")
     regret.bound([1, T], [bounds.exp3(t, 3, eta) for t in (1, T)], "bound")
     return figure, (
         f"The smallest total loss is that of {kit.listed(best)}. EXP3's expected regret is about "
@@ -204,13 +202,12 @@ def exp3_comeback(good: float, bad: float, eta: float, seed: int) -> kit.Picture
 
     figure = kit.Figure()
     summed = figure.plot("round", "summed estimate", "Arm 2's total is flat between pulls")
-    for k in range(2):
-        summed.line(
-            rounds, totals[:, k], f"arm {k + 1}", kit.arm_style(k)._replace(dash="solid"), 2
-        )
+    styles = [kit.arm_style(k)._replace(dash="solid") for k in range(2)]
+    for k, style in enumerate(styles):
+        summed.line(rounds, totals[:, k], f"arm {k + 1}", style, width=2)
     title = "So its weight rises" if good else "Its weight is flat too"
     weights = figure.plot("round", "weight of arm 2", title, y_range=(1e-7, 2), log_y=True)
-    weights.line(rounds, weight, style=kit.arm_style(1)._replace(dash="solid"), width=2)
+    weights.line(rounds, weight, style=styles[1], width=2)
     weights.points(rounds[pulled], weight[pulled], "arm 2 is pulled", kit.INK, size=5)
     factor = kit.exact(np.exp(eta * good))
     change = f"the ratio of its weight to arm 1's grows by a factor of {factor} or more"
@@ -235,7 +232,7 @@ def rewards_or_losses(T: int, seed: int) -> kit.Picture:
         "rewards": (RewardEXP3(eta), kit.INK._replace(dash="dashdot")),
         "rewards, mixed": (RewardEXP3(eta, min(1, 2 * eta)), kit.GOOD._replace(dash="dash")),
     }
-    figure, shown, means = kit.Figure(), kit.thin(T, 200), []
+    figure, means = kit.Figure(), []
     weights = figure.plot("round", "weight of arm 2", "One run", y_range=(-0.03, 1.03))
     regret = figure.plot("round", "regret", "The mean of many runs", y_range=(-0.25 * T, 0.55 * T))
     played = kit.in_parallel(
@@ -243,7 +240,7 @@ def rewards_or_losses(T: int, seed: int) -> kit.Picture:
         [learner for learner, _ in variants.values()],
     )
     for (name, (learner, style)), runs in zip(variants.items(), played, strict=True):
-        weights.line(shown + 1, trace(learner, table, seed=seed).weights[shown, 1], name, style)
+        weights.by_round(trace(learner, table, seed=seed).weights[:, 1], name, style, most=200)
         regret.spread(runs.rounds, runs.curves, name, style)
         means.append(kit.mean_and_error(runs.regret, 0))
     weights.mark_x(T / 4, "switch")
@@ -273,11 +270,8 @@ def doubling_regret(table: LossTable, rounds: Array, runs: int, seed: int) -> Ar
 def _without_horizon(table: LossTable, seed: int) -> tuple[Array, Array, Array]:
     runs = kit.affordable_runs(table.T, 20, pulls=2e5)
     decreasing = kit.simulated(AnytimeEXP3(), table, None, runs, seed)
-    return (
-        decreasing.rounds,
-        decreasing.curves,
-        doubling_regret(table, decreasing.rounds, runs, seed),
-    )
+    doubling = doubling_regret(table, decreasing.rounds, runs, seed)
+    return decreasing.rounds, decreasing.curves, doubling
 
 
 @kit.panel(

@@ -84,17 +84,17 @@ def link_round(table: LossTable, eta: float, seed: int, t: int) -> kit.Picture:
 @kit.panel("Where do the summed mix losses lie?", **RUN)
 def link_telescope(table: LossTable, eta: float, seed: int) -> kit.Picture:
     run, on_run = _on_run(table, eta, seed)
-    totals, shown = run.estimates.cumsum(axis=0), kit.thin(table.T)
+    totals = run.estimates.cumsum(axis=0)
     mix, least = on_run.mix.cumsum(), totals.min(axis=1)
     learning_term, _ = bounds.exp3_terms(table.T, table.K, eta)
 
     figure = kit.Figure()
     whole = figure.plot("round", "total so far", y_range=(0, 1.1 * (least[-1] + learning_term)))
     for k, name in enumerate(table.names):
-        whole.line(shown + 1, totals[shown, k], name, kit.arm_style(k), width=1.2)
-    whole.line(shown + 1, mix[shown], "summed mix loss", STYLE, width=3.5)
+        whole.by_round(totals[:, k], name, kit.arm_style(k), width=1.2)
+    whole.by_round(mix, "summed mix loss", STYLE, width=3.5)
     gap = figure.plot("round", "mix loss − smallest total", y_range=(0, 1.15 * learning_term))
-    gap.line(shown + 1, (mix - least)[shown], "summed mix loss", STYLE)
+    gap.by_round(mix - least, "summed mix loss", STYLE)
     gap.mark_y(learning_term, "ln K / η", kit.BOUND)
     return figure, (
         f"Added up round by round, the mix losses give {mix[-1]:,.4f}. The telescoped formula "
@@ -114,9 +114,7 @@ def link_expectations(table: LossTable, eta: float) -> kit.Picture:
     jensen.bars(["E min", "min E"], [exact.least_total, exact.totals.min()], [STYLE, kit.PLAIN])
     unbiased = figure.plot("arm", "total loss", "Link 5", y_range=top, width=1.3)
     unbiased.bars(table.names, exact.totals)
-    unbiased.points(
-        np.arange(table.K), true, "true total L", kit.INK._replace(symbol="line-ew"), 40
-    )
+    unbiased.on_bars(true, "true total L", "line-ew", 40)
     noise = figure.plot("term", "summed overhead", "Link 6", y_range=(0, 1.2 * most))
     noise.bars(
         ["mean", "Σ ℓ²", "TK"], [exact.overhead, squares, most], [STYLE, kit.PLAIN, kit.PLAIN]
@@ -134,10 +132,8 @@ def link_overhead(table: LossTable, eta: float, seed: int) -> kit.Picture:
     _, on_run = _on_run(table, eta, seed)
     overhead, rounds = on_run.overhead, np.arange(1, table.T + 1)
     over, exact = overhead > table.K + 1e-9, np.sum(table.losses**2) / table.T
-    spikes = np.argsort(overhead)[-500:]
-    shown = np.union1d(
-        kit.thin(table.T, 150), spikes[over[spikes]]
-    )  # thinning must spare the spikes
+    spikes = np.argsort(overhead)[-500:]  # thinning must spare these
+    shown = np.union1d(kit.thin(table.T, 150), spikes[over[spikes]])
 
     # A logarithmic axis, so that one huge value does not hide the others.
     figure, floor = kit.Figure(), 0.1

@@ -1,12 +1,10 @@
 """Lesson 6: confidence intervals and UCB."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ..._support.arrays import Array
-from ..._support.checks import whole
 from ...environments import Gaussian, Stochastic
 from ...learners import UCB, half_width
 from ...panels import kit
@@ -17,23 +15,19 @@ from ..common.ucb_proof import coin_shortfall, gaussian_shortfall
 
 ARMS = kit.Slider("arms K", 2, 10, 5)
 BUDGET, NAMES = 150, ["arm 1", "arm 2", "arm 3"]
-
-
-def _five_pulls(v: kit.Values) -> dict[str, list[int]]:
-    left = min(5, BUDGET - len(v["moves"]))
-    return {f"Pull {name} five times": [k] * left for k, name in enumerate(NAMES)}
+OPENING = [0] * 10 + [1] * 2 + [2] * 3
 
 
 @kit.panel(
     "Which arm would you pull next?",
     seed=kit.Seed("New arms"),
-    moves=kit.Moves(_five_pulls, restart_on=["seed"], start=[0] * 10 + [1] * 2 + [2] * 3),
+    moves=kit.Pulls([f"Pull {name} five times" for name in NAMES], BUDGET, 5, start=OPENING),
 )
 def play_optimist(seed: int, moves: Array) -> kit.Picture:
     rng = np.random.default_rng(seed + 2)
     means = rng.permutation([0.3, 0.5, 0.7])
     tosses = rng.random((BUDGET, 3)) < means
-    counts = np.bincount([whole("A move", arm, 0, 2) for arm in moves[:BUDGET]], minlength=3)
+    counts = np.bincount(moves, minlength=3)
     wins = np.array([tosses[:n, k].sum() for k, n in enumerate(counts)])
     # Two standard errors of the noisiest coin.
     widths = np.where(counts, 1 / np.sqrt(np.maximum(counts, 1)), np.inf)
@@ -170,7 +164,7 @@ def ucb_regret(alpha: float, T: int, means: Stochastic, log: bool, seed: int) ->
     top = kit.ceiling(1.3 * np.quantile(runs.pseudo_regret, 0.9) + 1)
     axes: Any = {"x": "round t", "y": "pseudo-regret", "x_range": (1, T), "log_x": log}
     plot = figure.plot(**axes, y_range=(0, top))
-    plot.spread(runs.rounds, runs.curves, "UCB", STYLE)
+    plot.regret(runs)
     plot.line(runs.rounds, runs.rounds * means.gaps.mean(), "pulling at random", kit.FAINT, width=2)
     if 0 < bound < np.inf:  # on a scale of its own, since it lies far above the curve
         beside = figure.plot(
@@ -196,7 +190,7 @@ _TRIED_ALPHAS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.5]
     means=kit.Means(start=(0.6, 0.4)),
     seed=kit.Seed(),
 )
-def ucb_worst_runs(alpha: float, T: int, means: Stochastic, seed: int) -> Iterator[kit.Picture]:
+def ucb_worst_runs(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Pictures:
     runs, most = kit.affordable_runs(T, 300, 100, pulls=3e5), T * means.gaps.max() or 1
 
     def costs_at(alpha: float) -> Array:
@@ -242,7 +236,7 @@ def ucb_on_counts(study: str, alpha: float, T: int, seed: int) -> kit.Picture:
     split = figure.plot("arm, and its observed rate", "mean share of pulls", y_range=(0, 1.1))
     split.bars(names, shares, digits=".0%")
     cost = figure.plot("round t", "successes lost", y_range=(0, 1.1 * even), width=1.3)
-    cost.spread(runs.rounds, runs.curves, "UCB, mean", STYLE)
+    cost.regret(runs, "UCB, mean")
     cost.line([0, T], [0, even], "an even split", kit.FAINT)
     best = arms.means.argmax()
     return figure, (

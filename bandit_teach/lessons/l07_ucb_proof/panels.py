@@ -8,17 +8,9 @@ from ... import bounds
 from ...environments import Stochastic
 from ...learners import UCB, half_width
 from ...panels import kit
+from ..common import ucb_proof as proof
 from ..common.controls import ALPHA, HORIZONS, REWARDS, STYLE, ucb_bound
 from ..common.intervals import draw_intervals
-from ..common.ucb_proof import (
-    cases,
-    chernoff,
-    coin_shortfall,
-    enough_pulls,
-    ever_too_low,
-    gaussian_shortfall,
-    threshold,
-)
 
 CASES = ["(a) best arm too low", "(b) this arm too high", "(c) too few pulls"]
 
@@ -38,7 +30,7 @@ def _worse_arms(means: Stochastic) -> list[int]:
 )
 def lemma_cases(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Picture:
     run = kit.traced(UCB(alpha), means, T, seed)
-    rounds, held = cases(run)
+    rounds, held = proof.cases(run)
     figure = kit.Figure(300)
     plot = figure.plot("round t", "case", x_range=(0, T + 1))
     plot.name_ticks(["no mistake", *CASES], "y")
@@ -100,7 +92,7 @@ def lemma_picture(best: float, worse: float, best_width: float, worse_width: flo
     T=kit.Ladder("rounds T", HORIZONS, 10**4),
 )
 def lemma_threshold(gap: float, alpha: float, T: int) -> kit.Picture:
-    u, counts = threshold(T, gap, alpha), np.geomspace(1, 10**5, 200)
+    u, counts = proof.threshold(T, gap, alpha), np.geomspace(1, 10**5, 200)
     figure = kit.Figure()
     plot = figure.plot("pulls N", "reward", x_range=(1, 10**5), y_range=(0, 1.5), log_x=True)
     plot.line(counts, 2 * half_width(counts, T, alpha), "the interval's length, 2h", kit.GOOD)
@@ -122,22 +114,22 @@ def lemma_threshold(gap: float, alpha: float, T: int) -> kit.Picture:
 def chernoff_bound(s: int, shortfall: float) -> kit.Picture:
     figure, grid = kit.Figure(), np.linspace(0, 1, 201)
     plot = figure.plot("shortfall ε", "probability", x_range=(0, 1), y_range=(1e-8, 2), log_y=True)
-    plot.line(grid, chernoff(s, grid), "Chernoff's bound", kit.BOUND)
+    plot.line(grid, proof.chernoff(s, grid), "Chernoff's bound", kit.BOUND)
     for name, true, style in [
-        ("Gaussian, σ = 1", gaussian_shortfall, STYLE._replace(dash="solid")),
-        ("fair coin", coin_shortfall, kit.arm_style(1)._replace(dash="dot")),
+        ("Gaussian, σ = 1", proof.gaussian_shortfall, STYLE._replace(dash="solid")),
+        ("fair coin", proof.coin_shortfall, kit.arm_style(1)._replace(dash="dot")),
     ]:
         plot.line(grid, [max(true(s, x), 1e-99) for x in grid], name, style)
     plot.mark_x(shortfall)
     return figure, (
         f"The mean of {kit.counted(s, 'sample')} is too low by {kit.exact(shortfall)} or more with "
-        f"probability {gaussian_shortfall(s, shortfall):.2g} for Gaussian rewards and "
-        f"{coin_shortfall(s, shortfall):.2g} for a fair coin. "
-        f"The bound is {chernoff(s, shortfall):.2g}."
+        f"probability {proof.gaussian_shortfall(s, shortfall):.2g} for Gaussian rewards and "
+        f"{proof.coin_shortfall(s, shortfall):.2g} for a fair coin. "
+        f"The bound is {proof.chernoff(s, shortfall):.2g}."
     )
 
 
-_ever_too_low = lru_cache(maxsize=256)(ever_too_low)
+_ever_too_low = lru_cache(maxsize=256)(proof.ever_too_low)
 
 
 @kit.panel(
@@ -153,8 +145,8 @@ def union_bound(alpha: float, t: int, seed: int) -> kit.Picture:
     crossed = (errors <= limit).any(axis=1)
     probabilities = [
         _ever_too_low(t, alpha),
-        sum(gaussian_shortfall(s, -x) for s, x in enumerate(limit, start=1)),
-        chernoff(counts, limit).sum(),
+        sum(proof.gaussian_shortfall(s, -x) for s, x in enumerate(limit, start=1)),
+        proof.chernoff(counts, limit).sum(),
     ]
     figure = kit.Figure()
     title = "Thirty sample means"
@@ -193,9 +185,9 @@ def ucb_theorem(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Pictu
         figure.plot("arm", "mean pulls").bars(means.names, runs.pulls.mean(axis=0), digits=",.0f")
         return figure, "No arm is worse than another, so the pseudo-regret is 0."
     gaps, pulls = means.gaps[worse], runs.pulls.mean(axis=0)[worse]
-    allowed = enough_pulls(T, gaps, alpha)
+    allowed = proof.enough_pulls(T, gaps, alpha)
 
-    figure, arms = kit.Figure(), np.arange(len(worse))
+    figure = kit.Figure()
     ends = (1, 4 * max(allowed.max(), pulls.max()))
     counts = figure.plot("worse arm", "mean pulls", y_range=ends, log_y=True)
     counts.bars([means.names[k] for k in worse], pulls, [*map(kit.arm_style, worse)], digits=None)
@@ -208,10 +200,8 @@ def ucb_theorem(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Pictu
     regret.line(runs.rounds, worst, "always the worst arm", kit.FAINT, width=2)
     if np.isfinite(bound):
         most = allowed + bounds.ucb_extra_pulls(alpha, means.sub_gaussian)
-        counts.points(arms, most, "", kit.INK._replace(symbol="line-ew"), 34)
-        counts.points(
-            arms, allowed / 4, "2α ln T / Δ²", kit.INK._replace(symbol="diamond-open"), 11
-        )
+        counts.on_bars(most, "", "line-ew", 34)
+        counts.on_bars(allowed / 4, "2α ln T / Δ²", "diamond-open", 11)
         rounds = np.geomspace(2, T, 30).round().astype(int)
         regret.line(
             rounds, [ucb_bound(t, means, alpha)[0] for t in rounds], "the theorem", kit.BOUND

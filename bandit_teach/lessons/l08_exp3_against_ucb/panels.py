@@ -1,6 +1,6 @@
 """Lesson 8: EXP3 against UCB."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -12,9 +12,8 @@ from ..._support.checks import whole
 from ...environments import Bernoulli, Stochastic
 from ...learners import EXP3, UCB, Learner
 from ...panels import kit
-from ...simulation import simulate
 from ..common.controls import HORIZONS
-from ..common.drafts import final_costs, rough_first
+from ..common.drafts import final_costs, rough_first, swept_runs
 from ..common.two_worlds import trap, two_worlds
 
 ALPHA = kit.Ladder("UCB's α", [0.5, 1.0, 2.1, 2.5, 3.0, 4.0], 2.5)
@@ -28,7 +27,7 @@ SWEEP_RUNS = 16
     T=kit.Horizon(5000, low=100),
     seed=kit.Seed(),
 )
-def two_grounds(alpha: float, T: int, seed: int) -> Iterator[kit.Picture]:
+def two_grounds(alpha: float, T: int, seed: int) -> kit.Pictures:
     return two_worlds([UCB(alpha), EXP3()], alpha, T, seed)
 
 
@@ -112,15 +111,12 @@ def ucb_trap(K: int, alpha: float, seed: int) -> kit.Picture:
     )
 
 
-_simulated = kit.remembered(64)(simulate)
-
-
 def by_horizon(learner: Learner, means: Stochastic, horizons: Sequence[int], seed: int) -> Array:
     """Runs × horizons of final pseudo-regret. EXP3 is tuned afresh for each horizon."""
     if isinstance(learner, EXP3):
         return np.transpose([final_costs(learner, means, T, SWEEP_RUNS, seed) for T in horizons])
     # UCB never looks at T, so one long run passes through every shorter one.
-    return _simulated(learner, means, runs=SWEEP_RUNS, seed=seed, rounds=tuple(horizons)).curves
+    return swept_runs(learner, means, runs=SWEEP_RUNS, seed=seed, rounds=tuple(horizons)).curves
 
 
 def horizons_to(T: int) -> list[int]:
@@ -140,8 +136,8 @@ def _crossing(
     plot = figure.plot("horizon T", y, "Logarithmic axes", **ends)
     for name, finals in [("UCB", ucb), ("EXP3", exp3)]:
         style = kit.learner_style(name)
-        plain.spread(np.array(horizons), finals, name, style)
-        plot.spread(np.array(horizons), np.maximum(finals, bottom / 100), name, style)
+        plain.spread(horizons, finals, name, style)
+        plot.spread(horizons, np.maximum(finals, bottom / 100), name, style)
     if not means.gaps.any():
         return figure, "The arms are equal, so both have pseudo-regret 0."
     lead, behind = exp3[:, -1] - ucb[:, -1], np.flatnonzero(curves[0] >= curves[1])
@@ -169,7 +165,7 @@ def _crossing(
     means=kit.Means(),
     seed=kit.Seed(),
 )
-def crossing(alpha: float, T: int, means: Stochastic, seed: int) -> Iterator[kit.Picture]:
+def crossing(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Pictures:
     def play(longest: int) -> list[Array]:
         finals = partial(by_horizon, means=means, horizons=horizons_to(longest), seed=seed)
         return kit.in_parallel(finals, [UCB(alpha), EXP3()])
@@ -186,7 +182,7 @@ _GAPS = [0.003, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.55, 1.0]
 
 
 @kit.panel("Which gap is the hardest?", alpha=ALPHA, T=kit.Horizon(2000, low=1000, high=10**5))
-def regret_by_gap(alpha: float, T: int) -> Iterator[kit.Picture]:
+def regret_by_gap(alpha: float, T: int) -> kit.Pictures:
     learners, runs = (UCB(alpha), EXP3()), kit.affordable_runs(T, 40, pulls=8e4)
 
     def costs_at(gap: float) -> list[Array]:
@@ -213,9 +209,8 @@ def regret_by_gap(alpha: float, T: int) -> Iterator[kit.Picture]:
 
 @kit.remembered(64)
 def _on_hard_arms(learner: Learner, K: int, T: int) -> Array:
-    return kit.final_regrets(
-        learner, Bernoulli(0.5 + np.sqrt(K / T) * (np.arange(K) == 0)), T, 20, 0
-    )
+    arms = Bernoulli(0.5 + np.sqrt(K / T) * (np.arange(K) == 0))
+    return kit.final_regrets(learner, arms, T, 20, 0)
 
 
 @kit.panel(
@@ -224,11 +219,11 @@ def _on_hard_arms(learner: Learner, K: int, T: int) -> Array:
     T=kit.Horizon(5000, low=1000, high=10**5, label="longest T"),
 )
 def adversarial_floor(K: int, T: int) -> kit.Picture:
-    horizons, figure, ends = np.array(horizons_to(T)), kit.Figure(), []
+    horizons, figure, ends = horizons_to(T), kit.Figure(), []
     y_range = (0.5, 1.5 * bounds.exp3(T, 10))
     plot = figure.plot("horizon T", "final pseudo-regret", y_range=y_range, log_x=True, log_y=True)
     for learner in (UCB(), EXP3()):
-        finals = np.transpose(kit.in_parallel(partial(_on_hard_arms, learner, K), horizons_to(T)))
+        finals = np.transpose(kit.in_parallel(partial(_on_hard_arms, learner, K), horizons))
         plot.spread(horizons, finals, learner.name, kit.learner_style(learner.name))
         ends.append(finals[:, -1].mean() / np.sqrt(K * T))
     plot.line(horizons, [bounds.exp3(t, K) for t in horizons], "EXP3's upper bound", kit.FAINT)
@@ -253,7 +248,7 @@ def stochastic_floor(alpha: float, T: int, means: Stochastic) -> kit.Picture:
     figure = kit.Figure()
     top = max(5 * floor, 1.1 * runs.pseudo_regret.mean(), 1)
     plot = figure.plot("round t", "pseudo-regret", x_range=(1, T), y_range=(0, top), log_x=True)
-    plot.spread(runs.rounds, runs.curves, "UCB", kit.learner_style("UCB"))
+    plot.regret(runs)
     plot.line([1, T], [0, floor], "Lai and Robbins's line", kit.BOUND)
     return figure, (
         f"At T = {T:,} the line is at {floor:,.1f} and UCB's pseudo-regret at about "

@@ -1,6 +1,5 @@
 """Lesson 9: beyond the lecture."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -149,7 +148,7 @@ def _ten_arms(rng: np.random.Generator) -> Gaussian:
     T=kit.Horizon(1000, low=100, high=10**4),
     seed=kit.Seed(),
 )
-def ten_armed_testbed(tries_all: bool, thompson: bool, T: int, seed: int) -> Iterator[kit.Picture]:
+def ten_armed_testbed(tries_all: bool, thompson: bool, T: int, seed: int) -> kit.Pictures:
     initial, count = None if tries_all else 0, kit.affordable_runs(T, 300, 100, pulls=3e5)
     rivals: dict[str, tuple[Learner, kit.Style]] = {
         "greedy": (EpsilonGreedy(0, initial), kit.learner_style("greedy")),
@@ -209,7 +208,7 @@ def kl_bonus(mean: float, N: int) -> kit.Picture:
     T=kit.Horizon(5000, low=100, high=10**5),
     seed=kit.Seed(),
 )
-def both_worlds(T: int, seed: int) -> Iterator[kit.Picture]:
+def both_worlds(T: int, seed: int) -> kit.Pictures:
     return two_worlds([UCB(), EXP3(), TsallisINF()], UCB().alpha, T, seed)
 
 
@@ -219,7 +218,7 @@ def both_worlds(T: int, seed: int) -> Iterator[kit.Picture]:
     means=kit.Means(),
     seed=kit.Seed(),
 )
-def league(T: int, means: Stochastic, seed: int) -> Iterator[kit.Picture]:
+def league(T: int, means: Stochastic, seed: int) -> kit.Pictures:
     learners = [UCB(1), EXP3(), EpsilonGreedy(0.1), Thompson(), KLUCB(), TsallisINF()]
     runs = kit.affordable_runs(T, pulls=3e4)
     return rough_first(

@@ -13,7 +13,6 @@ from ...learners import exponential_weights
 from ...online import OnlineRun
 from ...online.streams import MESSAGES, VOCABULARY, WORDS_OF, Stream, inbox, irises, tips
 from ...panels import kit
-from ...panels.kit.controls import Context
 
 LEADER, REGULARISED, DESCENT = "follow the leader", "regularised leader", "gradient descent"
 RADIUS = 10
@@ -198,7 +197,7 @@ def best_in_hindsight(percent: float) -> kit.Picture:
 
     figure = kit.Figure()
     meals = figure.plot("bill ($)", "tip ($)", x_range=(0, 55), y_range=(0, 11))
-    meals.points(bill, tip, "a meal", kit.PLAIN._replace(symbol="circle"), size=5)
+    meals.points(bill, tip, "a meal", kit.DOTS, size=5)
     meals.line([0, 55], [0, 0.55 * percent], "your fixed rule", kit.INK)
     curve = figure.plot(
         "tip, % of bill", "total squared loss", x_range=(11, 18), y_range=(270, 440)
@@ -235,18 +234,15 @@ def _regret_curve(labels: str, T: int, loss: str, penalty: float) -> Array:
     strength=kit.Ladder("penalty λ", [0.0, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200], 0.0),
 )
 def leader_two_losses(labels: str, T: int, strength: float) -> kit.Picture:
-    shown = kit.thin(T)
     figure, regrets = kit.Figure(), []
-    logarithmic = 4 * (1 + np.log(shown + 1))
+    logarithmic = 4 * (1 + np.log(np.arange(1, T + 1)))
     for loss, top in [("squared", 1.15 * logarithmic[-1]), ("linear", 1.05 * T)]:
         plot = figure.plot("round t", "regret", f"{loss.capitalize()} loss", y_range=(0, top))
         for name, penalty in [(LEADER, 0.0), (REGULARISED, strength)][: 1 + (strength > 0)]:
             curve = _regret_curve(labels, T, loss, penalty)
-            plot.line(shown + 1, curve[shown], name, kit.learner_style(name))
+            plot.by_round(curve, name, kit.learner_style(name))
             regrets.append(curve[-1])
-    figure.plots[0].line(
-        shown + 1, logarithmic, "the leader's bound, 4(1 + ln t)", kit.BOUND, width=2
-    )
+    figure.plots[0].by_round(logarithmic, "the leader's bound, 4(1 + ln t)", kit.BOUND, width=2)
     if not strength:
         return figure, (
             f"After {T:,} rounds the leader's regret is {regrets[0]:z,.1f} under squared loss and "
@@ -279,7 +275,7 @@ class Examples(kit.Choice):
             )
         return Stream(x, y, value[2])
 
-    def read(self, context: Context) -> Stream:
+    def read(self, context: kit.Context) -> Stream:
         return self.own if self.widget.value == self.OWN else _STREAMS[self.widget.value]()
 
 
@@ -296,7 +292,7 @@ def _leader_run(data: Stream, radius: float, strength: float) -> OnlineRun:
     radius=kit.Ladder("radius B", [1.0, 3, 10, 30, 100], RADIUS),
 )
 def leader_on_data(data: Stream, strength: float, radius: float) -> kit.Picture:
-    leader, shown = _leader_run(data, radius, 0), kit.thin(len(data.labels))
+    leader = _leader_run(data, radius, 0)
     # All share the leader's comparator, which is costly to find.
     best = leader.losses.cumsum() - leader.curve
     curves = {
@@ -307,8 +303,8 @@ def leader_on_data(data: Stream, strength: float, radius: float) -> kit.Picture:
 
     figure, style = kit.Figure(), kit.learner_style(REGULARISED)
     race = figure.plot("round t", f"regret, {data.loss} loss", y_range=y_range)
-    race.line(shown + 1, leader.curve[shown], LEADER, kit.learner_style(LEADER))
-    race.line(shown + 1, curves[strength][shown], REGULARISED, style)
+    race.by_round(leader.curve, LEADER, kit.learner_style(LEADER))
+    race.by_round(curves[strength], REGULARISED, style)
     ends = (_PENALTIES[0] / 1.5, _PENALTIES[-1] * 1.5)
     sweep = figure.plot("penalty λ", "final regret", x_range=ends, y_range=y_range, log_x=True)
     sweep.line(ends, [leader.regret] * 2, LEADER, kit.learner_style(LEADER))

@@ -1,6 +1,6 @@
 """Lesson 11: pure exploration."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from statistics import NormalDist
 from typing import Any
@@ -22,7 +22,6 @@ from ...exploration import (
 )
 from ...learners import UCB, Thompson
 from ...panels import kit
-from ...panels.kit.controls import Context
 from ..common.controls import STUDIES
 from ..common.drafts import rough_first
 
@@ -113,7 +112,7 @@ def spend_budget(seed: int, moves: tuple[Any, ...]) -> kit.Picture:
         left = budget - pulls.sum()
         task = f"Each press pulls an arm {BATCH} times." if left else "Now name the best arm."
         return figure, f"You have {left} of your {budget} pulls left. {task}"
-    seen.points(np.arange(arms.K), arms.means, "true mean", kit.INK._replace(symbol="diamond"), 13)
+    seen.on_bars(arms.means, "true mean", "diamond", 13)
     verdict = "which is right"
     if arms.gaps[named]:
         best = arms.names[arms.means.argmax()]
@@ -150,7 +149,7 @@ def elimination_steps(method: str, T: int, means: Stochastic, seed: int, phase: 
     figure = kit.Figure(290)
     seen = figure.plot("arm", "sample mean", y_range=(0, 1.15))
     seen.bars(means.names, sums / pulls, styles, digits=None)
-    seen.points(np.arange(means.K), means.means, "true mean", kit.INK._replace(symbol="diamond"), 9)
+    seen.on_bars(means.means, "true mean", "diamond", 9)
     seen.points(kept, [1.07] * len(kept), "kept", kit.GOOD, 12)
     seen.points(dropped, [1.07] * len(dropped), "dropped now", kit.BAD, 12)
     spent = figure.plot("arm", "pulls so far", y_range=(0, 0.58 * T))
@@ -190,7 +189,7 @@ def _errors_by_budget(arms: Stochastic, budgets: tuple[int, ...], runs: int, see
     gap=kit.Slider("gap Δ", 0.05, 0.4, 0.2, step=0.05),
     seed=kit.Seed(),
 )
-def error_by_budget(T: int, K: int, gap: float, seed: int) -> Iterator[kit.Picture]:
+def error_by_budget(T: int, K: int, gap: float, seed: int) -> kit.Pictures:
     runs, budgets = 6000 // K, tuple(sorted({*BUDGETS, T}))
     play = partial(_errors_by_budget, kit.one_better(K, gap), budgets, seed=seed)
     return rough_first(play, [runs], partial(_budget_picture, T, budgets), small=runs // FEWER)
@@ -242,7 +241,7 @@ def _scores(arms: Stochastic, T: int, runs: int, seed: int, count: int) -> tuple
     means=kit.Means(start=(0.7, 0.4, 0.4)),
     seed=kit.Seed(),
 )
-def regret_against_error(T: int, means: Stochastic, seed: int) -> Iterator[kit.Picture]:
+def regret_against_error(T: int, means: Stochastic, seed: int) -> kit.Pictures:
     runs = min(5000, 6_000_000 // (T * means.K))
 
     def play(n: int) -> tuple[Array, Array]:
@@ -365,7 +364,7 @@ class StudyMeans(kit.Means):
 
     _study = None  # whose rates the box holds
 
-    def read(self, context: Context) -> Stochastic:
+    def read(self, context: kit.Context) -> Stochastic:
         menu, is_given = context.controls["study"], self.name in context.changed
         study = STUDIES.get(menu.widget.value)
         if study and not is_given and menu.widget.value != self._study:

@@ -80,12 +80,8 @@ class Links(NamedTuple):
 def links(variant: Variant, table: Array) -> Links:
     """`table` is rounds × arms. The arrays below have a row for each sequence of draws so far."""
     eta, K = variant.eta, variant.K
-    chances, totals, mixes, failed = (
-        np.ones(1),
-        np.zeros((1, K)),
-        np.zeros(1),
-        np.zeros((1, 2), bool),
-    )
+    chances, totals = np.ones(1), np.zeros((1, K))
+    mixes, failed = np.zeros(1), np.zeros((1, 2), bool)
     paid, dot, overhead, mean_totals = 0.0, 0.0, 0.0, np.zeros(K)
     with np.errstate(all="ignore"):  # a negative estimate overflows, and that link then fails
         for t, losses in enumerate(table, 1):

@@ -1,6 +1,6 @@
 """Lesson 14: the proof as a debugger."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,15 +13,7 @@ from ..._support.checks import show
 from ...learners import exp3_rate
 from ...panels import kit
 from ..common.verdicts import compared, judged
-from .debugging import (
-    Links,
-    Variant,
-    allowed_pulls,
-    half_widths,
-    links,
-    regrets,
-    worse_pulls,
-)
+from .debugging import Links, Variant, allowed_pulls, half_widths, links, regrets, worse_pulls
 
 ESTIMATES = {
     "EXP3's own": "drawn * l / w",
@@ -118,7 +110,7 @@ def _long_tables(T: int) -> dict[str, Array]:
     weights=Formula("weights ∝", WEIGHTS),
     T=kit.Ladder("rounds T", [200, 500, 1000, 2000, 4000], 2000),
 )
-def exp3_debugger(estimate: str, weights: str, T: int) -> Iterator[kit.Picture]:
+def exp3_debugger(estimate: str, weights: str, T: int) -> kit.Pictures:
     small_T, K = SMALL_TABLE.shape
     rows = _link_rows(links(Variant(estimate, weights, SMALL_RATE, small_T, K), SMALL_TABLE))
     broken = [row[0] for row in rows if row[-1] == "✗"]
@@ -152,7 +144,7 @@ def exp3_debugger(estimate: str, weights: str, T: int) -> Iterator[kit.Picture]:
     half_width=Formula("half-width", HALF_WIDTHS),
     gap=kit.Ladder("gap Δ", [0.5, 1.0, 1.5, 2.0], 1.0),
 )
-def ucb_debugger(half_width: str, gap: float) -> Iterator[kit.Picture]:
+def ucb_debugger(half_width: str, gap: float) -> kit.Pictures:
     yield _ucb_picture(half_width, gap, played=60, runs=100)  # a rough picture
     yield _ucb_picture(half_width, gap, played=UCB_ROUNDS, runs=1000)
 
@@ -164,12 +156,7 @@ def _ucb_picture(half_width: str, gap: float, played: int, runs: int) -> kit.Pic
     shown = np.unique(np.geomspace(2, played, 120).round().astype(int)) - 1
 
     figure, ends = kit.Figure(290), np.array([2, T])
-    axes: dict[str, Any] = {
-        "x_range": (2, T),
-        "y_range": (0.5, 1.5 * T),
-        "log_x": True,
-        "log_y": True,
-    }
+    axes: Any = {"x_range": (2, T), "y_range": (0.5, 1.5 * T), "log_x": True, "log_y": True}
     proof = figure.plot("round", "pulls of the worse arm", "What the proof allows", **axes)
     proof.line(ends, ends, "every round", kit.FAINT, width=1.5)
     proof.line(shown + 1, case_c[shown], "case (c)", kit.PLAIN)
@@ -182,14 +169,11 @@ def _ucb_picture(half_width: str, gap: float, played: int, runs: int) -> kit.Pic
     # Doubling the rounds adds little to a logarithm, and less each time to a convergent sum.
     half, judged_at, rows = played // 2, played // np.array([4, 2, 1]), []
     earlier, later = np.diff(cases_ab[judged_at - 1])
-    slow, converges = case_c[-1] <= 1.25 * case_c[half - 1] + 1, later <= 0.99 * earlier
+    slow = case_c[-1] <= 1.25 * case_c[half - 1] + 1
+    converges = later <= 0.99 * earlier or cases_ab[-1] < 2
     for says, total, holds in [
         ("the pulls under (c) grow slowly", case_c, slow),
-        (
-            "those under (a) and (b) stay under 2, or grow ever less",
-            cases_ab,
-            converges or cases_ab[-1] < 2,
-        ),
+        ("those under (a) and (b) stay under 2, or grow ever less", cases_ab, converges),
     ]:
         verdict = "…" if played < T else "✓" if holds else "✗"
         rows.append([says, *(f"{total[t - 1]:,.2f}" for t in judged_at), verdict])

@@ -91,9 +91,8 @@ def histories(learner: Any, K: int, T: int, seed: int = 0) -> Histories:
         weights = np.vstack(
             [_next_weights(learner, K, T, seed, arms[g], rewards[g]) for g in groups]
         )
-        possible = (
-            choices[:, None] * weights > 1e-200
-        )  # any less might round to 0 in one world only
+        # Any less might round to 0 in one world only.
+        possible = choices[:, None] * weights > 1e-200
         parent, arm = np.repeat(possible.nonzero(), 2, axis=1)  # once for each reward
         if len(arm) > MOST_HISTORIES:
             raise ValueError(

@@ -1,7 +1,7 @@
 """Lesson 15: why nobody can do better."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import copy
 from functools import lru_cache
 from typing import Any
@@ -21,24 +21,14 @@ from ...learners import (
     bernoulli_kl,
 )
 from ...panels import kit
-from ...panels.kit.controls import Context
 from ...simulation import Game
-from .lower_bounds import (
-    Histories,
-    best_learners,
-    best_tests,
-    divergence,
-    evidence,
-    histories,
-    wrong_pulls,
-)
+from . import lower_bounds
+from .lower_bounds import Histories, divergence, evidence, histories
 
 KNOWN = 0.6  # arm 1's mean, in both worlds
 MU, NU = (KNOWN, 0.5), (KNOWN, 0.7)
-IN_P, IN_Q = (
-    kit.Style("#0077BB", "solid", "triangle-down"),
-    kit.Style("#EE7733", "solid", "triangle-up"),
-)
+IN_P = kit.Style("#0077BB", "solid", "triangle-down")
+IN_Q = kit.Style("#EE7733", "solid", "triangle-up")
 LONGEST_EXACT = 8
 GAP = kit.Slider("gap Δ", 0.05, 0.35, 0.1, step=0.05)
 
@@ -79,8 +69,8 @@ def which_world(seed: int, moves: tuple[Any, ...]) -> kit.Picture:
     figure = kit.Figure(310)
     seen = figure.plot("arm", "share of successes", "What you have seen", y_range=(0, 1.15))
     seen.bars(["arm 1", "arm 2"], wins / np.maximum(pulls, 1), kit.PLAIN, digits=None, hollow=True)
-    seen.points(np.arange(2) - 0.08, np.array(MU), "mean in world P", IN_P, 14)
-    seen.points(np.arange(2) + 0.08, np.array(NU), "mean in world Q", IN_Q, 14)
+    seen.points(np.arange(2) - 0.08, MU, "mean in world P", IN_P, 14)
+    seen.points(np.arange(2) + 0.08, NU, "mean in world Q", IN_Q, 14)
     for k in range(2):
         seen.note(k, 1.08, f"{wins[k]:.0f} of {pulls[k]}")
     odds = figure.plot(
@@ -126,11 +116,10 @@ class LearnerMenu(kit.Choice):
     OWN = "your learner"
 
     def checked(self, value: Any) -> Learner:
-        return copy(
-            as_learner(value)
-        )  # it is a key of the caches, and the reader may change theirs
+        # It is a key of the caches, and the reader may change theirs.
+        return copy(as_learner(value))
 
-    def read(self, context: Context) -> tuple[str, Learner]:
+    def read(self, context: kit.Context) -> tuple[str, Learner]:
         return self.widget.value, LEARNERS.get(self.widget.value) or self.own
 
 
@@ -166,11 +155,11 @@ def information_in_pulls(
     cloud = figure.plot(
         "P(h)", "Q(h)", "Every history h", x_range=ends, y_range=ends, log_x=True, log_y=True
     )
-    cloud.line(np.array(ends), np.array(ends), style=kit.FAINT, width=1.5)
+    cloud.line(ends, ends, style=kit.FAINT, width=1.5)
     cloud.alone("Q(h) = P(h)")
     spots = np.unique((np.log10(laws[-1][0]) + 1j * np.log10(laws[-1][1])).round(1))
     spots = spots[kit.thin(len(spots))]  # histories that would overlap share a dot
-    cloud.points(10**spots.real, 10**spots.imag, style=kit.PLAIN._replace(symbol="circle"), size=6)
+    cloud.points(10**spots.real, 10**spots.imag, style=kit.DOTS, size=6)
     cloud.alone("a history h")
     top = max(1.0, kit.ceiling(LONGEST_EXACT * each.max()))
     bars = figure.plot("rounds T", "divergence", "The two sides", y_range=(0, top))
@@ -180,7 +169,7 @@ def information_in_pulls(
         bars.bars(
             lengths, parts[:, k], kit.arm_style(k), name, None, base=base, width=0.7, offset=-0.35
         )
-    bars.points(np.arange(T), sums, "sum over histories", kit.INK._replace(symbol="diamond"), 12)
+    bars.on_bars(sums, "sum over histories", "diamond", 12)
     bars.name_ticks([str(t + 1) for t in range(LONGEST_EXACT)])
     terms = " + ".join(f"{n:.4f} × {kl:z.6f}" for n, kl in zip(pulls[-1], each, strict=True))
     return figure, (
@@ -198,7 +187,7 @@ def information_in_pulls(
 def every_test(learner: tuple[str, Learner], T: int, gap: float) -> kit.Picture:
     every = _histories(learner[1], T)
     p, q = (every.law(means) for means in _worlds(gap))
-    bound, (in_p, in_q) = math.exp(-divergence(p, q)) / 2, best_tests(p, q)
+    bound, (in_p, in_q) = math.exp(-divergence(p, q)) / 2, lower_bounds.best_tests(p, q)
     says_q = every.pulls[:, 0] <= T / 2
     by_pulls, best = (p @ says_q, q @ ~says_q), (in_p + in_q).argmin()
 
@@ -210,10 +199,8 @@ def every_test(learner: tuple[str, Learner], T: int, gap: float) -> kit.Picture:
     x, y = in_p[shown], in_q[shown]
     plot.band(x, y, 1 - np.interp(1 - x, in_p, in_q), kit.GOOD, "where the tests lie")
     plot.line(x, y, style=kit.GOOD)
-    plot.band(
-        np.array([0, bound]), np.zeros(2), np.array([bound, 0]), kit.BAD, "ruled out by the bound"
-    )
-    plot.line(np.array([0, bound]), np.array([bound, 0]), style=kit.BOUND, width=2)
+    plot.band([0, bound], [0, 0], [bound, 0], kit.BAD, "ruled out by the bound")
+    plot.line([0, bound], [bound, 0], style=kit.BOUND, width=2)
     plot.points(in_p[[best]], in_q[[best]], "the best test", kit.GOOD, 13)
     name = "A = {N₁ ≤ T/2}"
     plot.points([by_pulls[0]], [by_pulls[1]], name, kit.INK._replace(symbol="diamond"), 12)
@@ -241,7 +228,7 @@ def _regrets(learner: Learner, T: int, gap: float) -> Array:
 
 @lru_cache(maxsize=16)
 def _frontier(T: int, gap: float) -> Array:
-    return gap * np.array(best_learners(KNOWN - gap, KNOWN + gap, T, _PRICES))
+    return gap * np.array(lower_bounds.best_learners(KNOWN - gap, KNOWN + gap, T, _PRICES))
 
 
 @kit.panel(
@@ -303,7 +290,7 @@ def _worse_world(learner: Learner, K: int, T: int, gaps: tuple[float, ...]) -> l
     K=kit.Slider("arms K", 2, 10, 2),
     T=kit.Horizon(500, low=50, high=5000),
 )
-def hardest_gap(learner: str, K: int, T: int) -> Iterator[kit.Picture]:
+def hardest_gap(learner: str, K: int, T: int) -> kit.Pictures:
     chosen = math.sqrt((K - 1) / (32 * T))
     gaps = np.unique([*_GAPS[abs(np.log(_GAPS / chosen)) > 0.3], chosen])
     player = {"UCB": UCB(0.25), "Thompson": Thompson(), "EXP3": EXP3()}[learner]
@@ -322,7 +309,7 @@ def hardest_gap(learner: str, K: int, T: int) -> Iterator[kit.Picture]:
             log_x=True,
             log_y=True,
         )
-        plot.line(np.array(ends), T * np.array(ends), "TΔ", kit.FAINT, width=1.5)
+        plot.line(ends, T * np.array(ends), "TΔ", kit.FAINT, width=1.5)
         x = np.geomspace(ends[0], math.sqrt(1 / 32), 120)  # as far as KL ≤ 16Δ² is proved
         plot.line(x, np.maximum(bound(x), 1e-3), "the proof's bound", kit.BOUND)
         plot.line(played, means, name, kit.learner_style(learner))
@@ -354,7 +341,7 @@ def _pulls_if_giving_up(c: float) -> tuple[Array, Array]:
     def gives_up(n: int, *_: Array) -> Array:
         return evidence(n, np.arange(n + 1), MU[1], NU[1]) >= needed
 
-    return wrong_pulls(gives_up, MU[1], NU[1], _HORIZONS[:, None], _DEPTH)
+    return lower_bounds.wrong_pulls(gives_up, MU[1], NU[1], _HORIZONS[:, None], _DEPTH)
 
 
 @kit.panel(

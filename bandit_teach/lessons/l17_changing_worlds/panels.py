@@ -1,18 +1,15 @@
 """Lesson 17: when the world changes."""
 
-from collections.abc import Iterator
-from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from ..._support.arrays import Array
-from ..._support.checks import whole
 from ...environments import Bernoulli
 from ...learners import EXP3, UCB, FixedShare, SlidingWindowUCB, Thompson
 from ...panels import kit
-from ...simulation import Runs, simulate
-from ..common.drafts import rough_first
+from ...simulation import Runs
+from ..common.drafts import rough_first, swept_runs
 from .worlds import AFTER, CHANGES, K, best_rate, fixed_share_bound, one_change, taking_turns
 
 NAMES, TURNS, PULLS = ["arm 1", "arm 2", "arm 3"], 24, 10
@@ -25,25 +22,18 @@ def _mark_changes(plot: kit.Plot, arms: Bernoulli) -> None:
         plot.mark_x(t + 1.5)
 
 
-def _pull_buttons(v: kit.Values) -> dict[str, list[int]]:
-    return {
-        f"Pull {name} ten times": [k] * (len(v["moves"]) < TURNS) for k, name in enumerate(NAMES)
-    }
-
-
 @kit.panel(
     "Can you keep up with arms that may change?",
     seed=kit.Seed("New arms"),
-    moves=kit.Moves(_pull_buttons, restart_on=["seed"]),
+    moves=kit.Pulls([f"Pull {name} ten times" for name in NAMES], TURNS),
 )
 def play_changing(seed: int, moves: Array) -> kit.Picture:
     rng = np.random.default_rng(seed + 1)
     order, change = rng.permutation(K), rng.integers(9, 15)
     periods = np.array([(0.6, 0.35, 0.2), (0.6, 0.35, 0.9)])[:, order]
     means = np.repeat(periods, [change, TURNS - change], axis=0)
-    arms = np.array([whole("A move", arm, 0, K - 1) for arm in moves[:TURNS]], int)
-    turns = np.arange(len(arms))
-    wins, is_over = rng.binomial(PULLS, means)[turns, arms], len(arms) == TURNS
+    turns, is_over = np.arange(len(moves)), len(moves) == TURNS
+    wins = rng.binomial(PULLS, means)[turns, moves]
 
     figure = kit.Figure()
     title = "The lines show the expected wins" if is_over else ""
@@ -51,15 +41,15 @@ def play_changing(seed: int, moves: Array) -> kit.Picture:
         "turn", "wins in ten pulls", title, x_range=(0, TURNS + 1), y_range=(-0.5, 10.5)
     )
     for k, name in enumerate(NAMES):
-        plot.points(turns[arms == k] + 1, wins[arms == k], name, kit.arm_style(k), size=13)
+        plot.points(turns[moves == k] + 1, wins[moves == k], name, kit.arm_style(k), size=13)
         if is_over:
             ends = np.array([0, change, change, TURNS]) + 0.5
             plot.line(ends, np.repeat(PULLS * periods[:, k], 2), style=kit.arm_style(k), width=2)
     if not is_over:
-        left = kit.counted(TURNS - len(arms), "turn")
+        left = kit.counted(TURNS - len(moves), "turn")
         return figure, f"You have won {kit.counted(wins.sum(), 'time')}, and have {left} left."
     yours, fixed, best = PULLS * np.array(
-        [means[turns, arms].sum(), means.sum(axis=0).max(), means.max(axis=1).sum()]
+        [means[turns, moves].sum(), means.sum(axis=0).max(), means.max(axis=1).sum()]
     )
     return figure, (
         f"After turn {change}, arm {means[-1].argmax() + 1} became the best. Your choices are "
@@ -104,16 +94,9 @@ def missed_change(change: str, before: int, alpha: float, seed: int) -> kit.Pict
 WINDOWS, WINDOW_ROUNDS, RUNS = [5, 10, 20, 50, 100, 200, 500, 1000, 2000], 2000, 20
 
 
-@lru_cache(maxsize=32)
-def _window_runs(window: int, S: int, seed: int) -> Runs:
-    arms = taking_turns(WINDOW_ROUNDS, S)
-    return simulate(SlidingWindowUCB(window, ALPHA), arms, runs=RUNS, seed=seed)
-
-
-def _draw_regret(plot: kit.Plot, result: Runs) -> str:
-    name = result.learner.name
-    plot.spread(result.rounds, result.curves, name, kit.learner_style(name))
-    return kit.mean_and_error(result.pseudo_regret, 0)
+def _draw_regret(plot: kit.Plot, runs: Runs) -> str:
+    plot.regret(runs)
+    return kit.mean_and_error(runs.pseudo_regret, 0)
 
 
 @kit.panel(
@@ -122,26 +105,30 @@ def _draw_regret(plot: kit.Plot, result: Runs) -> str:
     S=SWITCHES,
     seed=kit.Seed(),
 )
-def window_length(window: int, S: int, seed: int) -> Iterator[kit.Picture]:
-    draw = partial(_window_picture, window, S, seed)
-    return rough_first(lambda n: _window_runs(n, S, seed), WINDOWS, draw, small=window)
+def window_length(window: int, S: int, seed: int) -> kit.Pictures:
+    T, arms = WINDOW_ROUNDS, taking_turns(WINDOW_ROUNDS, S)
 
+    def play(length: int) -> Runs:
+        return swept_runs(SlidingWindowUCB(length, ALPHA), arms, T, RUNS, seed)
 
-def _window_picture(window: int, S: int, seed: int, played: dict[int, Runs]) -> kit.Picture:
-    T, arms, figure = WINDOW_ROUNDS, taking_turns(WINDOW_ROUNDS, S), kit.Figure()
-    plot = figure.plot("round t", "dynamic regret", x_range=(0, T), y_range=(0, 500), width=1.4)
-    _mark_changes(plot, arms)
-    ucb = _draw_regret(plot, kit.simulated(UCB(ALPHA), arms, T, RUNS, seed))
-    mine = _draw_regret(plot, played[window])
-    sweep = figure.plot("window τ", "final regret", x_range=(4, 2500), y_range=(0, 500), log_x=True)
-    sweep.mark_x(window)
-    regrets = [each.pseudo_regret.mean() for each in played.values()]
-    sweep.line([*played], regrets, style=kit.learner_style(SlidingWindowUCB.name))
-    return figure, (
-        f"With {kit.counted(S, 'change')} in {T:,} rounds and τ = {window:,}, the dynamic regret "
-        f"is {mine}. UCB's is {ucb}. These are means of {RUNS} runs ± one standard error; "
-        f"{kit.SPREAD}. Of the slider's windows, {[*played][np.argmin(regrets)]:,} does best."
-    )
+    def draw(played: dict[int, Runs]) -> kit.Picture:
+        figure, ends = kit.Figure(), (0, 500)
+        plot = figure.plot("round t", "dynamic regret", x_range=(0, T), y_range=ends, width=1.4)
+        _mark_changes(plot, arms)
+        ucb = _draw_regret(plot, kit.simulated(UCB(ALPHA), arms, T, RUNS, seed))
+        mine = _draw_regret(plot, played[window])
+        sweep = figure.plot("window τ", "final regret", x_range=(4, 2500), y_range=ends, log_x=True)
+        sweep.mark_x(window)
+        regrets = [each.pseudo_regret.mean() for each in played.values()]
+        sweep.line([*played], regrets, style=kit.learner_style(SlidingWindowUCB.name))
+        return figure, (
+            f"With {kit.counted(S, 'change')} in {T:,} rounds and τ = {window:,}, the dynamic "
+            f"regret is {mine}. UCB's is {ucb}. These are means of {RUNS} runs ± one standard "
+            f"error; {kit.SPREAD}. Of the slider's windows, {[*played][np.argmin(regrets)]:,} does "
+            "best."
+        )
+
+    return rough_first(play, WINDOWS, draw, small=window)
 
 
 @kit.panel(

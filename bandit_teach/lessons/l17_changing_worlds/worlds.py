@@ -20,7 +20,7 @@ def one_change(change: str, before: int) -> Bernoulli:
     return Bernoulli(np.repeat(CHANGES[change], [before, AFTER], axis=0))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def taking_turns(T: int, S: int) -> Bernoulli:
     """The best arm changes S times. The times are uneven, so that no window fits them exactly."""
     change = np.arange(1, S + 1)

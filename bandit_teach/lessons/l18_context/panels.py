@@ -1,13 +1,11 @@
 """Lesson 18: bandits with context."""
 
-from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from ..._support.arrays import Array
-from ..._support.checks import whole
 from ...environments import Gaussian
 from ...learners import EXP3, UCB, LinUCB, exponential_weights
 from ...learners.exp4 import exp4_rate
@@ -19,7 +17,7 @@ from ..common.verdicts import judged
 from .experts import MEANS, OFFERS, RULES, VISITORS, large_shop, small_shop
 from .linear import Terms, fresh_arms, on_circle, potential_bound, terms, theory_radius
 
-EXP4_STYLE, LIN_STYLE, UCB_STYLE = map(kit.learner_style, ["EXP4", "LinUCB", "UCB"])
+EXP4_STYLE, LIN_STYLE = map(kit.learner_style, ["EXP4", "LinUCB"])
 GROUPS, GROUP, RUNS = 21, 5, 16
 
 # ---- Experts
@@ -27,10 +25,6 @@ GROUPS, GROUP, RUNS = 21, 5, 16
 
 def _groups(seed: int) -> Array:
     return np.random.default_rng(seed).permutation(GROUPS) % len(VISITORS)
-
-
-def _offers(v: kit.Values) -> dict[str, list[int]]:
-    return {f"Show offer {name}": [k] * (len(v["moves"]) < GROUPS) for k, name in enumerate(OFFERS)}
 
 
 def _who_is_next(v: kit.Values) -> str:
@@ -42,16 +36,15 @@ def _who_is_next(v: kit.Values) -> str:
 @kit.panel(
     "Which offer should each visitor see?",
     seed=kit.Seed("New visitors"),
-    moves=kit.Moves(_offers, restart_on=["seed"], prompt=_who_is_next),
+    moves=kit.Pulls([f"Show offer {name}" for name in OFFERS], GROUPS, prompt=_who_is_next),
 )
 def play_context(seed: int, moves: Array) -> kit.Picture:
     rng = np.random.default_rng(seed + 1)
     means, kinds = rng.permutation(MEANS)[:, rng.permutation(2)], _groups(seed)
-    arms = np.array([whole("A move", arm, 0, 1) for arm in moves[:GROUPS]], int)
-    cells, is_over = (kinds[: len(arms)], arms), len(arms) == GROUPS
+    cells, is_over = (kinds[: len(moves)], moves), len(moves) == GROUPS
     shown, sold = np.zeros((2, *means.shape), int)
     np.add.at(shown, cells, GROUP)
-    np.add.at(sold, cells, rng.binomial(GROUP, means[kinds])[np.arange(len(arms)), arms])
+    np.add.at(sold, cells, rng.binomial(GROUP, means[kinds])[np.arange(len(moves)), moves])
 
     figure = kit.Figure()
     for c, visitor in enumerate(VISITORS):
@@ -59,12 +52,11 @@ def play_context(seed: int, moves: Array) -> kit.Picture:
         labels = [f"{name}: {sold[c, k]} of {shown[c, k]}" for k, name in enumerate(OFFERS)]
         plot.bars(labels, sold[c] / np.maximum(shown[c], 1), digits=None)
         if is_over:
-            plot.points([0, 1], means[c], "true mean", kit.INK._replace(symbol="line-ew"), 40)
+            plot.on_bars(means[c], "true mean", "line-ew", 40)
     if not is_over:
-        left = kit.counted(GROUPS - len(arms), "group")
-        return (
-            figure,
-            f"You have sold to {sold.sum()} of {shown.sum()} visitors, with {left} to come.",
+        left = kit.counted(GROUPS - len(moves), "group")
+        return figure, (
+            f"You have sold to {sold.sum()} of {shown.sum()} visitors, with {left} to come."
         )
     table = GROUP * means[kinds]
     return figure, (
@@ -124,7 +116,7 @@ def _exp4_runs(N: int, has_best: bool, seed: int) -> tuple[Runs, Array]:
     has_best=kit.Toggle("a perfect rule is among them", True),
     seed=kit.Seed(),
 )
-def many_rules(N: int, has_best: bool, seed: int) -> Iterator[kit.Picture]:
+def many_rules(N: int, has_best: bool, seed: int) -> kit.Pictures:
     draw = partial(_rules_picture, N, seed)
     return rough_first(lambda n: _exp4_runs(n, has_best, seed), RULE_COUNTS, draw, small=N)
 
@@ -133,8 +125,8 @@ def _rules_picture(N: int, seed: int, played: dict[int, tuple[Runs, Array]]) -> 
     T, (runs, of_best_rule), figure = SHOP_ROUNDS, played[N], kit.Figure()
     blind = kit.simulated(EXP3(), large_shop(T, 2, True)[1], T, RUNS, seed)
     plot = figure.plot("round t", "dynamic regret", x_range=(0, T), y_range=(0, 180), width=1.2)
-    plot.spread(blind.rounds, blind.curves, "EXP3", kit.learner_style("EXP3"))
-    plot.spread(runs.rounds, runs.curves, "EXP4", EXP4_STYLE)
+    plot.regret(blind)
+    plot.regret(runs)
     plot.line(runs.rounds, of_best_rule[runs.rounds - 1], "best of the rules", kit.FAINT)
     ends: Any = {"x_range": (1.8, 280), "y_range": (0, 180), "log_x": True}
     price = figure.plot("rules N", "regret against the best rule", **ends)
@@ -190,12 +182,8 @@ def lin_ucb_steps(radius: float, t: int, seed: int) -> kit.Picture:
     }
     plot.add("scatter", "plausible θ", x=edge[:, 0], y=edge[:, 1], mode="lines", **paint)
     for k, (x, y) in enumerate(PLANE):
-        plot.line(
-            [0, x],
-            [0, y],
-            style=kit.arm_style(k)._replace(dash="solid"),
-            width=5 if k == arm else 2,
-        )
+        style = kit.arm_style(k)._replace(dash="solid")
+        plot.line([0, x], [0, y], style=style, width=5 if k == arm else 2)
         plot.note(1.1 * x - 0.17 * y, 1.1 * y + 0.17 * x, str(k + 1))  # beside the tip
     plot.points(centre[:1], centre[1:], "estimate", kit.INK, size=9)
     plot.points(THETA[:1], THETA[1:], "truth", TRUTH, size=11)
@@ -205,7 +193,7 @@ def lin_ucb_steps(radius: float, t: int, seed: int) -> kit.Picture:
 
     bars = figure.plot("arm", "reward", y_range=(-2.3, 2.3))
     draw_intervals(bars, run.environment.names, estimates, radius * widths, estimate="estimate")
-    bars.points(np.arange(len(PLANE)), PLANE @ THETA, "truth", TRUTH, size=11)
+    bars.on_bars(PLANE @ THETA, "truth", TRUTH.symbol, 11)
     bars.note(arm, min(run.index[t - 1, arm], 2), "▼ pulled", yanchor="bottom")
     inside = "contains" if known.errors[t - 1] <= radius else "does not contain"
     return figure, (
@@ -225,21 +213,17 @@ def lin_ucb_steps(radius: float, t: int, seed: int) -> kit.Picture:
 )
 def lin_ucb_proof(part: float, d: int, T: int, seed: int) -> kit.Picture:
     r = part * theory_radius(T, d)
-    (run, known), shown, figure = fresh_arms(T, d, r, seed), kit.thin(T, 150), kit.Figure(280)
+    (run, known), figure = fresh_arms(T, d, r, seed), kit.Figure(280)
     regrets, allowed = np.diff(run.curve, prepend=0), 2 * r * known.widths
     squares, most = np.cumsum(known.widths**2), potential_bound(np.arange(1, T + 1), d)
-    tops = 1.15 * theory_radius(T, d), 2.5, 1.1 * most[-1]
-    for title, y, left, right, top in zip(
-        ["Step 1", "Step 2", "Step 3"],
-        ["distance from θ̂ to θ", "the round's regret", "summed width²"],
-        [known.errors, regrets, squares],
-        [np.full(T, r), allowed, most],
-        tops,
-        strict=True,
-    ):
+    for title, y, left, right, top in [
+        ("Step 1", "distance from θ̂ to θ", known.errors, np.full(T, r), 1.15 * theory_radius(T, d)),
+        ("Step 2", "the round's regret", regrets, allowed, 2.5),
+        ("Step 3", "summed width²", squares, most, 1.1 * most[-1]),
+    ]:
         plot = figure.plot("round t", y, title, x_range=(0, T), y_range=(0, top))
-        plot.line(shown + 1, left[shown], "left side", LIN_STYLE, width=2)
-        plot.line(shown + 1, right[shown], "right side", kit.BOUND, width=2)
+        plot.by_round(left, "left side", LIN_STYLE, width=2, most=150)
+        plot.by_round(right, "right side", kit.BOUND, width=2, most=150)
     bound, cauchy = 2 * r * np.sqrt(T * most[-1]), 2 * r * np.sqrt(T * squares[-1])
     # Steps 1 and 2 are claims about every round, so each is judged on its worst one.
     far, costly = known.errors.argmax(), (regrets / allowed).argmax()
@@ -282,11 +266,11 @@ def _circle_picture(K: int, bump: float, top: float, seed: int) -> kit.Picture:
     ends: Any = {"x_range": (-10, 360), "y_range": (-1.2, 2.2 if top > 1000 else 1.2)}
     means = figure.plot("angle of the arm's features, in degrees", "mean reward", **ends)
     most = [played[0].pulls.sum(axis=0).argmax()]
-    means.points(angles, arms.means, "an arm", kit.PLAIN._replace(symbol="circle"), size=5)
+    means.points(angles, arms.means, "an arm", kit.DOTS, size=5)
     means.points(angles[most], arms.means[most], "most pulled by LinUCB", LIN_STYLE, size=16)
     plot = figure.plot("round t", "pseudo-regret", x_range=(0, CIRCLE_ROUNDS), y_range=(0, top))
-    for runs, style in zip(played, [LIN_STYLE, UCB_STYLE], strict=True):
-        plot.spread(runs.rounds, runs.curves, runs.learner.name, style)
+    for runs in played:
+        plot.regret(runs)
     linear, plain = (kit.mean_and_error(runs.pseudo_regret, 0) for runs in played)
     return figure, (
         f"With {K} arms, the pseudo-regret is {linear} for LinUCB and {plain} for UCB. These are "

@@ -4,10 +4,10 @@ See `panel` for an example. The names outside `__all__` serve the lessons, and m
 """
 
 # ruff: noqa: F401
-from .controls import Choice, Control, Numbers, Seed, Text, Toggle, Values
+from .controls import Choice, Context, Control, Numbers, Seed, Text, Toggle, Values
 from .data_controls import SHARES, Losses, named_table, one_better
-from .figure import SPREAD, Figure, Picture, Plot, ceiling, thin
-from .game_controls import Moves, Paint, check_moves
+from .figure import SPREAD, Figure, Picture, Pictures, Plot, ceiling, short, thin
+from .game_controls import Moves, Paint, Pulls, check_moves
 from .means import Means
 from .panel import Panel, panel
 from .runs import (
@@ -22,7 +22,7 @@ from .runs import (
     traced,
 )
 from .sliders import Horizon, Ladder, Rate, Slider, Step, log_rungs
-from .styles import BAD, BOUND, FAINT, GOOD, INK, PLAIN, Style, arm_style, learner_style
+from .styles import BAD, BOUND, DOTS, FAINT, GOOD, INK, PLAIN, Style, arm_style, learner_style
 from .words import counted, exact, listed
 
 __all__ = [

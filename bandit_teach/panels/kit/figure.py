@@ -6,13 +6,14 @@ Every label is escaped here, so a panel may pass the reader's own words. "\\n" b
 import html
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..._support.arrays import Array
-from .styles import BOUND, FAINT, INK, Style, arm_style
+from ...simulation import Runs
+from .styles import BOUND, FAINT, INK, Style, arm_style, learner_style
 from .words import listed
 
 Range = tuple[float, float]
@@ -136,6 +137,7 @@ class Figure:
 
 
 Picture = tuple[Figure, str]
+Pictures = Iterator[Picture]  # a slow panel yields a rough picture first, and then better ones
 
 
 class Plot:
@@ -203,6 +205,13 @@ class Plot:
         mode = "lines" if len(x) > 1 else "markers"
         self.add("scatter", name, x=x, y=y, mode=mode, line=line)
 
+    def by_round(
+        self, values: Array, name: str = "", style: Style = INK, width: float = 2.5, most: int = 400
+    ) -> None:
+        """A line through the values of rounds 1, 2, …, drawn from at most `most` of them."""
+        shown = thin(len(values), most)
+        self.line(shown + 1, values[shown], name, style, width)
+
     def band(
         self, x: Series, low: Series, high: Series, style: Style = INK, name: str = ""
     ) -> None:
@@ -219,6 +228,11 @@ class Plot:
             self.alone("middle 80% of runs", legendrank=2000)
         self.line(x, np.mean(curves, axis=0), name, style)
 
+    def regret(self, runs: Runs, name: str = "") -> None:
+        """The `spread` of what `simulate` gave, in its learner's style."""
+        learner = runs.learner.name
+        self.spread(runs.rounds, runs.curves, name or learner, learner_style(learner))
+
     def strands(self, x: Array, curves: Array, style: Style, name: str = "") -> None:
         """Single runs as thin lines. They share one trace, which draws much faster than many."""
         shown = thin(len(x), 100)
@@ -230,17 +244,9 @@ class Plot:
     def histogram(self, sample: Series, ends: Range, style: Style = INK, name: str = "") -> None:
         """The share of the sample in each of 20 bins. The end bins take all that lies beyond."""
         counts, edges = np.histogram(np.clip(sample, *ends), 20, ends)
-        middles, marker = (edges[1:] + edges[:-1]) / 2, {"color": style.tint(0.7)}
-        size = 0.92 * (edges[1] - edges[0])
-        self.add(
-            "bar",
-            name,
-            x=middles,
-            y=counts / len(sample),
-            marker=marker,
-            width=size,
-            offset=-size / 2,
-        )
+        middles, size = (edges[1:] + edges[:-1]) / 2, 0.92 * (edges[1] - edges[0])
+        look = {"marker": {"color": style.tint(0.7)}, "width": size, "offset": -size / 2}
+        self.add("bar", name, x=middles, y=counts / len(sample), **look)
 
     def points(
         self,
@@ -285,6 +291,10 @@ class Plot:
             "bar", name, x=x, y=heights, marker=marker, **text, **_whiskers(error, INK), **trace
         )
         self.name_ticks(names)
+
+    def on_bars(self, heights: Series, name: str, symbol: str, size: float) -> None:
+        """A symbol in ink at each bar's place, such as its arm's true mean."""
+        self.points(np.arange(len(heights)), heights, name, INK._replace(symbol=symbol), size)
 
     def heatmap(
         self, values: Array, names: Sequence[str], rounds: Array | None = None, shading: str = ""

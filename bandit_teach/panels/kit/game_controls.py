@@ -9,7 +9,8 @@ from typing import Any
 import ipywidgets as widgets
 import numpy as np
 
-from ..._support.checks import show
+from ..._support.arrays import Array
+from ..._support.checks import show, whole
 from ...environments import LossTable
 from .controls import Context, Control, Values
 from .words import exact
@@ -65,7 +66,7 @@ class Moves(Control):
             raise ValueError(f"{self.name} must be a list of moves, not {show(value)}.")
         self.moves: tuple[Any, ...] = tuple(value)
 
-    def read(self, context: Context) -> tuple[Any, ...]:
+    def read(self, context: Context) -> Any:
         if self.name not in context.changed and context.changed & {*self.restart_on}:
             self.set(self.start)
         values = context.values | {self.name: self.moves}
@@ -95,6 +96,22 @@ class Moves(Control):
 
     def allowed(self) -> str:
         return "a list of the moves made so far"
+
+
+class Pulls(Moves):
+    """A button for each arm, in a game of `most` pulls. It gives the arms pulled, as an array."""
+
+    def __init__(self, labels: Sequence[str], most: int, at_once: int = 1, **others: Any) -> None:
+        def buttons(values: Values) -> dict[str, list[int]]:
+            count = min(at_once, most - len(values["moves"]))
+            return {text: [k] * count for k, text in enumerate(labels)}
+
+        super().__init__(buttons, restart_on=["seed"], **others)
+        self.K, self.most = len(labels), most
+
+    def read(self, context: Context) -> Array:
+        moves = super().read(context)[: self.most]
+        return np.array([whole("A move", arm, 0, self.K - 1) for arm in moves], int)
 
 
 def check_moves(moves: Sequence[Any], buttons: Callable[[Values], Mapping[str, list[str]]]) -> None:

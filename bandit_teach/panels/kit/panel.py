@@ -20,13 +20,12 @@ from ..._support.mistakes import raised_by
 from ...simulation import show_progress
 from . import calls
 from .controls import Context, Control
-from .figure import Figure, Picture
+from .figure import Figure, Picture, Pictures
 from .plain import plain
 from .sliders import Sliding
 from .view import View
 
-# A slow panel may yield a coarse picture first, and then better ones.
-Draw = Callable[..., Picture | Iterator[Picture]]
+Draw = Callable[..., Picture | Pictures]
 
 # A picture that takes longer than this cannot follow a drag, and waits for the release.
 _SECONDS_TO_FOLLOW = 0.3

@@ -23,11 +23,13 @@ class Sliding(Control):
     """A control with a slider, and so with a range."""
 
     label: str
-    slider: Any
+    low: float
+    high: float
     rungs: Sequence[float]  # where the handle stops; with none, at every whole number
+    slider: Any
 
     def ends(self) -> tuple[float, float]:
-        raise NotImplementedError
+        return self.low, self.high
 
     def is_whole(self) -> bool:
         return False
@@ -123,9 +125,6 @@ class Slider(Sliding):
             self.slider = self._rung_slider(self.start)
         self._show(self.slider, changed)
 
-    def ends(self) -> tuple[float, float]:
-        return self.low, self.high
-
     def typed(self, text: str) -> float:
         value = super().typed(text)
         if not self.rungs:  # a subclass may have shortened the slider to suit its data
@@ -191,9 +190,6 @@ class Rate(Sliding):
     high: float = 10.0
     start: float | None = None
     label: str = "rate η"
-
-    def ends(self) -> tuple[float, float]:
-        return self.low, self.high
 
     def build(self, changed: Callable[..., None]) -> None:
         self.rungs = sorted({self.low, *log_rungs(self.low, self.high), self.high})

@@ -27,6 +27,7 @@ INK = Style("#222223")  # view.js swaps this value, and its tints, for the theme
 BOUND = INK._replace(dash="dash")
 FAINT = Style("#909090", "dot", "x")
 PLAIN = Style("#7A8CA3", "solid", "square")
+DOTS = PLAIN._replace(symbol="circle")  # for a cloud of points
 GOOD = Style("#009988", "solid", "circle")
 BAD = Style("#CC3311", "dashdot", "x")
 
