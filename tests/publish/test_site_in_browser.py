@@ -371,7 +371,7 @@ def test_a_phone_tries_again_after_a_failure_and_gets_help_with_a_proof(site, ph
         press(phone, PROOF, label)
         box = phone.locator(f"{PROOF} .help").filter(has=phone.locator("summary", has_text=label))
         box.locator("[data-exercise]").wait_for()
-        expect(box.locator("summary")).to_be_in_viewport()
+        expect(box.locator("summary").first).to_be_in_viewport()
         expect(box.locator("[data-exercise]")).to_be_in_viewport()
     assert phone.locator("main code").evaluate_all(BROKEN_NAMES) == []
 
@@ -466,7 +466,7 @@ def test_an_answer_outlives_an_early_stop_an_endless_loop_and_a_reload(site, pag
     page.locator(TUNING).scroll_into_view_if_needed()
     shows(page, TUNING, "✓ Correct")  # so the loop above it was not run unasked
     shows(page, UPDATE, "while True")
-    expect(page.locator(f".bt-progress a[href='{SHORT}{TUNING}']")).to_have_text(["✓", "✓"])
+    expect(page.locator(f".bt-progress a[href='{SHORT}{TUNING}']")).to_have_text("✓")
     page.goto(site)
     expect(page.locator(".exercises .done")).to_have_attribute("href", SHORT + TUNING)
 
