@@ -34,15 +34,14 @@ _EVIDENT = (
 class Proof:
     """A reader's chain, with each of its `steps` judged, and a `verdict` in words on the whole.
 
-    `passed` is None while blanks remain and nothing is wrong. `choose` names the symbols to which
-    the reader may give a value. Unless `at_once`, no rule may be cited for the bare claim.
+    `passed` is None while blanks remain and nothing is wrong. Unless `at_once`, no rule may be
+    cited for the bare claim.
     """
 
-    def __init__(
-        self, text: str, claim: Statement, setting: Setting, choose: Collection[str], at_once: bool
-    ) -> None:
-        self.setting, self.choose, self.at_once = copy(setting), choose, at_once
+    def __init__(self, text: str, setting: Setting, at_once: bool) -> None:
+        self.setting, self.choose, self.at_once = copy(setting), setting.problem.choose, at_once
         self.lets, self.chosen = dict(setting.notation), dict[str, Expression]()
+        claim = setting.statement(setting.problem.claim)
         self.taken = {*claim.names(), *(setting.symbols.keys() - setting.hidden)}
         try:
             self.steps = steps(text, setting.names)

@@ -100,14 +100,18 @@ class KnownSigns(Signs):
         for part, known in [(part, self.range(part)) for part in plain]:
             self.learn(part, known)
 
-    def direction(self, old: Any, new: Any, path: Path, way: int) -> int:
-        """The way that a line moves (1 is up, 0 is unclear) if its part at `path` moves `way`."""
+    def slope(self, old: Any, new: Any, path: Path, way: int = 0) -> int:
+        """As `operand_slope`, for the part at `path`. The two expressions differ only there.
+
+        If that part is known to move `way` (1 is up), whatever moves away from 0 keeps its sign.
+        """
+        slope = 1
         if path:
             i = path[0]
-            way = self.direction(old[i], new[i], path[1:], way) * self._slope(old, new, i)
-        if way and self.range(old).nonzero and self.range(old).sign == way:  # further from 0
-            self.learn(new, RELATIONS[">" if way > 0 else "<"])
-        return way
+            slope = self.slope(old[i], new[i], path[1:], way) * self.operand_slope(old, new, i)
+        if way and self.range(old).nonzero and self.range(old).sign == way * slope:
+            self.learn(new, RELATIONS[">" if way * slope > 0 else "<"])
+        return slope
 
     def learn(self, expression: Expression, known: Range) -> None:
         if profile := self.sample.profile(expression)[0]:

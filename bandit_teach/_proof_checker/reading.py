@@ -40,12 +40,6 @@ _NAME = (
 _SMALL = str.maketrans("ₖₜᵢⱼ₀", "ktij0")
 
 
-def slip(message: str, text: str, column: int) -> ValueError:
-    """For text that cannot be read. The message points at the place."""
-    marks = text[:column].count("\u0302")  # a hat takes no column of its own
-    return ValueError(f"{message}\n    {text}\n    {' ' * (column - marks)}^")
-
-
 def relations(text: str) -> list[re.Match[str]]:
     """The signs such as <= that stand outside all brackets, and so divide a chain into lines."""
     found, depth = [], 0
@@ -76,7 +70,8 @@ class Print(NamedTuple):
 def read_statement(text: str, symbols: Collection[str], style: Print) -> Statement:
     signs = relations(text)
     if len(signs) != 1:
-        raise slip(f"Write two sides with one of {', '.join(OPPOSITE)} between them.", text, 0)
+        advice = f"Write two sides with one of {', '.join(OPPOSITE)} between them."
+        raise Parser(text, symbols, style).slip(advice)
     sides = text[: signs[0].start()], text[signs[0].end() :]
     left, right = (read(side.strip(), symbols, style) for side in sides)
     return Statement(left, relation(signs[0][0]), right)
@@ -116,7 +111,10 @@ class Parser:
         return match
 
     def slip(self, message: str, place: int | None = None) -> ValueError:
-        return slip(message, self.text, self.place if place is None else place)
+        """For text that cannot be read. The message points at the place."""
+        before = self.text[: self.place if place is None else place]
+        column = len(before.replace("\u0302", ""))  # a hat takes no column of its own
+        return ValueError(f"{message}\n    {self.text}\n    {' ' * column}^")
 
     def stray(self) -> ValueError:
         sign = self.text[self.place : self.place + 1]

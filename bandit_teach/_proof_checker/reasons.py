@@ -141,7 +141,7 @@ class Search:
         instance = Statement(use.old, {1: "<=", 0: "=", -1: ">="}[use.way], use.new)
         if self.signs.unmet(step.left) or not true(instance, self.real):
             return False
-        way = self.signs.direction(step.left, step.right, path, use.way)
+        way = use.way * self.signs.slope(step.left, step.right, path, use.way)
         if use.way and not way:
             self.obstacle = self.obstacle or ((None, None) if meant else None)
             return False

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +59,29 @@ class Fact:
             raise ValueError(f'A fact takes text, such as "l <= 1", not {show(statements)}.')
 
 
+@dataclass(kw_only=True, repr=False)
+class Problem:
+    """What is to be proved, and from what, as its author wrote it. `Chain` describes each field."""
+
+    claim: str
+    symbols: Mapping[str, Symbol]
+    facts: Mapping[str, Fact] = field(default_factory=dict)
+    notation: Mapping[str, str] = field(default_factory=dict)
+    tex: Mapping[str, str] = field(default_factory=dict)
+    given: Sequence[str] = ()
+    draws: str | None = None
+    choose: Sequence[str] = ()
+    index: str = "k"
+
+    def __post_init__(self) -> None:
+        for name, kind in ("symbols", Symbol), ("facts", Fact):
+            table = getattr(self, name)
+            if not (
+                isinstance(table, Mapping) and all(isinstance(x, kind) for x in table.values())
+            ):
+                raise ValueError(f"{name} must map names to {kind.__name__}s, not {show(table)}.")
+
+
 class Rule(NamedTuple):
     statement: Statement
     placeholders: list[str]
@@ -65,19 +89,11 @@ class Rule(NamedTuple):
 
 
 class Setting:
-    """The symbols and facts of one exercise. `Chain` describes the arguments."""
+    """A problem with its formulas read, and its games."""
 
-    def __init__(
-        self,
-        symbols: Mapping[str, Symbol],
-        facts: Mapping[str, Fact],
-        notation: Mapping[str, str],
-        given: Sequence[str],
-        draws: str | None,
-        index: str,
-        tex: Mapping[str, str],
-    ) -> None:
-        self.symbols, self.facts, self.draws = symbols, facts, draws
+    def __init__(self, problem: Problem) -> None:
+        symbols, facts, draws, index = problem.symbols, problem.facts, problem.draws, problem.index
+        self.problem, self.symbols, self.facts, self.draws = problem, symbols, facts, draws
         arms = any(symbol.varies("arm") for symbol in symbols.values())
         rounds = any(symbol.varies("round") for symbol in symbols.values())
         random = any(s.varies("run") or s.varies("past") for s in symbols.values())
@@ -89,21 +105,21 @@ class Setting:
         self.sizes = [(T, K) for T in ([1, 2, 3] if rounds else [1]) for K in Ks]
         self.larger = [(1, 7)] * arms + [(5, Ks[0])] * rounds
         built_in = ["K"] * arms + ["T", "t"] * rounds + ["drawn"] * bool(draws)
-        self.names = list(dict.fromkeys([*symbols, *notation, *built_in]))
+        self.names = list(dict.fromkeys([*symbols, *problem.notation, *built_in]))
         self.looks = {"drawn": rf"\mathbf{{1}}\{{I{'_t' * rounds} = k\}}"} if draws else {}
         for name, symbol in symbols.items():
             arm, t = index * symbol.varies("arm"), "t" * symbol.varies("round")
             marks = f"_t^{arm}" if arm and t else f"_{arm or t}" * bool(arm or t)
             self.looks[name] = symbol.tex or letter(name) + marks
-        self.looks |= tex
+        self.looks |= problem.tex
         bits = [x for x, s in symbols.items() if s.whole and (s.low, s.high) == (0, 1)]
         self.print = Print(self.indices, self.looks, [*bits, "drawn"])
 
         self.notation: dict[str, Expression] = {}
-        for name, text in notation.items():
+        for name, text in problem.notation.items():
             value = read(text, self.names, Print(self.indices))
             self.notation[name] = expanded(value, self.notation)
-        self.given = [self.statement(text).substituted(self.notation) for text in given]
+        self.given = [self.statement(text).substituted(self.notation) for text in problem.given]
         self.ties: dict[str, list[Statement]] = {name: [] for name in facts}
         self.rules: dict[str, list[Rule]] = {name: [] for name in facts}
         for name, fact in facts.items():

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .expressions import Expression, Path, factors, product
+from .expressions import Expression, factors, product
 from .games import Symbol
 
 TINY = 1e-300
@@ -139,17 +139,8 @@ class Signs:
                 return a.power(Range(low=1))
         return Range(0, 1) if operation in RELATIONS else a  # an event; or E, P, min_k and so on
 
-    def slope(self, old: Any, new: Any, path: Path) -> int:
-        """1 if the whole rises with the part at `path`, −1 if it falls, and 0 if that is unclear.
-
-        The two expressions differ only there.
-        """
-        if not path:
-            return 1
-        i = path[0]
-        return self.slope(old[i], new[i], path[1:]) * self._slope(old, new, i)
-
-    def _slope(self, old: Any, new: Any, i: int) -> int:
+    def operand_slope(self, old: Any, new: Any, i: int) -> int:
+        """1 if the whole rises with its operand i, −1 if it falls, and 0 if that is unclear."""
         before, after, other = self.range(old[i]), self.range(new[i]), self.range(old[-i])
         moving = Range(min(before.low, after.low), max(before.high, after.high))
         match old[0], i:

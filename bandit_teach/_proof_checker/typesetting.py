@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from .expressions import Expression, Statement
+from .expressions import Expression
 from .reading import GREEK
 
 SIGNS = {"=": "=", "<=": r"\le", ">=": r"\ge", "<": r"\lt", ">": r"\gt"}
@@ -18,11 +18,6 @@ def letter(name: str) -> str:
     if name in GREEK or name == "l":
         return "\\" + {"eps": "varepsilon", "lam": "lambda", "l": "ell"}.get(name, name)
     return name if len(name) == 1 else r"\mathrm{" + name.replace("_", r"\_") + "}"
-
-
-def statement_tex(statement: Statement, looks: Mapping[str, str], indices: str) -> str:
-    left, right = (tex(side, looks, indices) for side in (statement.left, statement.right))
-    return f"{left} {SIGNS[statement.relation]} {right}"
 
 
 def tex(

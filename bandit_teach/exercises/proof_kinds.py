@@ -1,8 +1,8 @@
 """Two kinds of exercise that ask for an argument: a chain to write, and lines to put in order."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from textwrap import dedent
@@ -11,7 +11,7 @@ from typing import Any
 from .._proof_checker.chains import Proof
 from .._proof_checker.games import Symbol
 from .._proof_checker.lines import steps
-from .._proof_checker.settings import Fact, Setting
+from .._proof_checker.settings import Fact, Problem, Setting
 from .._support.checks import show
 from .kinds import Exercise
 from .proof_replies import Row, chain_rows, laid_out, task
@@ -31,7 +31,7 @@ class _Argument(Exercise):
 
 
 @dataclass(kw_only=True, repr=False)
-class Chain(_Argument):
+class Chain(Problem, _Argument):
     """Prove a claim by a chain of equalities and inequalities, with a reason for each.
 
     Every step must be true in many small games, and be what its reason gives. Algebra needs no
@@ -80,42 +80,20 @@ class Chain(_Argument):
             True in every game tried, but algebra alone does not give it. It follows from bounded.
     """
 
-    claim: str
-    symbols: Mapping[str, Symbol]
-    facts: Mapping[str, Fact] = field(default_factory=dict)
-    notation: Mapping[str, str] = field(default_factory=dict)
-    tex: Mapping[str, str] = field(default_factory=dict)
-    given: Sequence[str] = ()
-    draws: str | None = None
-    choose: Sequence[str] = ()
-    index: str = "k"
-
-    def __post_init__(self) -> None:
-        for name, kind in ("symbols", Symbol), ("facts", Fact):
-            table = getattr(self, name)
-            if not (
-                isinstance(table, Mapping) and all(isinstance(x, kind) for x in table.values())
-            ):
-                raise ValueError(f"{name} must map names to {kind.__name__}s, not {show(table)}.")
-
     @cached_property
     def _setting(self) -> Setting:
-        return Setting(
-            self.symbols, self.facts, self.notation, self.given, self.draws, self.index, self.tex
-        )
+        return Setting(self)
 
     def judge(self, answer: Any) -> Reply:
         if not isinstance(answer, str):
             return Reply(f"Write the chain as text, in triple quotes, not {show(answer)}.", False)
-        setting = self._setting
-        claim = setting.statement(self.claim)
-        setting.real()  # a mistake in the exercise itself is raised, and not blamed on the reader
+        self._setting.real()  # a mistake in the exercise is raised, and not blamed on the reader
         at_once = sum(step.relation not in ("", "let") for step in steps(self.solution or "")) == 1
-        proof = Proof(answer, claim, setting, self.choose, at_once)
+        proof = Proof(answer, self._setting, at_once)
         reply = laid_out(proof.verdict, proof.passed, chain_rows(proof))
         if proof.passed:
             return reply
-        text, html = task(self.claim, self.notation, setting, self.choose)
+        text, html = task(self._setting)
         text = f"{reply.text}\n\n{text}" if proof.passed is None else reply.text
         return Reply(text, proof.passed, reply.html + html)
 

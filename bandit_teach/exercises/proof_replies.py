@@ -1,14 +1,13 @@
 """How a judged proof is laid out: typeset for a notebook or a page, and as plain text."""
 
 import re
-from collections.abc import Collection, Mapping
 from html import escape
 from textwrap import indent
 from typing import NamedTuple
 
 from .._proof_checker.chains import Proof
 from .._proof_checker.settings import Setting
-from .._proof_checker.typesetting import SIGNS, letter, statement_tex, tex
+from .._proof_checker.typesetting import SIGNS, letter, tex
 from .reply import Reply
 
 _MARKS = {True: "✓", False: "✗", None: " "}
@@ -59,17 +58,14 @@ def chain_rows(proof: Proof) -> list[Row]:
     return rows
 
 
-def task(
-    claim: str,
-    notation: Mapping[str, str],
-    setting: Setting,
-    choose: Collection[str],
-) -> tuple[str, str]:
+def task(setting: Setting) -> tuple[str, str]:
     """The claim, the symbols and the facts: as text, and as HTML."""
-    looks = setting.looks
+    looks, claim, choose = setting.looks, setting.problem.claim, setting.problem.choose
 
     def typeset(text: str) -> str:
-        return _formula(statement_tex(setting.statement(text), looks, setting.indices))
+        left, relation, right = setting.statement(text)
+        sides = (tex(side, looks, setting.indices) for side in (left, right))
+        return _formula(f" {SIGNS[relation]} ".join(sides))
 
     text = [f"To prove: {claim}"]
     cells = [["<b>Claim</b>", f"{typeset(claim)}<br>{_code(claim)}"]]
@@ -78,7 +74,7 @@ def task(
         if meaning := symbol.meaning + f"; yours to choose, with let {name} = …" * (name in choose):
             html = f"{_formula(looks[name])}, {escape(meaning)}"
             entries["Symbols"].append((name, meaning, html))
-    for name, short_for in notation.items():
+    for name, short_for in setting.problem.notation.items():
         plain, html = f"short for {short_for}", typeset(f"{name} = {short_for}")
         if short_for in ("K", "T"):
             plain = html = f"the number of terms in sum_{setting.indices[short_for == 'T']}"
