@@ -37,6 +37,8 @@ __all__ = [
 def check(name: str, answer: Any) -> Reply:
     """Judge an answer to one of the course's exercises, and say what is wrong with it.
 
+    The `Reply` is true if the answer is right.
+
     Parameters
     ----------
     name : str
@@ -44,11 +46,6 @@ def check(name: str, answer: Any) -> Reply:
     answer
         What it asks for. A number may be a Fraction, or text such as "3/20" or "15%", and may be
         rounded to two significant figures or more.
-
-    Returns
-    -------
-    Reply
-        True if the answer is right.
 
     Examples
     --------
@@ -59,14 +56,7 @@ def check(name: str, answer: Any) -> Reply:
 
 
 def hint(name: str, number: int = 1) -> Reply:
-    """The first hint, or more of them. In a notebook, a click unfolds the next.
-
-    Parameters
-    ----------
-    name : str
-        The exercise, one of `names()`.
-    number : int, optional
-        How many hints to show.
+    """The first `number` hints for one of `names()`. In a notebook, a click unfolds the next.
 
     Examples
     --------
@@ -77,12 +67,7 @@ def hint(name: str, number: int = 1) -> Reply:
 
 
 def solution(name: str) -> Reply:
-    """The worked solution. If it is code, all of it can be pasted into a cell.
-
-    Parameters
-    ----------
-    name : str
-        The exercise, one of `names()`.
+    """The worked solution of one of `names()`. If it is code, all of it can be pasted into a cell.
 
     Examples
     --------
@@ -95,12 +80,7 @@ def solution(name: str) -> Reply:
 
 
 def names(lesson: int | None = None) -> list[str]:
-    """The names of the course's exercises, in order.
-
-    Parameters
-    ----------
-    lesson : int, optional
-        Only those of this lesson.
+    """The names of the course's exercises, or of one lesson's, in order.
 
     Examples
     --------

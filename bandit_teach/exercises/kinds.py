@@ -9,10 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from .._support.arrays import Array
 from .._support.checks import show, whole
-from .._support.tables import read_row
-from ..environments import Bernoulli, LossTable
 from .functions import Overdue, call, failure, source
 from .proof_mathml import with_mathml
 from .reply import Reply, delivered, prose
@@ -319,33 +316,6 @@ class Construction(Exercise):
                 raise ValueError(f"{function.__name__}({inputs}) {failure(error)}") from error
 
         return watched
-
-
-def check_shape(table: LossTable, T: int, K: int) -> None:
-    if table.losses.shape != (T, K):
-        raise ValueError(f"The table needs {T:,} rows and {K} columns, not {table.losses.shape}.")
-
-
-def read_means(answer: Any, least: int, most: int) -> Bernoulli:
-    means = floats(list(answer.values()) if isinstance(answer, dict) else answer)
-    if means is not None and not least <= means.size <= most:
-        count = least if least == most else f"{least} to {most}"
-        raise ValueError(f"Give a list of {count} means, such as [0.3, 0.1], not {show(answer)}.")
-    return Bernoulli(answer)
-
-
-def read_weights(answer: Any, K: int) -> Array:
-    weights, _ = read_row(answer, None, "Weights")
-    if len(weights) != K or not (weights > 0).all():
-        raise ValueError(f"Give a list of {K} weights, each above 0, not {written(weights)}.")
-    if not abs(weights.sum() - 1) <= 0.011:  # 0.33 three times is meant as thirds
-        raise ValueError(f"Your weights add up to {weights.sum():.6g}. They must add up to 1.")
-    return normalised(weights)
-
-
-def normalised(scores: Any) -> Any:
-    """For writing a mistake in one line."""
-    return scores / scores.sum()
 
 
 def _unchanged(after: Any, before: Any) -> bool:

@@ -1,6 +1,7 @@
-"""Reading, comparing and writing the values in an answer."""
+"""Reading, comparing and writing the values in an answer, a case or a mistake."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -8,8 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from .._support.arrays import Array
 from .._support.checks import show
+from .._support.tables import read_row
 from .._support.typed import read_number
+from ..environments import Bernoulli, LossTable
 
 
 def plain(value: Any) -> Any:
@@ -84,3 +88,49 @@ def written(value: Any) -> str:
     formatter: Any = {"float_kind": lambda x: f"{x:.6g}", "int_kind": str, "bool": str}
     text = np.array2string(numbers, 10**6, separator=", ", formatter=formatter, threshold=40)
     return text.replace("\n", "")
+
+
+def read_losses(answer: Any, T: int, K: int) -> LossTable:
+    table = LossTable(answer)
+    if table.losses.shape != (T, K):
+        raise ValueError(f"The table needs {T:,} rows and {K} columns, not {table.losses.shape}.")
+    return table
+
+
+def read_means(answer: Any, least: int, most: int, gap: float = 0) -> Bernoulli:
+    means = floats(list(answer.values()) if isinstance(answer, dict) else answer)
+    if means is not None and not least <= means.size <= most:
+        count = least if least == most else f"{least} to {most}"
+        raise ValueError(f"Give a list of {count} means, such as [0.3, 0.1], not {show(answer)}.")
+    arms = Bernoulli(answer)
+    if not at_least(arms.gaps.max(), gap):
+        raise ValueError(f"Give two means that differ by {gap} or more, not {arms.means.tolist()}.")
+    return arms
+
+
+def read_weights(answer: Any, K: int) -> Array:
+    weights, _ = read_row(answer, None, "Weights")
+    if len(weights) != K or not (weights > 0).all():
+        raise ValueError(f"Give a list of {K} weights, each above 0, not {written(weights)}.")
+    if not abs(weights.sum() - 1) <= 0.011:  # 0.33 three times is meant as thirds
+        raise ValueError(f"Your weights add up to {weights.sum():.6g}. They must add up to 1.")
+    return normalised(weights)
+
+
+def normalised(scores: Any) -> Any:
+    """For writing a mistake in one line."""
+    return scores / scores.sum()
+
+
+def wrong_bases(answer: Callable[[Any], Any]) -> dict[str, Any]:
+    """The mistakes of using log₂ or log₁₀. `answer(log)` is the number or function made with it."""
+    advice = "The bound has the natural logarithm."
+    if callable(answer(np.log)):
+        advice = "Use the natural logarithm, np.log."
+    logs = {"log₂": np.log2, "log₁₀": np.log10}
+    return {f"That uses {name}. {advice}": answer(log) for name, log in logs.items()}
+
+
+def with_arrays(*cases: tuple[Any, ...]) -> list[tuple[Any, ...]]:
+    """A `Function`'s cases, with an array in place of each list."""
+    return [tuple(np.array(x) if isinstance(x, list) else x for x in case) for case in cases]

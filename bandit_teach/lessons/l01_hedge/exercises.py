@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ... import FollowTheLeader, trace
 from ..._support.arrays import Array
-from ...environments import LossTable
-from ...exercises.kinds import Construction, Exercise, Function, Number, check_shape, normalised
-from ...exercises.values import at_least, beside
-from ...learners import FollowTheLeader
-from ...simulation import trace
+from ...exercises import Construction, Exercise, Function, Number
+from ...exercises.values import at_least, beside, normalised, read_losses, with_arrays, wrong_bases
 
 
 def weights_from_table(losses: Array, eta: float) -> Array:
@@ -20,8 +18,7 @@ def weights_from_table(losses: Array, eta: float) -> Array:
 
 
 def _defeats_the_leader(answer: Any) -> tuple[bool, str]:
-    table = LossTable(answer)
-    check_shape(table, 120, 3)
+    table = read_losses(answer, 120, 3)
     run = trace(FollowTheLeader(), table)
     return at_least(run.regret, 70), (
         f"Following the leader pays {run.observed.sum():.1f} and the best expert "
@@ -40,13 +37,13 @@ def leader_table() -> Array:
 EXERCISES: dict[str, Exercise] = {
     "weights_from_table": Function(
         solution=weights_from_table,
-        cases=[
-            (np.array([[1.0, 0.0]]), 1.0),
-            (np.array([[1.0, 0.0], [0.5, 0.2]]), 0.5),
-            (np.array([[0.1, 0.9, 0.4], [0.7, 0.3, 0.4], [0.0, 1.0, 0.2]]), 2.0),
+        cases=with_arrays(
+            ([[1.0, 0.0]], 1.0),
+            ([[1.0, 0.0], [0.5, 0.2]], 0.5),
+            ([[0.1, 0.9, 0.4], [0.7, 0.3, 0.4], [0.0, 1.0, 0.2]], 2.0),
             (np.vstack([np.ones((799, 2)), [1.0, 0.0]]), 1.0),
             (np.tile([1.0, 0.0], (2000, 1)), 1.0),
-        ],
+        ),
         mistakes={
             "Your weights favour the experts that lose most. Check the sign of η.": (
                 lambda x, eta: weights_from_table(1 - x, eta)
@@ -90,8 +87,7 @@ EXERCISES: dict[str, Exercise] = {
     "rounds_needed": Number(
         solution=math.log(1000) / (2 * 0.01**2),
         mistakes={
-            "That uses log₁₀. The bound has the natural logarithm.": 3 / (2 * 0.01**2),
-            "That uses log₂. The bound has the natural logarithm.": math.log2(1000) / 2e-4,
+            **wrong_bases(lambda log: log(1000) / (2 * 0.01**2)),
             "You lost the 2: the bound is √((T/2) ln K).": math.log(1000) / 0.01**2,
             "Remember to square 0.01 when you square both sides.": math.log(1000) / 0.02,
         },

@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ... import EpsilonGreedy, simulate
 from ..._support.arrays import Array
-from ...environments import LossTable
-from ...exercises.kinds import Construction, Exercise, Function, Number, check_shape
-from ...exercises.values import at_least, beside
-from ...learners import EpsilonGreedy
-from ...simulation import simulate
+from ...exercises import Construction, Exercise, Function, Number
+from ...exercises.values import at_least, beside, read_losses, with_arrays
 
 
 def bandit_regret(losses: Array, arms: Array) -> float:
@@ -22,8 +20,7 @@ def _paid(losses: Array, arms: Array) -> float:
 
 
 def _traps_greedy(answer: Any) -> tuple[bool, str]:
-    table = LossTable(answer)
-    check_shape(table, 100, 2)
+    table = read_losses(answer, 100, 2)
     regret = simulate(EpsilonGreedy(0), table, runs=200).regret
     return at_least(regret.min(), 80), (
         f"Greedy's least regret in 200 runs is {beside(regret.min(), 80)}. "
@@ -40,14 +37,11 @@ def greedy_table() -> Array:
 EXERCISES: dict[str, Exercise] = {
     "bandit_regret": Function(
         solution=bandit_regret,
-        cases=[
-            (np.array([[0.2, 0.9]]), np.array([1])),
-            (np.array([[0.0, 1.0], [0.8, 0.0]]), np.array([0, 1])),
-            (
-                np.array([[0.1, 0.5, 0.9], [0.7, 0.2, 0.4], [0.6, 0.3, 0], [1, 1, 0.5]]),
-                np.array([2, 0, 1, 1]),
-            ),
-        ],
+        cases=with_arrays(
+            ([[0.2, 0.9]], [1]),
+            ([[0.0, 1.0], [0.8, 0.0]], [0, 1]),
+            ([[0.1, 0.5, 0.9], [0.7, 0.2, 0.4], [0.6, 0.3, 0], [1, 1, 0.5]], [2, 0, 1, 1]),
+        ),
         mistakes={
             "You compare with the best arm of each round. Regret compares with one arm for the "
             "whole game: add up first, then take the minimum.": (

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ... import importance_weighted
 from ..._support.arrays import Array
-from ...exercises.kinds import Construction, Exercise, Function, Number, read_weights
-from ...exercises.values import at_least, beside
-from ...learners import importance_weighted
+from ...exercises import Construction, Exercise, Function, Number
+from ...exercises.values import at_least, beside, read_weights, with_arrays
 
 
 def summed_estimates(weights: Array, arms: Array, observed: Array) -> Array:
@@ -41,15 +41,15 @@ def quiet_weights() -> Array:
 EXERCISES: dict[str, Exercise] = {
     "summed_estimates": Function(
         solution=summed_estimates,
-        cases=[
-            (np.array([[0.25, 0.75]]), np.array([0]), np.array([0.5])),
-            (np.array([[0.5, 0.5], [0.2, 0.8]]), np.array([1, 0]), np.array([0.4, 0.9])),
+        cases=with_arrays(
+            ([[0.25, 0.75]], [0], [0.5]),
+            ([[0.5, 0.5], [0.2, 0.8]], [1, 0], [0.4, 0.9]),
             (
-                np.array([[0.2, 0.3, 0.5], [0.1, 0.4, 0.5], [0.6, 0.1, 0.3], [0.3, 0.3, 0.4]]),
-                np.array([1, 0, 1, 1]),
-                np.array([0.6, 0.3, 0.8, 0.1]),
+                [[0.2, 0.3, 0.5], [0.1, 0.4, 0.5], [0.6, 0.1, 0.3], [0.3, 0.3, 0.4]],
+                [1, 0, 1, 1],
+                [0.6, 0.3, 0.8, 0.1],
             ),
-        ],
+        ),
         mistakes={
             "You add up the raw losses, so an arm that is rarely drawn looks better than it is. "
             "Divide each by its weight.": lambda w, a, x: summed_estimates(w**0, a, x),

@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ... import EXP3, simulate
 from ..._support.arrays import Array
-from ...environments import LossTable
-from ...exercises.kinds import Construction, Exercise, Function, Number, check_shape, normalised
-from ...exercises.values import at_least, beside
-from ...learners import EXP3
-from ...simulation import simulate
+from ...exercises import Construction, Exercise, Function, Number
+from ...exercises.values import at_least, beside, normalised, read_losses, with_arrays, wrong_bases
 
 
 def exp3_update(weights: Array, arm: int, loss: float, eta: float) -> Array:
@@ -20,8 +18,7 @@ def exp3_update(weights: Array, arm: int, loss: float, eta: float) -> Array:
 
 
 def _beats_every_arm(answer: Any) -> tuple[bool, str]:
-    table = LossTable(answer)
-    check_shape(table, 1000, 2)
+    table = read_losses(answer, 1000, 2)
     regret = simulate(EXP3(0.2), table, runs=200).regret.mean()
     return not at_least(regret, -100), (
         f"The mean regret of 200 runs is {beside(regret, -100, 0)}. The goal is below -100."
@@ -38,12 +35,12 @@ def switching_table() -> Array:
 EXERCISES: dict[str, Exercise] = {
     "exp3_update": Function(
         solution=exp3_update,
-        cases=[
-            (np.array([0.5, 0.5]), 0, 1.0, 0.1),
-            (np.array([0.2, 0.8]), 1, 0.5, 1.0),
-            (np.array([0.1, 0.2, 0.3, 0.4]), 2, 0.8, 0.3),
-            (np.array([0.001, 0.999]), 0, 0.0, 2.0),
-        ],
+        cases=with_arrays(
+            ([0.5, 0.5], 0, 1.0, 0.1),
+            ([0.2, 0.8], 1, 0.5, 1.0),
+            ([0.1, 0.2, 0.3, 0.4], 2, 0.8, 0.3),
+            ([0.001, 0.999], 0, 0.0, 2.0),
+        ),
         mistakes={
             "In your update a loss raises the arm's weight. Check the sign of η.": (
                 lambda w, arm, x, eta: exp3_update(w, arm, x, -eta)
@@ -72,10 +69,7 @@ EXERCISES: dict[str, Exercise] = {
         solution=math.sqrt(2 * math.log(8) / 40_000),
         mistakes={
             "The 2 is missing: the second term is TKη/2.": math.sqrt(math.log(8) / 40_000),
-            "That uses log₂. The bound has the natural logarithm.": math.sqrt(6 / 40_000),
-            "That uses log₁₀. The bound has the natural logarithm.": (
-                math.sqrt(2 * math.log10(8) / 40_000)
-            ),
+            **wrong_bases(lambda log: math.sqrt(2 * log(8) / 40_000)),
             "That is Hedge's rate. EXP3's estimates are noisier, so its rate must be smaller.": (
                 math.sqrt(8 * math.log(8) / 5000)
             ),

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ... import importance_weighted
 from ..._support.arrays import Array
-from ...exercises.kinds import Construction, Exercise, Function, Number, read_weights
-from ...exercises.values import at_least, beside
-from ...learners import importance_weighted
+from ...exercises import Construction, Exercise, Function, Number
+from ...exercises.values import at_least, beside, read_weights, with_arrays, wrong_bases
 from ..common.exp3_proof import terms
 
 
@@ -33,11 +33,11 @@ def unequal_weights() -> list[float]:
 EXERCISES: dict[str, Exercise] = {
     "mix_loss": Function(
         solution=mix_loss,
-        cases=[
-            (np.array([0.5, 0.5]), np.array([2.0, 0.0]), 0.5),
-            (np.array([0.1, 0.9]), np.array([0.0, 1.0]), 2.0),
-            (np.array([0.1, 0.2, 0.3, 0.4]), np.array([0, 0, 8 / 3, 0]), 0.1),
-        ],
+        cases=with_arrays(
+            ([0.5, 0.5], [2.0, 0.0], 0.5),
+            ([0.1, 0.9], [0.0, 1.0], 2.0),
+            ([0.1, 0.2, 0.3, 0.4], [0, 0, 8 / 3, 0], 0.1),
+        ),
         mistakes={
             "The minus sign in front is missing.": lambda w, x, eta: -mix_loss(w, x, eta),
             "Check the sign of η: it is negative inside the exponential and in front.": (
@@ -50,12 +50,7 @@ EXERCISES: dict[str, Exercise] = {
             "That is the dot loss: your logarithm undoes each exponential. Sum first.": (
                 lambda w, x, eta: w @ x
             ),
-            "That uses log₂. Use the natural logarithm, np.log.": (
-                lambda w, x, eta: mix_loss(w, x, eta) / np.log(2)
-            ),
-            "That uses log₁₀. Use the natural logarithm, np.log.": (
-                lambda w, x, eta: mix_loss(w, x, eta) / np.log(10)
-            ),
+            **wrong_bases(lambda log: lambda w, x, eta: -log(w @ np.exp(-eta * x)) / eta),
         },
         hints=[
             "Compute the sum first, and then its logarithm.",

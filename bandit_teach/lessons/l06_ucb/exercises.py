@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ... import UCB, simulate
 from ..._support.arrays import Array
-from ...exercises.kinds import Construction, Exercise, Function, Number, read_means
-from ...exercises.values import at_least
-from ...learners import UCB
-from ...simulation import simulate
+from ...exercises import Construction, Exercise, Function, Number
+from ...exercises.values import read_means, with_arrays, wrong_bases
 
 
 def ucb_index(sums: Array, counts: Array, t: int, alpha: float) -> Array:
@@ -29,9 +28,7 @@ def _from_sample_means(means: Array, arms: Array, rewards: Array) -> float:
 
 
 def _gets_stuck(answer: Any) -> tuple[bool, str]:
-    arms = read_means(answer, 2, 2)
-    if not at_least(arms.gaps.max(), 0.1):
-        return False, f"Give two means that differ by 0.1 or more, not {arms.means.tolist()}."
+    arms = read_means(answer, 2, 2, gap=0.1)
     pulls = simulate(UCB(0.02), arms, 1000, runs=2000).pulls[:, arms.means.argmax()]
     stuck = np.sum(pulls < 100)
     return bool(stuck >= 300), f"{stuck:,} of 2,000 runs are stuck. The goal is 300, which is 15%."
@@ -44,12 +41,12 @@ def sticky_means() -> list[float]:
 EXERCISES: dict[str, Exercise] = {
     "ucb_index": Function(
         solution=ucb_index,
-        cases=[
-            (np.array([1.0]), np.array([1]), 2, 1.0),
-            (np.array([3.0, 1.0]), np.array([4, 5]), 10, 2.5),
-            (np.array([1.0, 0.0, 0.0]), np.array([1, 0, 1]), 3, 0.5),
-            (np.array([0.0, 0.0]), np.array([0, 0]), 1, 2.5),
-        ],
+        cases=with_arrays(
+            ([1.0], [1], 2, 1.0),
+            ([3.0, 1.0], [4, 5], 10, 2.5),
+            ([1.0, 0.0, 0.0], [1, 0, 1], 3, 0.5),
+            ([0.0, 0.0], [0, 0], 1, 2.5),
+        ),
         mistakes={
             "Right for the arms that have been tried. An untried arm must get infinity, not NaN: "
             "treat counts == 0 separately.": (
@@ -62,12 +59,7 @@ EXERCISES: dict[str, Exercise] = {
                 lambda s, n, t, a: np.where(n > 0, ucb_index(s, n, t, a), 0)
             ),
             "The 2 under the square root is missing.": lambda s, n, t, a: ucb_index(s, n, t, a / 2),
-            "That uses log₂. Use the natural logarithm, np.log.": (
-                lambda s, n, t, a: ucb_index(s, n, t, a / math.log(2))
-            ),
-            "That uses log₁₀. Use the natural logarithm, np.log.": (
-                lambda s, n, t, a: ucb_index(s, n, t, a / math.log(10))
-            ),
+            **wrong_bases(lambda log: lambda s, n, t, a: ucb_index(s, n, t, a * log(math.e))),
             "α is missing: that is UCB1.": lambda s, n, t, a: ucb_index(s, n, t, 1),
             "You add the bonus to the sum. Divide the sum by the count first.": (
                 lambda s, n, t, a: ucb_index(s * n, n, t, a)
@@ -84,11 +76,11 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "pseudo_regret": Function(
         solution=pseudo_regret,
-        cases=[
-            (np.array([0.8, 0.5]), np.array([1]), np.array([1.0])),
-            (np.array([0.3, 0.6]), np.array([0, 1, 0]), np.array([0.0, 1.0, 0.0])),
-            (np.array([0.2, 0.9, 0.5]), np.array([0, 2, 2, 1, 1]), np.array([1.0, 1, 0, 0, 1])),
-        ],
+        cases=with_arrays(
+            ([0.8, 0.5], [1], [1.0]),
+            ([0.3, 0.6], [0, 1, 0], [0.0, 1.0, 0.0]),
+            ([0.2, 0.9, 0.5], [0, 2, 2, 1, 1], [1.0, 1, 0, 0, 1]),
+        ),
         mistakes={
             "You use the observed rewards. A run's cost uses only the true means, so that a "
             "lucky pull of a bad arm still counts.": lambda m, a, x: len(a) * m.max() - x.sum(),

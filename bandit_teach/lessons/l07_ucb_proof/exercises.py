@@ -7,8 +7,8 @@ import numpy as np
 
 from ... import bounds
 from ..._support.arrays import Array
-from ...exercises.kinds import Construction, Exercise, Function, Number, read_means
-from ...exercises.values import at_least, beside
+from ...exercises import Construction, Exercise, Function, Number
+from ...exercises.values import beside, read_means, wrong_bases
 from ..common.ucb_proof import enough_pulls
 
 
@@ -41,9 +41,7 @@ def _with_boundary(case: int) -> Any:
 
 
 def _is_vacuous(answer: Any) -> tuple[bool, str]:
-    arms = read_means(answer, 2, 2)
-    if not at_least(arms.gaps.max(), 0.015):
-        return False, f"Give two means that differ by 0.015 or more, not {arms.means.tolist()}."
+    arms = read_means(answer, 2, 2, gap=0.015)
     bound, worst = bounds.ucb(10**6, arms.means, 2.5), 10**6 * arms.gaps.max()
     verdict = "more" if bound > worst else "no more"
     return bound > worst, (
@@ -84,8 +82,7 @@ EXERCISES: dict[str, Exercise] = {
                 _with_case_c(2)
             ),
             "In (c) the gap is squared.": _with_case_c(8, power=1),
-            "That uses log₁₀. Use the natural logarithm, np.log.": _with_case_c(8 / math.log(10)),
-            "That uses log₂. Use the natural logarithm, np.log.": _with_case_c(8 / math.log(2)),
+            **wrong_bases(lambda log: _with_case_c(8 * log(math.e))),
             "(a) has ≤, not <: it holds when the upper bound equals the mean.": _with_boundary(0),
             "(b) has >, not ≥: it fails when the lower bound equals the mean.": _with_boundary(1),
             "(c) has <, not ≤: it fails when the count equals the limit.": _with_boundary(2),

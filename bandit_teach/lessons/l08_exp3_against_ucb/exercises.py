@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ... import UCB, simulate
 from ..._support.arrays import Array
-from ...environments import LossTable
-from ...exercises.kinds import Construction, Exercise, Function, Number, check_shape
-from ...exercises.values import at_least, beside
-from ...learners import UCB
-from ...simulation import simulate
+from ...exercises import Construction, Exercise, Function, Number
+from ...exercises.values import at_least, beside, read_losses, with_arrays, wrong_bases
+from ...learners import bernoulli_kl
 
 
 def lai_robbins_slope(means: Array) -> float:
@@ -20,17 +19,12 @@ def lai_robbins_slope(means: Array) -> float:
     return ((best - worse) / kl).sum()
 
 
-def _kl(p: Array, q: Array) -> Array:
-    return p * np.log(p / q) + (1 - p) * np.log((1 - p) / (1 - q))
-
-
 def _worse(means: Array) -> Array:
     return means[means < means.max()]
 
 
 def _defeats_ucb(answer: Any) -> tuple[bool, str]:
-    table = LossTable(answer)
-    check_shape(table, 300, 2)
+    table = read_losses(answer, 300, 2)
     regret = simulate(UCB(1), table, runs=100).regret.mean()
     advice = ""
     if not at_least(regret, 120):
@@ -58,19 +52,19 @@ def ucb_table() -> Array:
 EXERCISES: dict[str, Exercise] = {
     "lai_robbins_slope": Function(
         solution=lai_robbins_slope,
-        cases=[(np.array([0.8, 0.5]),), (np.array([0.1, 0.4, 0.3]),), (np.array([0.6, 0.2, 0.6]),)],
+        cases=with_arrays(([0.8, 0.5],), ([0.1, 0.4, 0.3],), ([0.6, 0.2, 0.6],)),
         mistakes={
             "You include a best arm, whose term is 0/0. Sum over the worse arms only.": (
-                lambda m: ((m.max() - m) / _kl(m, m.max())).sum()
+                lambda m: ((m.max() - m) / bernoulli_kl(m, m.max())).sum()
             ),
             "You leave out one best arm, but there may be several. Keep those with a gap.": (
                 lambda m: lai_robbins_slope(m) if np.sum(m == m.max()) == 1 else np.nan
             ),
             "KL's arguments are swapped. The worse arm's mean comes first.": (
-                lambda m: ((m.max() - _worse(m)) / _kl(m.max(), _worse(m))).sum()
+                lambda m: ((m.max() - _worse(m)) / bernoulli_kl(m.max(), _worse(m))).sum()
             ),
             "That counts pulls. Multiply each arm's term by its gap.": (
-                lambda m: (1 / _kl(_worse(m), m.max())).sum()
+                lambda m: (1 / bernoulli_kl(_worse(m), m.max())).sum()
             ),
             "That uses log₂. Use the natural logarithm.": lambda m: (
                 lai_robbins_slope(m) * np.log(2)
@@ -89,10 +83,7 @@ EXERCISES: dict[str, Exercise] = {
             "That is the regret at the worst gap. The question asks for the gap.": (
                 math.sqrt(20 * math.log(10**4) * 10**4)
             ),
-            "That uses log₁₀. The bound has the natural logarithm.": math.sqrt(80 / 10**4),
-            "That uses log₂. The bound has the natural logarithm.": (
-                math.sqrt(20 * math.log2(10**4) / 10**4)
-            ),
+            **wrong_bases(lambda log: math.sqrt(20 * log(10**4) / 10**4)),
         },
         hints=["One bound rises with Δ and the other falls.", "Solve ΔT = 8α ln T / Δ."],
         why="Δ = √(8α ln T / T). There both are √(8αT ln T), a bound that holds for every gap.",

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ... import EpsilonGreedy, Thompson, simulate
 from ..._support.arrays import Array
-from ...exercises.kinds import Construction, Exercise, Function, Number, read_means
-from ...learners import EpsilonGreedy, Thompson
-from ...simulation import simulate
+from ...exercises import Construction, Exercise, Function, Number
+from ...exercises.values import read_means, with_arrays, wrong_bases
 
 
 def moss_index(mean: Array, count: Array, T: int, K: int) -> Array:
@@ -33,19 +33,16 @@ def easy_means() -> list[float]:
 EXERCISES: dict[str, Exercise] = {
     "moss_index": Function(
         solution=moss_index,
-        cases=[
-            (np.array([0.5, 0.2]), np.array([1.0, 4.0]), 100, 2),
-            (np.array([0.6, 0.4, 0.1]), np.array([900.0, 80.0, 20.0]), 1000, 3),
-        ],
+        cases=with_arrays(
+            ([0.5, 0.2], [1.0, 4.0], 100, 2),
+            ([0.6, 0.4, 0.1], [900.0, 80.0, 20.0], 1000, 3),
+        ),
         mistakes={
             "Once N > T/K the logarithm is negative, and its root is NaN. Use np.maximum(0, …).": (
                 lambda m, n, T, K: m + np.sqrt(np.log(T / (K * n)) / n)
             ),
-            "That uses log₂. Use the natural logarithm, np.log.": (
-                lambda m, n, T, K: m + (moss_index(m, n, T, K) - m) / np.sqrt(np.log(2))
-            ),
-            "That uses log₁₀. Use the natural logarithm, np.log.": (
-                lambda m, n, T, K: m + (moss_index(m, n, T, K) - m) / np.sqrt(np.log(10))
+            **wrong_bases(
+                lambda log: lambda m, n, T, K: m + np.sqrt(log(np.maximum(1, T / (K * n))) / n)
             ),
             "T / K * N is not T / (K * N): add the brackets.": (
                 lambda m, n, T, K: m + np.sqrt(np.log(T / K * n) / n)

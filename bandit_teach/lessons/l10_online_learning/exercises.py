@@ -7,8 +7,8 @@ import numpy as np
 from ... import online
 from ..._support.arrays import Array
 from ..._support.checks import show
-from ...exercises.kinds import Construction, Exercise, Function, Number
-from ...exercises.values import at_least, beside, floats
+from ...exercises import Construction, Exercise, Function, Number
+from ...exercises.values import at_least, beside, floats, with_arrays
 
 
 def shrunken_means(labels: Array, penalty: float) -> Array:
@@ -42,11 +42,11 @@ def drifting_labels() -> Array:
 EXERCISES: dict[str, Exercise] = {
     "shrunken_means": Function(
         solution=shrunken_means,
-        cases=[
-            (np.array([1.0, 0.0]), 1.0),
-            (np.array([2.0, 4.0, 0.0]), 2.0),
-            (np.array([0.5, -1.0, 1.0, 3.0, -2.0]), 0.25),
-        ],
+        cases=with_arrays(
+            ([1.0, 0.0], 1.0),
+            ([2.0, 4.0, 0.0], 2.0),
+            ([0.5, -1.0, 1.0, 3.0, -2.0], 0.25),
+        ),
         mistakes={
             "You use each round's label to predict it. Round t may see only the labels before t.": (
                 lambda y, penalty: y.cumsum() / (np.arange(len(y)) + 1 + penalty)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ... import Bernoulli
 from ..._support.arrays import Array
-from ...environments import Bernoulli
-from ...exercises.kinds import Construction, Exercise, Function, Number
+from ...exercises import Construction, Exercise, Function, Number
 from ...exercises.values import beside
 
 

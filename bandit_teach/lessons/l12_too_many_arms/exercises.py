@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._support.arrays import Array
 from ..._support.checks import show
-from ...exercises.kinds import Construction, Exercise, Function, Number
+from ...exercises import Construction, Exercise, Function, Number
 from ...exercises.values import floats
 from ...queries.candidates import coverage, exhaustive, greedy
 

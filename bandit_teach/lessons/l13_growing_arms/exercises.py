@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ... import Bernoulli
 from ..._support.arrays import Array
-from ...environments import Bernoulli
-from ...exercises.kinds import Construction, Exercise, Function, Number
-from ...exercises.values import at_least, beside
+from ...exercises import Construction, Exercise, Function, Number
+from ...exercises.values import at_least, beside, with_arrays
 from ...queries.growing import Printed, late_arrival
 
 _T, _GOAL = 4000, 440
@@ -52,12 +52,12 @@ def strong_old_arm() -> list[float]:
 EXERCISES: dict[str, Exercise] = {
     "admit_in_logs": Function(
         solution=admit_in_logs,
-        cases=[
-            (np.array([0.0, -1.0]), 1),
-            (np.array([-0.5, -2.0, -3.0]), 2),
-            (np.array([-1000.0, -1003.0]), 1),
-            (np.array([0.0, -2000.0]), 1),
-        ],
+        cases=with_arrays(
+            ([0.0, -1.0], 1),
+            ([-0.5, -2.0, -3.0], 2),
+            ([-1000.0, -1003.0], 1),
+            ([0.0, -2000.0], 1),
+        ),
         mistakes={
             "That is the mean of the logarithms. You need the logarithm of the mean weight.": (
                 lambda x, count: _joined(x, x.mean(), count)

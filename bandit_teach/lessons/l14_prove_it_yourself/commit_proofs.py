@@ -1,6 +1,6 @@
 """Lesson 14's first chains: the bound for explore-then-commit."""
 
-from ...exercises.proof_kinds import Chain, Fact, Symbol
+from ...exercises import Chain, Fact, Symbol
 from .exp3_proofs import AT_MOST_1
 
 SIZES = {

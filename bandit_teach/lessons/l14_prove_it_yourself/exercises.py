@@ -1,6 +1,6 @@
 """Lesson 14: prove it yourself. The exercises are in the three modules of proofs."""
 
-from ...exercises.kinds import Exercise
+from ...exercises import Exercise
 from . import commit_proofs as commit
 from . import exp3_proofs as exp3
 from . import ucb_proofs as ucb

@@ -1,10 +1,8 @@
 """Lesson 14's proofs about EXP3 and Hedge."""
 
-from typing import Any
+from ...exercises import Chain, Fact, Line, Order, Symbol
+from ..common.proofs import ETA, LOGARITHM, potential
 
-from ...exercises.proof_kinds import Chain, Fact, Line, Order, Symbol
-
-ETA = Symbol("the rate, above 0", 0.001, 3)
 WEIGHTS = Symbol("one round's weights, which are positive and sum to 1", weights=True, tex="w^k")
 ALL_WEIGHTS = Symbol("the weights, which sum to 1 in each round", weights=True, per="round")
 ADAPTED_WEIGHTS = Symbol(
@@ -36,27 +34,8 @@ LARGEST = Fact(
     when="X >= 0",
     also=["one term", "single term", "drop", "keep", "biggest", "maximum", "max", "best"],
 )
-LOGARITHM = ["log(1 + X) <= X", "log(Y) <= Y - 1", "1 + X <= exp(X)", "Y <= exp(Y - 1)"]
 TELESCOPING = ["telescope", "potential", "update"]
 AT_MOST_1 = ["at most 1", "at most one", "0, 1", "0 and 1", "0 to 1", "zero and one", "exceed"]
-
-
-def potential(loss: str, total: str, look: str, k: str = "k", prior: str = "") -> dict[str, Any]:
-    """The notation of link 3, for a loss whose sum over the rounds is `total`, typeset `look`."""
-    weighted = f"sum_{k}({prior} * " if prior else f"sum_{k}("
-    entries = {
-        "m": (f"-log(sum_{k}(w * exp(-eta * {loss}))) / eta", "m_t"),
-        **({"prior": (prior, rf"\{prior}^{k}")} if prior else {}),
-        total: (f"sum_t({loss})", f"{look}_T^{k}"),
-        "Lbefore": (f"earlier({loss})", f"{look}_{{t-1}}^{k}"),
-        "Lafter": (f"Lbefore + {loss}", f"{look}_t^{k}"),
-        "Wbefore": (f"{weighted}exp(-eta * Lbefore))", "W_{t-1}"),
-        "W": (f"{weighted}exp(-eta * Lafter))", "W_t"),
-        "W0": (f"{weighted}exp(0))", "W_0"),
-        "WT": (f"{weighted}exp(-eta * {total}))", "W_T"),
-    }
-    notation, tex = ({name: entry[i] for name, entry in entries.items()} for i in (0, 1))
-    return {"notation": notation, "tex": tex}
 
 
 PARABOLA = Order(

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from ...exercises.kinds import Number
-from ...exercises.proof_kinds import Chain, Fact, Line, Order, Symbol
+from ...exercises import Chain, Fact, Line, Number, Order, Symbol
 
 GAP = Symbol("arm i's gap, above 0", 0.05, 1, tex=r"\Delta_i")
 
@@ -142,6 +141,12 @@ HOEFFDING = Chain(
     why="This is Hoeffding's inequality. Its exponent is four times that of Chernoff's bound.",
 )
 
+
+def _not_case(x: str, statement: str, note: str) -> Fact:
+    also = [f"case {x}", f"{x} fails", f"{x} is false", f"{x} does not"]
+    return Fact(statement, note=note, also=also)
+
+
 THREE_CASES = Chain(
     claim="best > muhat + h",
     symbols={
@@ -161,20 +166,10 @@ THREE_CASES = Chain(
     },
     tex={"mustar": r"\mu^*", "LCBi": r"\mathrm{LCB}_i", "UCBi": r"\mathrm{UCB}_i"},
     facts={
-        "not_a": Fact(
-            "best > mustar",
-            note="The best arm does not look too bad.",
-            also=["case a", "a fails", "a is false", "a does not"],
-        ),
-        "not_b": Fact(
-            "muhat <= mu + h",
-            note="Arm i's lower bound is not above its mean.",
-            also=["case b", "b fails", "b is false", "b does not"],
-        ),
-        "not_c": Fact(
-            "N >= 8 * alpha * log(t) / Delta**2",
-            note="Arm i has had enough pulls.",
-            also=["case c", "c fails", "c is false", "c does not"],
+        "not_a": _not_case("a", "best > mustar", "The best arm does not look too bad."),
+        "not_b": _not_case("b", "muhat <= mu + h", "Arm i's lower bound is not above its mean."),
+        "not_c": _not_case(
+            "c", "N >= 8 * alpha * log(t) / Delta**2", "Arm i has had enough pulls."
         ),
     },
     solution="""
@@ -250,8 +245,8 @@ COUNTING = Order(
 )
 
 
-def _indicator(meaning: str, tex: str = "") -> Symbol:
-    return Symbol(f"1 if {meaning}, else 0", per="round", whole=True, tex=tex)
+def _indicator(meaning: str, tex: str = "", per: str = "round") -> Symbol:
+    return Symbol(f"1 if {meaning}, else 0", per=per, whole=True, tex=tex)
 
 
 COUNT = Chain(
@@ -312,12 +307,8 @@ COUNT = Chain(
 UNION = Chain(
     claim="E(a) <= t * q",
     symbols={
-        "a": Symbol("1 if case (a) holds in this round, else 0", per="run", whole=True),
-        "low": Symbol(
-            "1 if the mean of the best arm's first s rewards is too low, else 0",
-            per="arm run",
-            whole=True,
-        ),
+        "a": _indicator("case (a) holds in this round", per="run"),
+        "low": _indicator("the mean of the best arm's first s rewards is too low", per="arm run"),
         "chances": Symbol("", weights=True),
     },
     index="s",

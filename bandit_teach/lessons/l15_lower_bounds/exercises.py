@@ -7,8 +7,8 @@ import numpy as np
 
 from ..._support.arrays import Array
 from ..._support.checks import show
-from ...exercises.kinds import Construction, Exercise, Function, Number
-from ...exercises.values import beside
+from ...exercises import Construction, Exercise, Function, Number
+from ...exercises.values import beside, with_arrays
 from ...learners import bernoulli_kl
 from . import proofs
 from .lower_bounds import best_learners, wrong_pulls
@@ -56,16 +56,11 @@ def enough_evidence() -> Any:
 EXERCISES: dict[str, Exercise] = {
     "log_ratio": Function(
         solution=log_ratio,
-        cases=[
-            (np.array([1]), np.array([1]), np.array([0.6, 0.5]), np.array([0.6, 0.7])),
-            (np.array([0, 1, 1]), np.array([1, 0, 0]), np.array([0.6, 0.5]), np.array([0.6, 0.7])),
-            (
-                np.array([2, 0, 1, 2, 0]),
-                np.array([1, 0, 1, 0, 1]),
-                np.array([0.2, 0.5, 0.9]),
-                np.array([0.3, 0.5, 0.4]),
-            ),
-        ],
+        cases=with_arrays(
+            ([1], [1], [0.6, 0.5], [0.6, 0.7]),
+            ([0, 1, 1], [1, 0, 0], [0.6, 0.5], [0.6, 0.7]),
+            ([2, 0, 1, 2, 0], [1, 0, 1, 0, 1], [0.2, 0.5, 0.9], [0.3, 0.5, 0.4]),
+        ),
         mistakes={
             "That is ln(Q/P). Put P on top.": lambda a, r, mu, nu: log_ratio(a, r, nu, mu),
             "That is the ratio itself. Take its logarithm.": lambda a, r, mu, nu: np.exp(

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from ...exercises.proof_kinds import Chain, Fact, Line, Order, Symbol
-from ..l14_prove_it_yourself.exp3_proofs import LOGARITHM
+from ...exercises import Chain, Fact, Line, Order, Symbol
+from ..common.proofs import LOGARITHM
 
 _LAWS = {
     "p": Symbol("each history's probability in world P, above 0", weights=True),

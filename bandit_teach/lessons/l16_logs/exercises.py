@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ... import Log
 from ..._support.arrays import Array
-from ...exercises.kinds import Construction, Exercise, Function, Number
-from ...logs import Log
+from ...exercises import Construction, Exercise, Function, Number
+from ...exercises.values import with_arrays
 
 
 def clipped_estimate(weights: Array, rewards: Array, cap: float) -> float:
@@ -62,11 +63,11 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "clipped_estimate": Function(
         solution=clipped_estimate,
-        cases=[
-            (np.array([0.5, 20.0]), np.array([1.0, 1.0]), 10),
-            (np.array([0.0, 2.0, 50.0, 8.0]), np.array([1.0, 0.0, 0.5, 0.25]), 5),
-            (np.array([1.25, 0.0, 4.0]), np.array([0.2, 1.0, 0.6]), 100),
-        ],
+        cases=with_arrays(
+            ([0.5, 20.0], [1.0, 1.0], 10),
+            ([0.0, 2.0, 50.0, 8.0], [1.0, 0.0, 0.5, 0.25], 5),
+            ([1.25, 0.0, 4.0], [0.2, 1.0, 0.6], 100),
+        ),
         mistakes={
             "The cap is not used. No weight may be larger than it.": lambda w, r, c: np.mean(w * r),
             "You cap weight × reward. Cap the weight alone, and then multiply.": (

@@ -4,13 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from ... import UCB, Bernoulli, SlidingWindowUCB, simulate
 from ..._support.arrays import Array
-from ...environments import Bernoulli
-from ...exercises.kinds import Construction, Exercise, Function, Number
-from ...exercises.proof_kinds import Chain, Fact, Symbol
-from ...learners import UCB, SlidingWindowUCB
-from ...simulation import simulate
-from ..l14_prove_it_yourself.exp3_proofs import potential
+from ...exercises import Chain, Construction, Exercise, Fact, Function, Number, Symbol
+from ...exercises.values import with_arrays
+from ..common.proofs import ETA, potential
 
 LINK_3 = Chain(
     claim="sum_t(m) <= min_s(Lhat + log(1 / pi) / eta)",
@@ -19,7 +17,7 @@ LINK_3 = Chain(
         "pi": Symbol("the prior of each sequence s; these sum to 1", weights=True, tex=r"\pi^s"),
         "w": Symbol("the sequences' weights in each round", weights=True, per="round"),
         "lhat": Symbol("the estimate for the arm that s plays in round t", 0, 20, per="round arm"),
-        "eta": Symbol("the rate, above 0", 0.001, 3),
+        "eta": ETA,
     },
     **potential("lhat", "Lhat", r"\hat L", "s", prior="pi"),
     facts={
@@ -85,11 +83,11 @@ EXERCISES: dict[str, Exercise] = {
     "prove_fixed_share": LINK_3,
     "share_update": Function(
         solution=share_update,
-        cases=[
-            (np.array([0.5, 0.5]), 0, 1.0, 0.5, 0.1),
-            (np.array([0.2, 0.3, 0.5]), 1, 0.6, 0.3, 0.25),
-            (np.array([0.9, 0.1]), 1, 0.0, 1.0, 0.0),
-        ],
+        cases=with_arrays(
+            ([0.5, 0.5], 0, 1.0, 0.5, 0.1),
+            ([0.2, 0.3, 0.5], 1, 0.6, 0.3, 0.25),
+            ([0.9, 0.1], 1, 0.0, 1.0, 0.0),
+        ),
         mistakes={
             "That is EXP3's update alone. Now mix in the share.": (
                 lambda w, a, x, eta, share: share_update(w, a, x, eta, 0)

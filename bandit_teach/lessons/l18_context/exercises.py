@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..._support.arrays import Array
-from ...exercises.kinds import Exercise, Function, Number
-from ...exercises.proof_kinds import Chain, Fact, Symbol
+from ...exercises import Chain, Exercise, Fact, Function, Number, Symbol
+from ...exercises.values import with_arrays
 
 OVERHEAD = Chain(
     claim="sum_n(q * y**2) <= 1 / p",
@@ -111,10 +111,10 @@ EXERCISES: dict[str, Exercise] = {
     "prove_potential": POTENTIAL,
     "expert_estimates": Function(
         solution=expert_estimates,
-        cases=[
-            (np.array([0.5, 0.5]), np.array([[1.0, 0.0], [0.5, 0.5]]), 0, 0.6),
-            (np.array([0.2, 0.3, 0.5]), np.array([[0.1, 0.9], [1, 0], [0.4, 0.6]]), 1, 1.0),
-        ],
+        cases=with_arrays(
+            ([0.5, 0.5], [[1.0, 0.0], [0.5, 0.5]], 0, 0.6),
+            ([0.2, 0.3, 0.5], [[0.1, 0.9], [1, 0], [0.4, 0.6]], 1, 1.0),
+        ),
         mistakes={
             "Divide by the probability p of the arm that was drawn.": (
                 lambda q, advice, arm, loss: advice[:, arm] * loss
@@ -131,15 +131,10 @@ EXERCISES: dict[str, Exercise] = {
     ),
     "lin_ucb_index": Function(
         solution=lin_ucb_index,
-        cases=[
-            (np.array([1.0, 0.0]), np.array([[1.0, 0.0]]), np.array([0.6]), 2.0),
-            (
-                np.array([0.6, 0.8]),
-                np.array([[1, 0], [0.6, 0.6], [0, 0.9]]),
-                np.array([1, 0.2, 0]),
-                0.5,
-            ),
-        ],
+        cases=with_arrays(
+            ([1.0, 0.0], [[1.0, 0.0]], [0.6], 2.0),
+            ([0.6, 0.8], [[1, 0], [0.6, 0.6], [0, 0.9]], [1, 0.2, 0], 0.5),
+        ),
         mistakes={
             "That is the estimate alone. Add the radius times the width.": (
                 lambda x, X, y, r: lin_ucb_index(x, X, y, 0)
