@@ -128,7 +128,7 @@ def window_length(window: int, S: int, seed: int) -> kit.Pictures:
             "best."
         )
 
-    return rough_first(play, WINDOWS, draw, small=window)
+    return rough_first(play, sorted({*WINDOWS, window}), draw, small=window)
 
 
 @kit.panel(

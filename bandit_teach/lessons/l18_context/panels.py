@@ -117,8 +117,8 @@ def _exp4_runs(N: int, has_best: bool, seed: int) -> tuple[Runs, Array]:
     seed=kit.Seed(),
 )
 def many_rules(N: int, has_best: bool, seed: int) -> kit.Pictures:
-    draw = partial(_rules_picture, N, seed)
-    return rough_first(lambda n: _exp4_runs(n, has_best, seed), RULE_COUNTS, draw, small=N)
+    draw, counts = partial(_rules_picture, N, seed), sorted({*RULE_COUNTS, N})
+    return rough_first(lambda n: _exp4_runs(n, has_best, seed), counts, draw, small=N)
 
 
 def _rules_picture(N: int, seed: int, played: dict[int, tuple[Runs, Array]]) -> kit.Picture:
