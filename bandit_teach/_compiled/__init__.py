@@ -12,11 +12,10 @@ import re
 import threading
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 from ..learners import is_built_in
 from ..learners.state import InPlay
-from .source import Source, source_of
+from .source import source_of
 
 _WORTH_LOADING, _WORTH_COMPILING = 1_000, 100_000
 _CELLS_PER_ROUND = 4_000  # so many arms × runs cost NumPy about as much as one more round
@@ -47,7 +46,11 @@ def compiled(
     try:
         source = source_of(loop, learner.state)
         if may and source.key not in _loaded:
-            _load(source, learner.state, must)
+            with _lock:
+                from .loading import load, on_disk
+
+                if _works and source.key not in _loaded and (on_disk(source) or must):
+                    _loaded[source.key] = load(source, learner.state)
         return _loaded.get(source.key)
     except Exception as error:  # whatever it is, NumPy gives the same results
         if _works:
@@ -57,14 +60,6 @@ def compiled(
                 "results; long games will be slower."
             )
         return None
-
-
-def _load(source: Source, state: Any, compiling: bool) -> None:
-    with _lock:
-        from .loading import load, on_disk
-
-        if _works and source.key not in _loaded and (on_disk(source) or compiling):
-            _loaded[source.key] = load(source, state)
 
 
 def _cause(error: Exception) -> str:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-_PACKAGE = Path(__file__).parent.parent
+from .._support.shipped import PACKAGE
 
 
 class Source(NamedTuple):
@@ -34,7 +34,7 @@ def package_stamp() -> str:
     from llvmlite import binding
 
     folders = ("learners", "simulation", "_compiled")
-    files = [_PACKAGE / "primitives.py", *(f for x in folders for f in (_PACKAGE / x).glob("*.py"))]
+    files = [PACKAGE / "primitives.py", *(f for x in folders for f in (PACKAGE / x).glob("*.py"))]
     # numba compiles again for another processor, and when the date of translate.py changes.
     processor = [binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()]
     processor += [os.environ.get(f"NUMBA_{x}") for x in ("CPU_NAME", "CPU_FEATURES", "ENABLE_AVX")]

@@ -58,7 +58,7 @@ class CheckedInPlay(InPlay):
         try:
             choice = super().choose(t, u.copy(), rng)
         except Exception as error:
-            self._explain(error, "choose", t)
+            explain(error, f"{self.state.name}.choose", t)
             raise
         _check(choice, f"In round {t}, {self.state.name}.choose", self.shape)
         return choice
@@ -67,11 +67,8 @@ class CheckedInPlay(InPlay):
         try:
             super().learn(t, Arm(arm.number.copy()), feedback.copy(), probability.copy())
         except Exception as error:
-            self._explain(error, "learn", t)
+            explain(error, f"{self.state.name}.learn", t)
             raise
-
-    def _explain(self, error: Exception, method: str, t: int) -> None:
-        explain(error, f"{self.state.name}.{method}", t)
 
 
 def in_play(learner: Any, K: int, T: int | None, runs: int, rng: Any) -> InPlay:

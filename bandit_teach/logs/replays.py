@@ -1,17 +1,20 @@
 """The replay method: play a learner on the rows of a log."""
 
 import warnings
+from concurrent import futures
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
+from .. import _compiled
 from .._support.arrays import Array, generators
 from .._support.checks import MAX_ROUNDS, show, whole
 from ..learners import FullInformation, Learner, as_learner, is_built_in
-from ..learners.state import in_play
-from ..simulation.log_game import play_rows
-from ..simulation.log_loop import Rows
+from ..learners.state import InPlay, in_play
+from ..simulation.game import in_panel, progress
+from ..simulation.log_loop import Rows, play_log
 from .evaluation import check_weights
 from .log import Log, check_log
 
@@ -48,9 +51,9 @@ def replay(
 ) -> Replay:
     """Play a learner on a log: it chooses, and takes the reward of the next row with that arm.
 
-    The game ends when no such row is left. If each arm's rewards come from one fixed
-    distribution, the rounds played are those of a real game, whatever the split. If most of the
-    log is skipped in long waits for an arm, a warning names that arm.
+    The game ends when no such row is left, and the result is a `Replay`. If each arm's rewards come
+    from one fixed distribution, the rounds played are those of a real game, whatever the split. If
+    most of the log is skipped in long waits for an arm, a warning names that arm.
 
     A learner with context chooses afresh at every row, with that row's features or advice, and
     learns where it chose the arm that was logged (Li, Chu, Langford and Wang). First, each row is
@@ -73,10 +76,6 @@ def replay(
         is the round. EXP4 has context, and so has LinUCB with features for each row. They need a
         row for each of the log's, with the arms in the order of `log.names`. For your own learner
         with context, pass True.
-
-    Returns
-    -------
-    Replay
 
     Examples
     --------
@@ -105,10 +104,32 @@ def replay_quietly(
     playing = in_play(learner, log.K, T or max(1, int(kept) // log.K), 1, rng)
 
     rows = Rows(shown, log.rewards, learner.learns_from == "losses", has_context)
-    used, last_arm = play_rows(playing, rows, start, T, uniforms, rng)
+    used, last_arm = _play(playing, rows, start, T, uniforms, rng)
     missing = None if len(used) == T or len(used) == len(log) else last_arm
     warning = "" if has_context else _warning(log, start, used, missing)
     return Replay(log.arms[used], log.rewards[used], used, warning)
+
+
+def _play(
+    learner: InPlay, rows: Rows, start: int, T: int | None, uniforms: Generator, rng: Generator
+) -> tuple[Array, int]:
+    """The rows that were used in at most T rounds, and the last arm that was chosen."""
+    n = len(rows.shown)
+    used, place = np.zeros(min(T or n, n), np.int64), np.array([start, 0, 0], np.int64)
+    compiled = _compiled.compiled(play_log, learner, min(len(used), n - start), in_panel())
+    length = min(len(used), 2**14 if compiled else 256)  # in blocks, so that it can be stopped
+    own = rng if learner.state.uses_rng else None
+    with progress(n - start) as bar, np.errstate(divide="ignore", invalid="ignore"):
+        while True:
+            row, block = place[0], (learner, rows, uniforms.random((length, 1)), used, place, own)
+            if compiled:
+                with futures.ThreadPoolExecutor(1) as thread:  # Ctrl-C can crash numba's code
+                    thread.submit(compiled, *block).result()
+            else:
+                play_log(*block)
+            if place[0] == n or place[1] == len(used):
+                return used[: place[1]].copy(), int(place[2])
+            bar.update(int(place[0] - row))
 
 
 def _check_learner(learner: Learner, log: Log) -> None:
@@ -144,7 +165,7 @@ def _has_context(learner: Learner, log: Log, context: bool | None) -> bool:
     return bool(context)
 
 
-def _evened(log: Log, rng: np.random.Generator) -> Array:
+def _evened(log: Log, rng: Generator) -> Array:
     """Each row's arm, or −1 if it is left out. In the rest, each arm is equally likely."""
     if log.is_sorted:
         raise ValueError("This log is sorted by arm. To replay it, put its rows in time order.")

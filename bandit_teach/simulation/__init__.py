@@ -1,8 +1,6 @@
 """`simulate` for many runs, and `trace` for one run with every round kept."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import starmap
 from operator import length_hint
 from typing import Any
 
@@ -29,7 +27,7 @@ def simulate(
     batch: int = 1,
     rounds: Any = None,
 ) -> Runs:
-    """Play many independent runs of a game.
+    """Play many independent runs of a game. The result is a `Runs`.
 
     Parameters
     ----------
@@ -54,10 +52,6 @@ def simulate(
         The rounds, from 1 to T, at which the curves are kept. They change no pull. The default
         rounds are unevenly spaced, so the mean of a curve over them is not its average over time.
 
-    Returns
-    -------
-    Runs
-
     Examples
     --------
     >>> runs = bt.simulate(bt.UCB(), bt.Bernoulli([0.5, 0.4, 0.3]), T=100, runs=20)
@@ -81,14 +75,13 @@ def simulate(
     fits_in_memory(f"Keeping {len(asked):,} rounds", len(asked) * first.K)
 
     kept, places = np.unique(np.append(asked, T), return_inverse=True)
-    played = starmap(
-        partial(_play, learner, kept, late), _groups(environment, first, T, runs, seed)
-    )
+    groups = _groups(environment, first, T, runs, seed)
+    played = (_play(learner, kept, late, *group) for group in groups)
     pulls, curves, best, rewards = zip(*played, strict=True)
     all_curves, places, stochastic = np.vstack(curves), places[:-1], isinstance(first, Stochastic)
     share, reward = (None if x[0] is None else np.sum(x, 0)[places] / runs for x in (best, rewards))
-    over_time = asked, all_curves[:, places], share, reward, all_curves[:, -1].copy()
-    return Runs(learner, environment, T, np.vstack(pulls), *over_time, stochastic)
+    at_end = np.vstack(pulls), all_curves[:, -1].copy(), stochastic
+    return Runs(learner, environment, T, *at_end, asked, all_curves[:, places], share, reward)
 
 
 def _groups(
@@ -135,14 +128,7 @@ def trace(
 ) -> Run:
     """Play one run and keep every round. It is the run that `simulate` plays with `runs=1`.
 
-    Parameters
-    ----------
-    learner, environment, T, seed, delay, batch
-        As for `simulate`.
-
-    Returns
-    -------
-    Run
+    The parameters are those of `simulate`, and the result is a `Run`.
 
     Examples
     --------
@@ -161,7 +147,8 @@ def trace(
     is_ucb = all(getattr(type(learner), name) is getattr(UCB, name) for name in OFFERED)
     alpha = game.parts[0].learner.state.alpha if is_ucb else None
     seen = arms, record.observed, record.scores, bool(record.are_weights[0])
-    return Run(learner, problem, T, game.pulls()[0], curve, *seen, late, alpha)
+    at_end = game.pulls()[0], float(curve[-1]), isinstance(problem, Stochastic)
+    return Run(learner, problem, T, *at_end, curve, *seen, late, alpha)
 
 
 def checked_game(

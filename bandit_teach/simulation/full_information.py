@@ -42,6 +42,11 @@ def _in_turn(state: Any, losses: Array, T: int) -> Array:
     for i in range(losses.shape[1]):
         weights[:, i] = state.choose()
         state.learn(losses[:, i].copy())
+    if not (weights.min() >= 0 and np.allclose(weights.sum(axis=0), 1)):
+        raise ValueError(
+            f"{state.name}.choose must return weights of at least 0 that sum to 1 in each run. "
+            "Its arrays are arms × runs, so divide by weights.sum(axis=0)."
+        )
     return weights
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
-from ..environments import Stochastic
 from ..learners import Learner, PlainClass, half_width
 from .loop import converted, rounds_answered
 
@@ -18,26 +17,22 @@ class _Result:
     environment: Any
     T: int
     pulls: Array = field(repr=False)
-
-    def _final(self) -> tuple[Any, bool]:
-        """The last value of the curve, and whether the arms were stochastic."""
-        raise NotImplementedError
+    _at_end: Any = field(repr=False)  # the regret or pseudo-regret after round T
+    _stochastic: bool = field(repr=False)
 
     @property
     def regret(self) -> Any:
         """What the learner paid, minus what the best single arm would have."""
-        value, stochastic = self._final()
-        if stochastic:
+        if self._stochastic:
             raise AttributeError("Regret is for a LossTable; stochastic arms have pseudo_regret.")
-        return value
+        return self._at_end
 
     @property
     def pseudo_regret(self) -> Any:
         """On stochastic arms: Σ NₖΔₖ, from the true means."""
-        value, stochastic = self._final()
-        if not stochastic:
+        if not self._stochastic:
             raise AttributeError("Pseudo-regret is for stochastic arms; a LossTable has regret.")
-        return value
+        return self._at_end
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,11 +77,6 @@ class Runs(_Result):
     curves: Array = field(repr=False)
     best_arm_share: Any = field(repr=False)
     mean_reward: Any = field(repr=False)
-    _at_end: Array = field(repr=False)
-    _stochastic: bool = field(repr=False)
-
-    def _final(self) -> tuple[Array, bool]:
-        return self._at_end, self._stochastic
 
     def to_frame(self) -> Any:
         """`curves` as a pandas DataFrame, with the columns round, run (from 0) and regret.
@@ -147,9 +137,6 @@ class Run(_Result):
     _are_weights: bool = field(repr=False)
     _late: tuple[int, int] = field(repr=False)  # the delay and the batch
     _alpha: float | None = field(repr=False)  # None unless UCB's own methods played
-
-    def _final(self) -> tuple[float, bool]:
-        return float(self.curve[-1]), isinstance(self.environment, Stochastic)
 
     @cached_property
     def weights(self) -> Any:

@@ -92,7 +92,39 @@ def draws_run_by_run(self, t, rng):
     )
 
 
+def keeps_a_generator_for_each_run(self, K, runs):
+    Counting.reset(self, K, runs)
+    self.own = [np.random.RandomState(run) for run in range(runs)]
+
+
+def chooses_by_each_generator(self, u):
+    return argmax(self.total + np.transpose([own.rand(3) for own in self.own]), u)
+
+
+def draws_in_learn(self, arm, reward):
+    self.total = self.own.beta(1 + self.total, 1 + 5 * reward)
+
+
+@pytest.mark.parametrize("scores", [draws_where_needed, draws_run_by_run])
+def test_mixing_in_learn_is_refused_though_the_draws_cannot_be_followed(scores):
+    learner = variant(choose=type(index(scores)).choose, learn=by_number)
+    with pytest.raises(ValueError, match="mixes different runs"):
+        bt.simulate(learner, COINS, 50, 20)
+
+
+def test_weights_that_are_normalised_over_all_the_runs_are_refused():
+    class Slip(bt.Hedge):
+        def choose(self):
+            weights = np.exp(-self.eta * self.total_loss)
+            return weights / weights.sum()
+
+    with pytest.raises(ValueError, match=r"sum to 1 in each run.*axis=0"):
+        bt.simulate(Slip(0.1), COINS, 50, 20)
+
+
 RIGHT = [
+    variant(reset=keeps_a_generator_for_each_run, choose=chooses_by_each_generator),
+    variant(reset=keeps_a_generator, learn=draws_in_learn, choose=lambda s, u: argmax(s.total, u)),
     Counting(),
     variant(reset=draws_in_reset),
     variant(reset=keeps_rng, learn=rounds_its_reward),
