@@ -14,12 +14,7 @@ __all__ = ["adversarial_lower", "exp3", "hedge", "lai_robbins", "tsallis_inf", "
 def hedge(T: int, K: int, eta: float | None = None) -> float:
     """Hedge's regret on any losses is at most ln K / η + ηT / 8.
 
-    Parameters
-    ----------
-    T, K : int
-        The rounds and the experts.
-    eta : float, optional
-        By default the best, which gives √(T/2 · ln K).
+    That is for T rounds and K experts. By default η is the best, which gives √(T/2 · ln K).
 
     Examples
     --------
@@ -34,12 +29,7 @@ def hedge(T: int, K: int, eta: float | None = None) -> float:
 def exp3(T: int, K: int, eta: float | None = None) -> float:
     """EXP3's expected regret on a table fixed in advance is at most ln K / η + TKη / 2.
 
-    Parameters
-    ----------
-    T, K : int
-        The rounds and the arms.
-    eta : float, optional
-        By default the best, which gives √(2TK ln K).
+    That is for T rounds and K arms. By default η is the best, which gives √(2TK ln K).
 
     Examples
     --------
@@ -85,10 +75,6 @@ def ucb(T: int, means: Any, alpha: float, sigma: float | None = None) -> float:
 def tsallis_inf(T: int, K: int) -> float:
     """Tsallis-INF's expected regret is at most 4√(KT) + 1 (Zimmert and Seldin).
 
-    Parameters
-    ----------
-    T, K : int
-
     Examples
     --------
     >>> bt.bounds.tsallis_inf(T=100, K=4)
@@ -99,10 +85,6 @@ def tsallis_inf(T: int, K: int) -> float:
 
 def adversarial_lower(T: int, K: int) -> float:
     """Some table forces expected regret min(√(KT), T) / 20 on any learner (Auer et al., 2002).
-
-    Parameters
-    ----------
-    T, K : int
 
     Examples
     --------

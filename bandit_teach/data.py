@@ -6,7 +6,7 @@ Arms built from a study's counts simulate its observed rates. They do not replay
 import csv
 from pathlib import Path
 
-from ._support.checks import show
+from ._support.checks import one_of
 from ._support.sources import download, plotly_table
 from .environments import Bernoulli, LossTable
 from .logs import Log
@@ -82,7 +82,8 @@ def open_bandit(
 
     These are the samples of the Open Bandit Dataset (Saito, Aihara, Matsutani and Narita, 2020,
     arXiv:2008.07146), from github.com/st-tech/zr-obp (Apache 2.0). A row's place on the page, and
-    what is known of its visitor, are left out.
+    what is known of its visitor, are left out. Each `Log` has 10,000 rows, and its arms are named
+    by the items' ids.
 
     Parameters
     ----------
@@ -94,22 +95,13 @@ def open_bandit(
         If it lacks the file (under 4 MB), that is downloaded into it and checked. It defaults to
         the user's cache.
 
-    Returns
-    -------
-    Log
-        10,000 rows. The arms are named by the items' ids.
-
     Examples
     --------
     >>> open_bandit("women")  # doctest: +SKIP
     Log(10,000 rows, 46 arms)
     """
-    for name, value, allowed in [
-        ("campaign", campaign, ("men", "women")),
-        ("policy", policy, ("thompson", "uniform")),
-    ]:
-        if value not in allowed:
-            raise ValueError(f"{name} must be one of {list(allowed)}, not {show(value)}.")
+    one_of("campaign", campaign, ("men", "women"))
+    one_of("policy", policy, ("thompson", "uniform"))
     file = f"{'bts' if policy == 'thompson' else 'random'}/{campaign}/{campaign}.csv"
     hashes = {file: OPEN_BANDIT_FILES[file]}
     (path,) = download(OPEN_BANDIT_URL, hashes, folder, "obd", "lesson 16's simulated shop")

@@ -9,8 +9,7 @@ import numpy as np
 from ._support.arrays import Array
 from ._support.checks import show
 from ._support.columns import Column
-from ._support.labels import check_header
-from ._support.tables import arm_names
+from ._support.tables import arm_names, read_rounds, read_table
 from .environments import Stochastic
 
 _AN_ARM = "a SciPy distribution such as scipy.stats.beta(3, 7), or a list of observed rewards"
@@ -43,9 +42,11 @@ class Distributions(Stochastic):
     """
 
     def __init__(self, arms: Any, names: Iterable[object] | None = None) -> None:
-        if hasattr(arms, "items"):
-            if names is None and hasattr(arms, "columns"):
-                check_header([name for name in arms.columns if isinstance(name, str)] or ["arm"])
+        if hasattr(arms, "columns"):
+            read = read_rounds if len(arms.columns) > 1 else read_table  # one may well be sorted
+            table, names = read(arms, names, "Rewards")
+            arms = table.T
+        elif hasattr(arms, "items"):
             names = list(arms.keys()) if names is None else names
             arms = [arm for _, arm in arms.items()]
         if isinstance(arms, str) or not isinstance(arms, Iterable):
@@ -58,7 +59,7 @@ class Distributions(Stochastic):
 
     @property
     def is_bounded(self) -> bool:
-        return all(low >= 0 and high <= 1 for low, high in map(_support, self.arms))
+        return all(low >= 0 and high <= 1 for low, high in map(support, self.arms))
 
     @property
     def sub_gaussian(self) -> float:
@@ -102,14 +103,23 @@ def _mean(arm: Any, name: str) -> float:
     return float(mean)
 
 
-def _support(arm: Any) -> tuple[float, float]:
+def support(arm: Any) -> tuple[float, float]:
     return (arm.min(), arm.max()) if isinstance(arm, np.ndarray) else arm.support()
+
+
+def family(arm: Any) -> str:
+    """SciPy's name for this kind of distribution. Its newer normal ones count as "norm" too."""
+    name = getattr(getattr(arm, "dist", arm), "name", type(arm).__name__)
+    return "norm" if name in ("Normal", "StandardNormal") else name
+
+
+def variance(arm: Any) -> float:
+    return arm.var() if hasattr(arm, "var") else arm.variance()
 
 
 def _sub_gaussian(arm: Any) -> float:
     """σ of a normal arm; half the range of any other, by Hoeffding's lemma."""
-    family = getattr(getattr(arm, "dist", arm), "name", type(arm).__name__)
-    if family in ("norm", "Normal", "StandardNormal"):
-        return math.sqrt(arm.var() if hasattr(arm, "var") else arm.variance())
-    low, high = _support(arm)
+    if family(arm) == "norm":
+        return math.sqrt(variance(arm))
+    low, high = support(arm)
     return float(high - low) / 2

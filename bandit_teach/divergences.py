@@ -7,7 +7,7 @@ import numpy as np
 
 from ._support.arrays import Array
 from ._support.checks import show
-from .distributions import Distributions
+from .distributions import Distributions, family, support, variance
 from .environments import Gaussian, Stochastic
 
 _GRID = np.linspace(0, 1, 2**15 + 1)
@@ -17,7 +17,6 @@ _FAMILIES = {
     "expon": lambda gap, var: math.log1p(gap / var**0.5) - gap / (gap + var**0.5),
     "poisson": lambda gap, var: gap - var * math.log1p(gap / var) if var else gap,
 }
-_FAMILIES["Normal"] = _FAMILIES["StandardNormal"] = _FAMILIES["norm"]  # SciPy's newer kind
 
 
 def least_divergences(arms: Stochastic, worse: Array) -> Array:
@@ -34,11 +33,9 @@ def least_divergences(arms: Stochastic, worse: Array) -> Array:
 
 
 def _least(arm: Any, gap: float, best: float, name: str) -> float:
-    family = getattr(getattr(arm, "dist", arm), "name", type(arm).__name__)
-    if family in _FAMILIES:
-        return _FAMILIES[family](gap, arm.var() if hasattr(arm, "var") else arm.variance())
-    is_list = isinstance(arm, np.ndarray)
-    low, high = (arm.min(), arm.max()) if is_list else arm.support()
+    if family(arm) in _FAMILIES:
+        return _FAMILIES[family(arm)](gap, variance(arm))
+    low, high = support(arm)
     if low < 0 or high > 1:
         raise ValueError(
             "The Lai–Robbins bound is known here for rewards in [0, 1], and for normal, "
@@ -46,7 +43,7 @@ def _least(arm: Any, gap: float, best: float, name: str) -> float:
         )
     if best >= 1:  # no arm in [0, 1] could be better
         return math.inf
-    if is_list:
+    if isinstance(arm, np.ndarray):
         return _on_unit_interval(arm, np.full(len(arm), 1 / len(arm)), gap, best)
     weights = np.diff(arm.cdf((_GRID[1:] + _GRID[:-1]) / 2), prepend=0, append=1)
     return _on_unit_interval(_GRID, weights, gap, best)

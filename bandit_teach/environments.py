@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ._support.arrays import Array
+from ._support.arrays import Array, floats
 from ._support.checks import MAX_ARMS, number, show, whole
 from ._support.counts import read_counts
 from ._support.tables import Names, arm_names, check_fractions, read_means, read_rounds, read_row
@@ -98,10 +98,7 @@ class Adversary(Environment):
         except Exception as error:
             error.add_note(f"This happened in the adversary, in round {t}, after {t - 1} pulls.")
             raise
-        try:
-            losses = np.array(given, float)  # a copy, since the function may reuse its array
-        except (TypeError, ValueError):
-            losses = np.array([])
+        losses = floats(given).copy()  # since the function may reuse its array
         if losses.shape != (self.K,) or not 0 <= losses.min() <= losses.max() <= 1:
             raise ValueError(
                 f"In round {t}, the adversary returned {show(given)}. "

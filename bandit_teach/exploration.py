@@ -32,7 +32,7 @@ class Exploration:
 
     Examples
     --------
-    >>> result = explore(RoundRobin(), Bernoulli([0, 1]), T=10)
+    >>> result = explore(RoundRobin(), bt.Bernoulli([0, 1]), T=10)
     >>> result.simple_regret.tolist(), result.pseudo_regret.tolist()
     ([0.0], [5.0])
     """
@@ -172,7 +172,7 @@ class SuccessiveElimination(Method):
 
     Examples
     --------
-    >>> explore(SuccessiveElimination(delta=0.05), Bernoulli([0, 1]), T=1000).pulls.tolist()
+    >>> explore(SuccessiveElimination(delta=0.05), bt.Bernoulli([0, 1]), T=1000).pulls.tolist()
     [[23, 23]]
     """
 
@@ -218,6 +218,8 @@ def explore(
 ) -> Exploration:
     """Spend at most T pulls in each run, then name the arm that looks best.
 
+    The result is an `Exploration`.
+
     Parameters
     ----------
     method : method or learner
@@ -229,13 +231,9 @@ def explore(
         The budget. Rounding may leave some of it unspent.
     runs, seed : int
 
-    Returns
-    -------
-    Exploration
-
     Examples
     --------
-    >>> result = explore(SequentialHalving(), Bernoulli([0, 0, 1, 0]), T=100)
+    >>> result = explore(SequentialHalving(), bt.Bernoulli([0, 0, 1, 0]), T=100)
     >>> result.named.tolist(), int(result.pulls.sum())
     ([2], 98)
     """
@@ -263,19 +261,12 @@ def explore(
 def identify(method: Any, environment: Stochastic, T: int, runs: int = 1, seed: int = 0) -> Array:
     """Best-arm identification: the arm that a method or a learner names after at most T pulls.
 
-    Parameters
-    ----------
-    method, environment, T, runs, seed
-        As for `explore`, which also gives the pulls and the scores.
-
-    Returns
-    -------
-    array of int, shape (runs,)
-        The arm named in each run, from 0.
+    It gives an arm for each run, from 0. The parameters are those of `explore`, which also gives
+    the pulls and the scores.
 
     Examples
     --------
-    >>> identify(SuccessiveRejects(), Bernoulli([0.1, 0.9, 0.2]), T=300, runs=4).tolist()
+    >>> identify(SuccessiveRejects(), bt.Bernoulli([0.1, 0.9, 0.2]), T=300, runs=4).tolist()
     [1, 1, 1, 1]
     """
     return explore(method, environment, T, runs, seed).named

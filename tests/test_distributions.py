@@ -88,6 +88,15 @@ def test_elimination_on_observed_rewards_stops_as_on_coins():
     assert stats.ttest_ind(one[:, 0], other[:, 0]).pvalue > 0.001
 
 
+def test_a_table_of_rewards_with_round_numbers_or_totals_is_refused():
+    frame = pd.DataFrame({"a": [0.5, 0.1, 0.3, 0.1], "b": [0, 1, 1, 0]})
+    assert bt.Distributions(frame).means == pytest.approx([0.25, 0.5])
+    with pytest.raises(ValueError, match="'round' counts the rows"):
+        bt.Distributions(frame.assign(round=[1, 2, 3, 4]))
+    with pytest.raises(ValueError, match="holds the totals"):
+        bt.Distributions(pd.concat([frame, frame.sum().to_frame().T], ignore_index=True))
+
+
 def test_names_come_from_keys_columns_and_groups():
     frame = pd.DataFrame({"page": [*"baab"], "sale": [1, 2, 4, 7]})
     grouped = bt.Distributions(frame.groupby("page").sale.agg(list))

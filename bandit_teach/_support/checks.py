@@ -1,6 +1,7 @@
 """Checks on single arguments. Each error names the value and what is allowed."""
 
 import math
+from collections.abc import Iterable
 from numbers import Integral, Real
 
 import numpy as np
@@ -36,6 +37,12 @@ def whole(name: str, value: float, low: int = 1, high: float = math.inf) -> int:
         allowed = f"of at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
         raise ValueError(f"{name} must be a whole number {allowed}, not {show(value)}.")
     return int(value)
+
+
+def one_of(name: str, value: str, allowed: Iterable[str]) -> str:
+    if not isinstance(value, str) or value not in allowed:
+        raise ValueError(f"{name} must be one of {list(allowed)}, not {show(value)}.")
+    return value
 
 
 def fits_in_memory(what: str, cells: int) -> None:

@@ -56,10 +56,6 @@ def evaluate(policy: Any, log: Log) -> Evaluation:
         Right probabilities give weights with mean 1. A log that contradicts this is refused, and
         so is one whose rows contradict a fixed split.
 
-    Returns
-    -------
-    Evaluation
-
     Examples
     --------
     >>> log = Log(["A", "B", "B", "A"], [1, 0, 1, 0], [0.8, 0.2, 0.5, 0.5])

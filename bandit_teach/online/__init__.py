@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import fits_in_memory, number, show
+from .._support.checks import fits_in_memory, number, one_of
 from .._support.tables import read_table
 from .leaders import Loss, leaders
 
@@ -39,7 +39,7 @@ _LOSSES = {
 
 @dataclass(frozen=True, eq=False)
 class OnlineRun:
-    """One pass through the data. Row t − 1 of each array belongs to round t.
+    """What the two learners return. Row t − 1 of each array belongs to round t.
 
     Attributes
     ----------
@@ -115,10 +115,6 @@ def follow_leader(
     regularisation : float
         λ. If several weights are equally good, the shortest is played.
 
-    Returns
-    -------
-    OnlineRun
-
     Examples
     --------
     >>> run = follow_leader([1, 1, 1], [0, 3, 6], "squared", radius=10, regularisation=1)
@@ -136,16 +132,8 @@ def gradient_descent(
 ) -> OnlineRun:
     """After each round, step against that round's gradient, and project back onto the ball.
 
-    Parameters
-    ----------
-    features, labels, loss, radius
-        As for `follow_leader`: shapes (T, d) and (T,), the loss's name, and the longest weights.
-    rate : float
-        η, the size of a step. The weights start at 0.
-
-    Returns
-    -------
-    OnlineRun
+    The weights start at 0, and `rate` is η, the size of a step. The other parameters are those of
+    `follow_leader`.
 
     Examples
     --------
@@ -185,8 +173,7 @@ def _leaders(x: Array, y: Array, loss: str, strength: float, radius: float) -> t
 def checked_examples(
     features: Any, labels: Any, loss: str, radius: float
 ) -> tuple[Array, Array, float]:
-    if not isinstance(loss, str) or loss not in _LOSSES:
-        raise ValueError(f"loss must be one of {list(_LOSSES)}, not {show(loss)}.")
+    one_of("loss", loss, _LOSSES)
     x, y = _columns(features, "Features", "feature"), _columns(labels, "Labels", "label")
     if y.shape != (len(x), 1):
         raise ValueError(

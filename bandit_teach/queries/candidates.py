@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._support.arrays import Array
+from .._support.arrays import Array, floats
 from .._support.checks import number, show, whole
 
 Objective = Callable[[list[int]], float]
@@ -16,17 +16,14 @@ Objective = Callable[[list[int]], float]
 def preferences(similarities: Any, epsilon: float | None = None) -> Array:
     """Each query's probability in two draws by similarity, given that both fall on one side of ε.
 
+    These n preference scores sum to 1.
+
     Parameters
     ----------
     similarities : array, shape (n,)
         A negative one counts as 0. If all are 0, the scores are equal.
     epsilon : float, optional
         The split. With none, the scores are the similarities' shares.
-
-    Returns
-    -------
-    array, shape (n,)
-        The preference scores, which sum to 1.
 
     Examples
     --------
@@ -49,6 +46,8 @@ def split(similarities: Any, epsilon: float | None) -> tuple[Array, Array]:
 def max_utility(similarities: Any, k: int, epsilon: float | None = None) -> Array:
     """The candidates: at most k queries that maximise ln Σ p, where p is `preferences`.
 
+    It gives their places in `similarities`, best first. Ties go to the earlier.
+
     Parameters
     ----------
     similarities : array, shape (n,)
@@ -56,11 +55,6 @@ def max_utility(similarities: Any, k: int, epsilon: float | None = None) -> Arra
     k : int
     epsilon : float, optional
         The split of `preferences`.
-
-    Returns
-    -------
-    array of int, shape (at most k,)
-        Their places in `similarities`, best first. Ties go to the earlier.
 
     Examples
     --------
@@ -103,10 +97,7 @@ def exhaustive(objective: Objective, n: int, k: int) -> list[int]:
 
 
 def _checked(similarities: Any) -> Array:
-    try:
-        s = np.asarray(similarities, dtype=float)
-    except (TypeError, ValueError):
-        s = np.empty(0)
+    s = floats(similarities)
     if s.ndim != 1 or not len(s) or not np.isfinite(s).all():
         raise ValueError(
             f"similarities must be a list of one or more finite numbers, not {show(similarities)}."

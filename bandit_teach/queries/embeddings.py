@@ -18,17 +18,10 @@ DIMENSIONS, MOST_TOKENS = 384, 256
 
 
 def minilm(texts: Sequence[str]) -> Array:
-    """A unit vector for each text, from all-MiniLM-L6-v2. The first call downloads 23 MB.
+    """A unit vector of 384 numbers for each text in a list, from all-MiniLM-L6-v2.
 
-    It needs the extra `embeddings`, and reads the first 256 tokens of a text.
-
-    Parameters
-    ----------
-    texts : list of str
-
-    Returns
-    -------
-    array, shape (len(texts), 384)
+    It needs the extra `embeddings`, and reads the first 256 tokens of a text. The first call
+    downloads 23 MB.
 
     Examples
     --------

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._support.arrays import Array
+from .._support.arrays import Array, floats
 from .._support.checks import number, show, whole
 from ..learners.context import MAX_FEATURES
 from ..learners.lin_ucb import estimates_and_widths, updated_root
@@ -23,9 +23,9 @@ class LinearLearner:
         self._root, self._b = np.empty((0, 0)), np.empty(0)  # the first features give their size
 
     @property
-    def theta(self) -> Array | None:
+    def theta(self) -> Any:
         """The estimate θ̂, of shape (d,), or None before any features have been seen."""
-        return self._theta() if self._b.size else None
+        return np.matvec(self._root, np.vecmat(self._b, self._root)) if self._b.size else None
 
     def choose(self, features: Any) -> Any:
         """The row of `features`, of shape (arms, d), to play. A tie goes to the first."""
@@ -34,29 +34,23 @@ class LinearLearner:
 
     def learn(self, x: Any, reward: Any) -> None:
         """Take in the reward of the arm whose features, of shape (d,), were x."""
-        x, rewards = self._checked(x, 1), _finite(reward)
-        if rewards is None or rewards.shape != x.shape[:-1]:
+        x, rewards = self._checked(x, 1), floats(reward)
+        if rewards.shape != x.shape[:-1] or not np.isfinite(rewards).all():
             raise ValueError(f"reward must be one finite number, not {show(reward)}.")
         self._root = updated_root(self._root, x)
         self._b = self._b + rewards[..., None] * x
 
     def intervals(self, features: Any) -> tuple[Array, Array]:
         """For each row x of `features`, the estimate x·θ̂ and the half-width α√(xᵀV⁻¹x)."""
-        return self._intervals(self._checked(features, 2))
-
-    def _intervals(self, x: Array) -> tuple[Array, Array]:
-        estimates, widths = estimates_and_widths(x, self._root, self._b)
+        estimates, widths = estimates_and_widths(self._checked(features, 2), self._root, self._b)
         return estimates, self.alpha * widths
-
-    def _theta(self) -> Array:
-        return np.matvec(self._root, np.vecmat(self._b, self._root))
 
     def _scores(self, features: Array) -> Array:
         raise NotImplementedError
 
     def _checked(self, features: Any, axes: int) -> Array:
-        x = _finite(features)
-        if x is None or x.ndim < axes or not x.size:
+        x = floats(features)
+        if x.ndim < axes or not x.size or not np.isfinite(x).all():
             form = "a list of finite numbers" + " for each arm" * (axes == 2)
             raise ValueError(f"Features must be {form}, not {show(features)}.")
         if (largest := abs(x).max()) > LARGEST_FEATURE:
@@ -86,15 +80,15 @@ class LinUCB(LinearLearner):
     --------
     >>> learner = LinUCB(alpha=0.3)
     >>> learner.learn([0, 1], reward=1)
-    >>> learner.theta.tolist()
+    >>> learner.theta.round(6).tolist()
     [0.0, 0.5]
     >>> int(learner.choose([[1, 0], [0, 1]]))  # a row of features for each arm
     1
     """
 
     def _scores(self, features: Array) -> Array:
-        estimates, half_widths = self._intervals(features)
-        return estimates + half_widths
+        estimates, widths = estimates_and_widths(features, self._root, self._b)
+        return estimates + self.alpha * widths
 
 
 class LinearThompson(LinearLearner):
@@ -126,12 +120,4 @@ class LinearThompson(LinearLearner):
         upper: Any = np.linalg.qr(self._root.mT, mode="r")
         signs = np.sign(upper.diagonal(axis1=-2, axis2=-1))
         noise = np.vecmat(signs * self._rng.standard_normal(self._b.shape), upper)
-        return np.matvec(features, self._theta() + self.alpha * noise)
-
-
-def _finite(values: Any) -> Array | None:
-    try:
-        numbers = np.asarray(values, dtype=float)
-    except (TypeError, ValueError):
-        return None
-    return numbers if np.isfinite(numbers).all() else None
+        return np.matvec(features, self.theta + self.alpha * noise)

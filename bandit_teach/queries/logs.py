@@ -24,12 +24,7 @@ CAST_FILES = {
 
 
 def sample_log() -> list[list[str]]:
-    """A few hundred model-written queries. No person typed them, and they need no network.
-
-    Returns
-    -------
-    list of lists of str
-        The sessions.
+    """A few hundred model-written queries, in sessions. No person typed them. It needs no network.
 
     Examples
     --------
@@ -42,17 +37,12 @@ def sample_log() -> list[list[str]]:
 
 
 def cast_log(folder: str | Path | None = None) -> list[list[str]]:
-    """The sessions of the TREC Conversational Assistance Track, 2019 to 2021 (MIT licence).
+    """The 101 sessions of the TREC Conversational Assistance Track, 2019 to 2021 (MIT licence).
 
     Parameters
     ----------
     folder : str or Path, optional
         Files that it lacks are downloaded into it and checked. It defaults to the user's cache.
-
-    Returns
-    -------
-    list of lists of str
-        101 sessions.
 
     Examples
     --------

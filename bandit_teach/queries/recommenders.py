@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import number, show, whole
+from .._support.checks import number, one_of, show, whole
 from ..primitives import draw
 from .candidates import max_utility
 from .experts import MAX_EXPERTS, newcomers, train
@@ -172,9 +172,8 @@ class GrowingRecommender(Recommender):
     ) -> None:
         super().__init__(pool)
         whole("For experts, the pool's size", len(pool.queries), 2, MAX_QUERIES_FOR_EXPERTS)
-        if rule not in list(RULES):
-            raise ValueError(f"rule must be one of {list(RULES)}, not {show(rule)}.")
-        self._rule, self._threshold = RULES[rule](eta), number("threshold", threshold, high=1)
+        self._rule = RULES[one_of("rule", rule, RULES)](eta)
+        self._threshold = number("threshold", threshold, high=1)
         self._rng = np.random.default_rng(whole("seed", seed, 0))
         self._experts = [train(pool, e) for e in range(whole("experts", experts, 1, MAX_EXPERTS))]
         self._arms: list[int] = []

@@ -147,8 +147,8 @@ def trace(
     is_ucb = all(getattr(type(learner), name) is getattr(UCB, name) for name in OFFERED)
     alpha = game.parts[0].learner.state.alpha if is_ucb else None
     seen = arms, record.observed, record.scores, bool(record.are_weights[0])
-    at_end = game.pulls()[0], float(curve[-1]), isinstance(problem, Stochastic)
-    return Run(learner, problem, T, *at_end, curve, *seen, late, alpha)
+    regret, stochastic = float(curve[-1]), isinstance(problem, Stochastic)
+    return Run(learner, problem, T, game.pulls()[0], regret, stochastic, curve, *seen, late, alpha)
 
 
 def checked_game(
