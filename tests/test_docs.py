@@ -10,7 +10,7 @@ import pytest
 from bandit_teach._cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = {page: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+PAGES = {page: page.read_text("utf-8") for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
 SAMPLES = {page: re.findall(r"^```python\n(.*?)^```", PAGES[page], re.M | re.S) for page in PAGES}
 
 

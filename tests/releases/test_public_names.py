@@ -1,6 +1,7 @@
 """Programs and saved lessons rely on the public names, so each release must keep them.
 
-To add a name, add it to public_names.json. Never take one out.
+public_names.json lists what the manual, the help or a released lesson shows, and nothing else.
+A name leaves it only with an upgrade step in CHANGELOG.md.
 """
 
 import inspect
@@ -25,6 +26,7 @@ COINS = bt.Bernoulli([0.5, 0.4])
 LOG = bt.Log(["a", "b"] * 5, [0, 1] * 5)
 RESULTS = {
     "Bernoulli": lambda: COINS,
+    "Distributions": lambda: bt.Distributions([[0, 1]]),
     "Gaussian": lambda: bt.Gaussian([0, 1]),
     "LossTable": lambda: bt.LossTable([[0, 1]]),
     "Log": lambda: LOG,
@@ -33,10 +35,12 @@ RESULTS = {
     "explore": lambda: bt.explore(bt.RoundRobin(), COINS, 10),
     "follow_leader": lambda: online.follow_leader([[1.0]], [1.0], "squared", radius=1),
     "panel": panels.link_parabola,
+    "progress": exercises.progress,
     "replay": lambda: bt.replay(bt.UCB(), LOG),
     "simulate": lambda: bt.simulate(bt.UCB(), COINS, 10),
     "simulate on a table": lambda: bt.simulate(bt.UCB(), bt.LossTable([[0, 1]])),
     "start": lambda: bt.UCB().start(2),
+    "sweep": lambda: panels.sweep(lambda T: ([bt.UCB()], COINS, T), [10]),
     "trace": lambda: bt.trace(bt.UCB(), COINS, 10),
     "trace on a table": lambda: bt.trace(bt.EXP3(), bt.LossTable([[0, 1]])),
 }
