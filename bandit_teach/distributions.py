@@ -100,6 +100,12 @@ def _mean(arm: Any, name: str) -> float:
         raise ValueError(
             f"{show(name)} must have one finite mean, not {show(mean)}. Check its parameters."
         )
+    draws_whole = hasattr(arm, "rvs") and arm.rvs(size=1, random_state=0).dtype.kind == "i"
+    if draws_whole and arm.median() % 1:  # SciPy would cut the fraction off each reward
+        raise ValueError(
+            f"{show(name)} is discrete, so its loc must be a whole number. For other values, use "
+            "scipy.stats.rv_discrete(values=(rewards, probabilities))."
+        )
     return float(mean)
 
 

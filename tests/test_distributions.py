@@ -46,6 +46,7 @@ def test_each_run_may_have_its_own_arms():
     [
         (stats.beta(3, 7), True, 0.5),
         (stats.bernoulli(0.2), True, 0.5),
+        (stats.rv_discrete(values=([0.25, 0.75], [0.5, 0.5])), True, 0.25),
         (stats.rv_histogram(([1, 3], [0, 0.2, 0.4]), density=False), True, 0.2),
         (stats.uniform(-1, 4), False, 2),
         (stats.norm(0, 0.7), False, 0.7),
@@ -111,6 +112,7 @@ def test_names_come_from_keys_columns_and_groups():
         ([stats.cauchy()], "one finite mean, not nan"),
         ([stats.beta(-1, 2)], "Check its parameters"),
         ([stats.norm([0, 1])], "one finite mean"),
+        ([stats.bernoulli(0.5, loc=0.25)], "loc must be a whole number"),
         ([stats.beta], "lacks its parameters"),
         ([stats.Normal], "lacks its parameters"),
         ({"a": [1, None]}, "rewards of a .* row 2"),
