@@ -82,7 +82,8 @@ def gallery(words: str = "") -> Gallery:
 def _words(text: str) -> list[str]:
     """In lower case and with no plural s, and with Greek letters spelt out."""
     text = re.sub("[α-ω]", lambda greek: unicodedata.name(greek[0]).split()[-1], text.lower())
-    return [re.sub(r"(?<=...)s$", "", word) for word in re.findall(r"[^\W_]+", text.lower())]
+    text = text.lower().replace("lamda", "lambda")  # Unicode's name for λ has no b
+    return [re.sub(r"(?<=...)s$", "", word) for word in re.findall(r"[^\W_]+", text)]
 
 
 @cache

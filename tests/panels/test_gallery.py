@@ -36,6 +36,7 @@ def test_every_call_needs_only_the_import():
         ("THOMPSON", "wrong_prior", "ucb_steps"),
         ("ucb_steps", "ucb_steps", "exp3_steps"),
         ("epsilon-greedy", "ten_armed_testbed", "ucb_steps"),
+        ("lambda", "leader_two_losses", "ucb_steps"),
         ("lower bounds", "hardest_gap", "exp3_steps"),
         ("lesson 1", "hedge_steps", "filter_steps"),
         ("ellipse LinUCB", "lin_ucb_steps", "linucb_steps"),
