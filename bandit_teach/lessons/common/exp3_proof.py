@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ... import bounds
+from ... import LossTable, bounds
 from ..._support.arrays import Array
-from ...environments import LossTable
 from ...learners import exponential_weights
 
 MAX_SEQUENCES = 100_000

@@ -1,16 +1,13 @@
 """What the panels of lessons 12 and 13 share: the reader's log, and rows of queries."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import ipywidgets as widgets
-import numpy as np
 
-from ..._support.arrays import Array
 from ...panels import kit
-from ...panels.kit.figure import label, short
 from ...queries import Pool, sample_log
 from ...queries.sessions import Sessions, checked_log, checked_query
 from ...queries.similarity import Embed, checked_embed
@@ -104,7 +101,7 @@ def session_length(values: kit.Values) -> int:
 
 
 def quoted(query: str) -> str:
-    return f"“{short(query, 44)}”"
+    return f"“{kit.short(query, 44)}”"
 
 
 def matched_words(pool: Pool, query: str) -> str:
@@ -129,30 +126,3 @@ def query_figure(height: int) -> kit.Figure:
     figure = kit.Figure(height)
     figure.layout["margin"]["l"] = 320
     return figure
-
-
-def name_rows(plot: kit.Plot, names: Sequence[str]) -> None:
-    """Like `name_ticks`, with room for a query."""
-    plot.name_ticks(names, "y", most=40)
-
-
-def row_bars(
-    plot: kit.Plot,
-    lengths: Array | Sequence[float],
-    styles: Sequence[kit.Style],
-    notes: Sequence[str],
-) -> None:
-    """A horizontal bar in each row, with a note at its end."""
-    plot.add(
-        "bar",
-        orientation="h",
-        width=min(0.8, 0.2 * len(lengths)),  # or a lone bar would fill the plot
-        x=lengths,
-        y=np.arange(len(lengths)),
-        marker={"color": [style.tint(0.9) for style in styles]},
-        text=[label(note) for note in notes],
-        textposition="outside",
-        constraintext="none",
-        cliponaxis=False,
-        hoverinfo="x",
-    )

@@ -5,10 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from ... import Learner, Runs
 from ...adversaries import against_ucb
-from ...learners import Learner
 from ...panels import kit
-from ...simulation import Runs
 from .drafts import rough_first
 
 trap = lru_cache(maxsize=2)(against_ucb)

@@ -4,12 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ... import bounds, learners
+from ... import LossTable, Run, bounds, learners, trace
 from ..._support.arrays import Array
-from ...environments import LossTable
 from ...learners import FollowTheLeader, Hedge, exponential_weights
 from ...panels import kit
-from ...simulation import Run, trace
 
 EXPERTS = ["expert 1", "expert 2", "expert 3"]
 LEARNER_ROUNDS, ADVERSARY_ROUNDS = 10, 20

@@ -4,13 +4,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from ... import bounds, learners
+from ... import LossTable, bounds, learners, simulate, trace
 from ..._support.arrays import Array
 from ...adversaries import change_of_heart, one_good_arm
-from ...environments import LossTable
 from ...learners import EXP3, AnytimeEXP3, Hedge, RewardEXP3
 from ...panels import kit
-from ...simulation import simulate, trace
 
 ARMS = kit.Slider("arms K", 2, 10, 4)
 RATE = kit.Rate(lambda v: learners.exp3_rate(v["T"], v["K"]), low=1e-4, high=10)

@@ -5,12 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ... import bounds
+from ... import LossTable, Run, bounds
 from ..._support.arrays import Array
-from ...environments import LossTable
 from ...learners import EXP3, exp3_rate
 from ...panels import kit
-from ...simulation import Run
 from ..common.exp3_proof import Terms, expectations, parabola, slack, soft_minimum, terms
 from ..common.verdicts import compared, judged
 

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ... import bounds
+from ... import EXP3, UCB, Learner, bounds
 from ..._support.arrays import Array
 from ..._support.checks import whole
 from ...environments import Bernoulli, Stochastic
-from ...learners import EXP3, UCB, Learner
 from ...panels import kit
 from ..common.controls import HORIZONS
 from ..common.drafts import final_costs, rough_first, swept_runs
@@ -123,9 +122,9 @@ def horizons_to(T: int) -> list[int]:
     return [*(horizon for horizon in HORIZONS if horizon < T), T]
 
 
-def _crossing(
-    horizons: Sequence[int], ucb: Array, exp3: Array, T: int, means: Stochastic
-) -> kit.Picture:
+def _crossing(T: int, means: Stochastic, played: dict[int, list[Array]]) -> kit.Picture:
+    [(longest, (ucb, exp3))] = played.items()
+    horizons = horizons_to(longest)
     curves = np.array([ucb.mean(axis=0), exp3.mean(axis=0)])
     top = max(0.7 * bounds.exp3(T, means.K), kit.ceiling(1.05 * curves.max()))
     bottom = min(5, curves[curves > 0].min(initial=10) / 2)
@@ -170,12 +169,8 @@ def crossing(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Pictures
         finals = partial(by_horizon, means=means, horizons=horizons_to(longest), seed=seed)
         return kit.in_parallel(finals, [UCB(alpha), EXP3()])
 
-    def draw(played: dict[int, list[Array]]) -> kit.Picture:
-        [(longest, (ucb, exp3))] = played.items()
-        return _crossing(horizons_to(longest), ucb, exp3, T, means)
-
     shorter = max(horizon for horizon in HORIZONS if horizon <= min(T / 5, 10**4))
-    return rough_first(play, [T], draw, small=shorter if T > 2000 else T)
+    return rough_first(play, [T], partial(_crossing, T, means), small=shorter if T > 2000 else T)
 
 
 _GAPS = [0.003, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.55, 1.0]

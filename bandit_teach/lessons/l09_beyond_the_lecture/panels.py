@@ -4,24 +4,13 @@ from typing import Any
 
 import numpy as np
 
+import bandit_teach as bt
+
 from ..._support.arrays import Array
-from ...environments import Gaussian, Stochastic
-from ...learners import (
-    EXP3,
-    KLUCB,
-    UCB,
-    EpsilonGreedy,
-    ExploreThenCommit,
-    GaussianThompson,
-    Learner,
-    Thompson,
-    TsallisINF,
-    kl_index,
-    upper_confidence_bound,
-)
+from ...environments import Stochastic
+from ...learners import kl_index, upper_confidence_bound
 from ...panels import kit
 from ...panels.comparison import comparison
-from ...simulation import Runs
 from ..common.drafts import rough_first
 from ..common.intervals import draw_counts
 from ..common.two_worlds import two_worlds
@@ -37,7 +26,7 @@ from ..common.two_worlds import two_worlds
 )
 def simple_recipes(epsilon: float, m: int, T: int, means: Stochastic, seed: int) -> kit.Picture:
     figure, ends = kit.Figure(), []
-    learners = EpsilonGreedy(epsilon), ExploreThenCommit(m), UCB(1)
+    learners = bt.EpsilonGreedy(epsilon), bt.ExploreThenCommit(m), bt.UCB(1)
     count = kit.affordable_runs(T, 200, 100)
     played = kit.in_parallel(lambda each: kit.simulated(each, means, T, count, seed), learners)
     top = max(0.08 * T * means.gaps.max() + 30, 1.1 * played[-1].pseudo_regret.mean())
@@ -71,7 +60,7 @@ def _beta_shape(a: float, b: float) -> Array:
     seed=kit.Seed(),
 )
 def thompson_steps(T: int, means: Stochastic, t: int, seed: int) -> kit.Picture:
-    run = kit.traced(Thompson(), means, T, seed)
+    run = kit.traced(bt.Thompson(), means, T, seed)
     counts, arm, draws = run.counts[t - 1], run.arms[t - 1], run.index[t - 1]
     wins = counts * run.means[t - 1]
 
@@ -98,7 +87,7 @@ def thompson_steps(T: int, means: Stochastic, t: int, seed: int) -> kit.Picture:
     )
 
 
-def _outcome(runs: Runs) -> str:
+def _outcome(runs: bt.Runs) -> str:
     """The pseudo-regret, and the round from which 90% of the runs pull a best arm."""
     cost = f"the pseudo-regret is about {kit.mean_and_error(runs.pseudo_regret)}"
     if (last := runs.best_arm_share[-1]) < 0.9:
@@ -119,7 +108,7 @@ def wrong_prior(mean: float, strength: int, T: int, means: Stochastic, seed: int
     a, b = mean * strength, (1 - mean) * strength
     count = kit.affordable_runs(T, 200, 40, pulls=1.5e5)
     yours, flat = kit.in_parallel(
-        lambda prior: kit.simulated(Thompson(prior), means, T, count, seed), [(a, b), (1, 1)]
+        lambda prior: kit.simulated(bt.Thompson(prior), means, T, count, seed), [(a, b), (1, 1)]
     )
     figure, style = kit.Figure(), kit.learner_style("Thompson")
     belief = figure.plot("possible mean", "prior (peak = 1)", x_range=(0, 1), y_range=(-0.12, 1.1))
@@ -137,8 +126,8 @@ def wrong_prior(mean: float, strength: int, T: int, means: Stochastic, seed: int
     )
 
 
-def _ten_arms(rng: np.random.Generator) -> Gaussian:
-    return Gaussian(rng.normal(size=10))
+def _ten_arms(rng: np.random.Generator) -> bt.Gaussian:
+    return bt.Gaussian(rng.normal(size=10))
 
 
 @kit.panel(
@@ -150,18 +139,18 @@ def _ten_arms(rng: np.random.Generator) -> Gaussian:
 )
 def ten_armed_testbed(tries_all: bool, thompson: bool, T: int, seed: int) -> kit.Pictures:
     initial, count = None if tries_all else 0, kit.affordable_runs(T, 300, 100, pulls=3e5)
-    rivals: dict[str, tuple[Learner, kit.Style]] = {
-        "greedy": (EpsilonGreedy(0, initial), kit.learner_style("greedy")),
-        "ε = 0.01": (EpsilonGreedy(0.01, initial), kit.PLAIN._replace(dash="dash")),
-        "ε = 0.1": (EpsilonGreedy(0.1, initial), kit.learner_style("ε-greedy")),
+    rivals: dict[str, tuple[bt.Learner, kit.Style]] = {
+        "greedy": (bt.EpsilonGreedy(0, initial), kit.learner_style("greedy")),
+        "ε = 0.01": (bt.EpsilonGreedy(0.01, initial), kit.PLAIN._replace(dash="dash")),
+        "ε = 0.1": (bt.EpsilonGreedy(0.1, initial), kit.learner_style("ε-greedy")),
     }
     if thompson:
-        rivals["Thompson"] = GaussianThompson(), kit.learner_style("Thompson")
+        rivals["Thompson"] = bt.GaussianThompson(), kit.learner_style("Thompson")
 
-    def play(name: str) -> Runs:
+    def play(name: str) -> bt.Runs:
         return kit.simulated(rivals[name][0], _ten_arms, T, count, seed)
 
-    def draw(played: dict[str, Runs]) -> kit.Picture:
+    def draw(played: dict[str, bt.Runs]) -> kit.Picture:
         figure, rows = kit.Figure(300), []
         reward = figure.plot("round t", "mean reward", y_range=(0, 1.7))
         found = figure.plot("round t", "share on the best arm", y_range=(0, 1))
@@ -209,7 +198,7 @@ def kl_bonus(mean: float, N: int) -> kit.Picture:
     seed=kit.Seed(),
 )
 def both_worlds(T: int, seed: int) -> kit.Pictures:
-    return two_worlds([UCB(), EXP3(), TsallisINF()], UCB().alpha, T, seed)
+    return two_worlds([bt.UCB(), bt.EXP3(), bt.TsallisINF()], bt.UCB().alpha, T, seed)
 
 
 @kit.panel(
@@ -219,7 +208,14 @@ def both_worlds(T: int, seed: int) -> kit.Pictures:
     seed=kit.Seed(),
 )
 def league(T: int, means: Stochastic, seed: int) -> kit.Pictures:
-    learners = [UCB(1), EXP3(), EpsilonGreedy(0.1), Thompson(), KLUCB(), TsallisINF()]
+    learners = [
+        bt.UCB(1),
+        bt.EXP3(),
+        bt.EpsilonGreedy(0.1),
+        bt.Thompson(),
+        bt.KLUCB(),
+        bt.TsallisINF(),
+    ]
     runs = kit.affordable_runs(T, pulls=3e4)
     return rough_first(
         lambda learner: kit.simulated(learner, means, T, runs, seed),

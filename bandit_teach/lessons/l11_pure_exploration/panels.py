@@ -7,30 +7,21 @@ from typing import Any
 
 import numpy as np
 
+import bandit_teach as bt
+
 from ..._support.arrays import Array
-from ...environments import Bernoulli, Stochastic
-from ...exploration import (
-    Exploration,
-    Method,
-    RoundRobin,
-    SequentialHalving,
-    SuccessiveElimination,
-    SuccessiveRejects,
-    explore,
-    learner_answers,
-    wilson_interval,
-)
-from ...learners import UCB, Thompson
+from ...environments import Stochastic
+from ...exploration import Method, learner_answers, wilson_interval
 from ...panels import kit
 from ..common.controls import STUDIES
 from ..common.drafts import rough_first
 
-PHASED = {m.name: m for m in (RoundRobin(), SuccessiveRejects(), SequentialHalving())}
+PHASED = {m.name: m for m in (bt.RoundRobin(), bt.SuccessiveRejects(), bt.SequentialHalving())}
 FEWER = 25  # a rough picture has this many times fewer runs
 DELTAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 
 
-def _errors(result: Exploration) -> int:
+def _errors(result: bt.Exploration) -> int:
     return int(np.count_nonzero(result.simple_regret))
 
 
@@ -40,7 +31,7 @@ def _rate(errors: int, runs: int) -> str:
 
 
 def _name(method: Any) -> str:
-    return f"UCB (α = {method.alpha:g})" if isinstance(method, UCB) else method.name
+    return f"UCB (α = {method.alpha:g})" if isinstance(method, bt.UCB) else method.name
 
 
 def _best_methods(names: Sequence[str], scores: Array) -> str:
@@ -94,7 +85,7 @@ def _budget_moves(v: kit.Values) -> dict[str, list[str]]:
 )
 def spend_budget(seed: int, moves: tuple[Any, ...]) -> kit.Picture:
     rng, budget = np.random.default_rng(seed), BATCH * BATCHES
-    arms = Bernoulli(rng.permutation(HAND_MEANS))
+    arms = bt.Bernoulli(rng.permutation(HAND_MEANS))
     kit.check_moves(moves, _budget_moves)
     pulls = BATCH * np.array([moves.count(move) for move in _PULLS])
     named = _NAMES.index(moves[-1]) if len(moves) > BATCHES else None
@@ -166,7 +157,7 @@ def elimination_steps(method: str, T: int, means: Stochastic, seed: int, phase: 
 
 
 BUDGETS = tuple(range(50, 501, 50))
-_BY_BUDGET = [*PHASED.values(), UCB(), Thompson(), UCB(0.05)]
+_BY_BUDGET = [*PHASED.values(), bt.UCB(), bt.Thompson(), bt.UCB(0.05)]
 _NARROW_UCB = kit.BAD._replace(symbol="cross")
 
 
@@ -176,7 +167,7 @@ def _errors_by_budget(arms: Stochastic, budgets: tuple[int, ...], runs: int, see
 
     def errors(method: Any) -> list[int]:
         if isinstance(method, Method):
-            return [_errors(explore(method, arms, T, runs, seed)) for T in budgets]
+            return [_errors(bt.explore(method, arms, T, runs, seed)) for T in budgets]
         return [*map(_errors, learner_answers(method, arms, budgets, runs, seed))]
 
     return np.array(kit.in_parallel(errors, _BY_BUDGET[::-1]))[::-1]
@@ -223,14 +214,14 @@ def _budget_picture(T: int, budgets: tuple[int, ...], played: dict[int, Array]) 
 
 
 _UCB_SYMBOLS = {0.1: "x", 0.25: "cross", 1: "circle", 2.5: "hexagram"}  # by α
-_BY_REGRET = [*PHASED.values(), Thompson(), *map(UCB, _UCB_SYMBOLS)]
+_BY_REGRET = [*PHASED.values(), bt.Thompson(), *map(bt.UCB, _UCB_SYMBOLS)]
 
 
 @lru_cache(maxsize=16)
 def _scores(arms: Stochastic, T: int, runs: int, seed: int, count: int) -> tuple[Array, Array]:
     """The mean pseudo-regret and the number of errors of the first `count` methods."""
     results = kit.in_parallel(
-        lambda method: explore(method, arms, T, runs, seed), _BY_REGRET[:count]
+        lambda method: bt.explore(method, arms, T, runs, seed), _BY_REGRET[:count]
     )
     return np.array([r.pseudo_regret.mean() for r in results]), np.array([*map(_errors, results)])
 
@@ -270,7 +261,7 @@ def _both_scores(
     names = [*map(_name, _BY_REGRET)][: len(regrets)]
     for method, name, place, wrong in zip(_BY_REGRET, names, places, errors, strict=False):
         style = kit.learner_style(method.name)
-        if isinstance(method, UCB):
+        if isinstance(method, bt.UCB):
             style = style._replace(symbol=_UCB_SYMBOLS[method.alpha])
         plot.points([None], [None], name, style, 12)  # its entry in the legend
         _draw_rate(plot, place, wrong, runs, style, "y")
@@ -293,7 +284,7 @@ def _both_scores(
 STOPPING_RUNS, PATHS, MOST_PULLS = 500, 8, 10**8
 
 
-class _Peeking(SuccessiveElimination):
+class _Peeking(bt.SuccessiveElimination):
     """The margin of an ordinary one-sided test, which is good for a single look."""
 
     def margin(self, n: Array, K: int) -> Array:
@@ -308,9 +299,9 @@ class _Peeking(SuccessiveElimination):
     seed=kit.Seed(),
 )
 def when_to_stop(delta: float, gap: float, peek: bool, seed: int) -> kit.Picture:
-    method = _Peeking(delta) if peek else SuccessiveElimination(delta)
+    method = _Peeking(delta) if peek else bt.SuccessiveElimination(delta)
     arms, ends = kit.one_better(2, gap), (1, 10_000)
-    result = explore(method, arms, MOST_PULLS, STOPPING_RUNS, seed)
+    result = bt.explore(method, arms, MOST_PULLS, STOPPING_RUNS, seed)
     stops, errors = result.pulls.sum(axis=1), _errors(result)
 
     figure = kit.Figure()
@@ -381,7 +372,7 @@ def _sizing(arms: Stochastic, name: str) -> tuple[Array, Array, Array]:
     """Budgets, error rates and mean costs, as far as the first budget with no errors."""
     rows = []
     for T in _SIZES[PHASED[name].least_budget(arms.K) <= _SIZES]:
-        result = explore(PHASED[name], arms, T, SIZING_RUNS)
+        result = bt.explore(PHASED[name], arms, T, SIZING_RUNS)
         rows.append((T, _errors(result) / SIZING_RUNS, result.pseudo_regret.mean()))
         if not _errors(result):
             break
@@ -390,8 +381,8 @@ def _sizing(arms: Stochastic, name: str) -> tuple[Array, Array, Array]:
 
 
 @lru_cache(maxsize=32)
-def _eliminated(arms: Stochastic, delta: float) -> Exploration:
-    return explore(SuccessiveElimination(delta), arms, MOST_PULLS, ELIMINATION_RUNS)
+def _eliminated(arms: Stochastic, delta: float) -> bt.Exploration:
+    return bt.explore(bt.SuccessiveElimination(delta), arms, MOST_PULLS, ELIMINATION_RUNS)
 
 
 @kit.panel(
@@ -416,7 +407,7 @@ def study_size(delta: float, means: Stochastic) -> kit.Picture:
     plot.y["range"] = [-0.04, min(1, kit.ceiling(top))]
 
     result = _eliminated(means, delta)
-    name, people = SuccessiveElimination.name, result.pulls.sum(axis=1).mean()
+    name, people = bt.SuccessiveElimination.name, result.pulls.sum(axis=1).mean()
     if result.undecided.any():
         rows.append([name, f"undecided at {MOST_PULLS:,}", "–"])
         stops = "Elimination cannot separate the best arms, and runs until its limit."

@@ -8,30 +8,20 @@ import numpy as np
 
 from ..._support.arrays import Array
 from ...panels import kit
-from ...panels.kit.figure import short
 from ...queries import ContextualRecommender, LinUCB, Pool, max_utility, preferences
+from ...queries import simulated_users as users
 from ...queries.candidates import coverage, exhaustive, greedy, log_utility, split
 from ...queries.linear import LinearLearner
 from ...queries.pool import FEATURES
-from ...queries.simulated_users import (
-    CANDIDATE_SETS,
-    CHOOSERS,
-    Offers,
-    earn,
-    nearest,
-    offers,
-    turns,
-)
+from ...queries.simulated_users import CANDIDATE_SETS, CHOOSERS, Offers
 from ..common.query_controls import (
     MOST_ROWS,
     OWN_LOG,
     Query,
     matched_words,
-    name_rows,
     nothing_like,
     query_figure,
     quoted,
-    row_bars,
 )
 
 EPSILON = kit.Slider("split at ε", 0, 1, 0, step=0.01)
@@ -44,11 +34,11 @@ SHORTLIST, SHOWN_CANDIDATES, MOST_ANSWERS = 12, 8, 30
 @lru_cache(maxsize=2)
 def _first_hits(pool: Pool) -> tuple[Array, Array]:
     """For a few hundred turns: how many queries are useful, and the best one's similarity rank."""
-    every, useful, ranks = turns(pool), [], []
+    every, useful, ranks = users.turns(pool), [], []
     for session, current in every[kit.thin(len(every))]:
         own = pool.sessions[session]
         useful.append(len(own) - 1)
-        hits = np.isin(nearest(pool, current, len(pool.queries)), own)
+        hits = np.isin(users.nearest(pool, current, len(pool.queries)), own)
         ranks.append(1 + hits.argmax() if hits.any() else np.inf)
     return np.array(useful), np.array(ranks)
 
@@ -77,17 +67,11 @@ def too_many_arms(pool: Pool, K: int) -> kit.Picture:
         log_x=True,
     )
     ucb = kit.learner_style("UCB")
-    curves = [
-        (
-            "most similar first",
-            kit.learner_style("most similar"),
-            (ranks[:, None] <= shown).mean(0),
-        ),
-        ("UCB on this log", ucb, _hit_probability(useful, own, shown)),
-        (f"UCB on {K:,} arms", ucb._replace(dash="solid"), _hit_probability(useful, K, shown)),
-    ]
-    for name, style, chances in curves:
-        plot.line(shown, chances, name, style)
+    similar_first = (ranks[:, None] <= shown).mean(0)
+    plot.line(shown, similar_first, "most similar first", kit.learner_style("most similar"))
+    plot.line(shown, _hit_probability(useful, own, shown), "UCB on this log", ucb)
+    solid = ucb._replace(dash="solid")
+    plot.line(shown, _hit_probability(useful, K, shown), f"UCB on {K:,} arms", solid)
     waits = [np.mean((arms + 1) / (useful + 1)) for arms in (own, K)]
     return figure, (
         f"On average UCB needs {kit.counted(round(waits[0]), 'suggestion')} among this log's "
@@ -117,15 +101,14 @@ def candidate_set(pool: Pool, embed: object, query: str, epsilon: float, k: int)
 
     figure = query_figure(330)
     left = figure.plot("similarity s", "query", x_range=(0, 1.1))
-    name_rows(left, [pool.queries[others[j]] for j in rows])
-    row_bars(left, s[rows], [kit.PLAIN] * len(rows), [""] * len(rows))
+    left.row_bars([pool.queries[others[j]] for j in rows], s[rows])
     if epsilon:
         left.mark_x(epsilon, "ε", kit.INK, low=True)
     top = kit.ceiling(1.6 * shares.max())  # the split raises a score by a factor of at most 1.21
     right = figure.plot("preference p", "rank", x_range=(0, top))
-    name_rows(right, [str(rank[j] + 1) for j in rows])
+    styles = [kit.GOOD if j in chosen else kit.PLAIN for j in rows]
     notes = [f"pick {chosen.index(j) + 1}" if j in chosen else "" for j in rows]
-    row_bars(right, scores[rows], [kit.GOOD if j in chosen else kit.PLAIN for j in rows], notes)
+    right.row_bars([str(rank[j] + 1) for j in rows], scores[rows], styles, notes)
 
     pi, utility = shares[high].sum(), log_utility(scores, chosen)
     if not shares[high].any() or not shares[~high].any():
@@ -176,13 +159,11 @@ def greedy_or_best(pool: Pool, embed: object, query: str, objective: str, k: int
     if is_log:
         lengths, largest = np.exp(values), np.exp(largest)
     plot = figure.plot(axis, "method", x_range=(0, kit.ceiling(1.1 * largest)))
-    name_rows(plot, list(sets))
-    row_bars(
-        plot, lengths, [kit.PLAIN, kit.GOOD, kit.PLAIN], [f"{length:.3f}" for length in lengths]
-    )
+    notes = [f"{length:.3f}" for length in lengths]
+    plot.row_bars(list(sets), lengths, [kit.PLAIN, kit.GOOD, kit.PLAIN], notes)
     if not is_log:
         plot.mark_x(GUARANTEE * best, style=kit.BOUND)
-    columns = [[short(names[item], 36) for item in chosen] for chosen in sets.values()]
+    columns = [[kit.short(names[item], 36) for item in chosen] for chosen in sets.values()]
     figure.table(list(sets), list(zip(*columns, strict=True)))
     sentence = (
         f"Choosing {k} from {kit.counted(n, 'similar query', 'similar queries')}, top k "
@@ -206,7 +187,7 @@ def _estimates_figure(
     figure = query_figure(height)
     ends = (0.5 - reach, 0.5 + reach)
     left = figure.plot("estimated reward", "candidate", x_range=ends, width=1.3)
-    name_rows(left, names)
+    left.name_rows(names)
     choice = kit.learner_style("LinUCB")._replace(symbol="star")
     for name, style, part in [
         ("", kit.PLAIN, rows != chosen),
@@ -218,14 +199,13 @@ def _estimates_figure(
     theta = np.asarray(learner.theta)
     most = max(1.5, kit.ceiling(np.abs(theta).max()))
     right = figure.plot("coefficient in θ̂", "feature", x_range=(-most, most))
-    name_rows(right, [f"{x:+z.2f} {name}" for x, name in zip(theta, FEATURES, strict=True)])
-    row_bars(right, theta, [kit.PLAIN] * len(theta), [""] * len(theta))
+    right.row_bars([f"{x:+z.2f} {name}" for x, name in zip(theta, FEATURES, strict=True)], theta)
     return figure
 
 
 @lru_cache(maxsize=8)
 def _offers(pool: Pool, kind: str, runs: int, seed: int, epsilon: float) -> Offers:
-    return offers(pool, kind, MOST_CANDIDATES, ROUNDS, runs, seed, epsilon)
+    return users.offers(pool, kind, MOST_CANDIDATES, ROUNDS, runs, seed, epsilon)
 
 
 @lru_cache(maxsize=2)
@@ -280,7 +260,7 @@ def candidates_or_choice(
     sets.append(_offers(pool, CANDIDATE_SETS[1], RUNS, seed, 0).first(k))
     # As runs of one game, the two sets cost little more than one.
     both = Offers(*(np.concatenate(pair, axis=1) for pair in zip(*sets, strict=True)))
-    earned = {name: np.hsplit(earn(name, both, alpha, seed), 2) for name in CHOOSERS}
+    earned = {name: np.hsplit(users.earn(name, both, alpha, seed), 2) for name in CHOOSERS}
 
     figure, shown, table = kit.Figure(250), kit.thin(ROUNDS, 100), []
     for i, kind in enumerate(CANDIDATE_SETS):

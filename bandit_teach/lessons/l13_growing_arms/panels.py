@@ -1,7 +1,6 @@
 """Lesson 13: a growing set of arms."""
 
 import math
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -21,11 +20,9 @@ from ..common.query_controls import (
     Query,
     Session,
     matched_words,
-    name_rows,
     nothing_like,
     query_figure,
     quoted,
-    row_bars,
     session_length,
 )
 
@@ -56,7 +53,7 @@ def moving_target(pool: Pool, session: int) -> kit.Picture:
     plot = figure.plot("the user's query", "suggestion")
     names = [f"{turn}. {pool.queries[j]}" for turn, j in zip(turns, own, strict=True)]
     plot.heatmap(np.where(itself, np.array(None), fit), names, shading="similarity")
-    name_rows(plot, names)
+    plot.name_rows(names)
     plot.x.update(dtick=1, range=[0.5, len(own) + 0.5])
     if not alike.any():
         return figure, f"No two of these {len(own)} queries resemble each other."
@@ -105,7 +102,7 @@ def expert_proposals(pool: Pool, session: int, N: int, threshold: float, turn: i
 
     figure, lowest = query_figure(330), 1e-3
     plot = figure.plot("score", "query", x_range=(0.8 * lowest, 1.2), log_x=True)
-    name_rows(plot, _names(pool, session, rows))
+    plot.name_rows(_names(pool, session, rows))
     plot.y["showgrid"] = True
     for e in range(N):
         shown = np.maximum(scores[e, rows], lowest)
@@ -162,17 +159,13 @@ def growing_steps(
     figure = query_figure(320)
     ends = (0, 1.0 if max(before.max(), after.max()) < 0.7 else 1.4)
     left = figure.plot("probability", "candidate", "1. Admit and draw", x_range=ends)
-    name_rows(left, _names(pool, session, [candidates[k] for k in rows]))
-    row_bars(
-        left,
-        before[rows],
-        [kit.GOOD if k in new else kit.PLAIN for k in rows],
-        [*map(origin, rows)],
-    )
+    names = _names(pool, session, [candidates[k] for k in rows])
+    styles = [kit.GOOD if k in new else kit.PLAIN for k in rows]
+    left.row_bars(names, before[rows], styles, [*map(origin, rows)])
     right = figure.plot("probability", "arm", "2. Update", x_range=ends)
-    name_rows(right, [str(k + 1) for k in rows])
+    styles = [kit.INK if k == arm else kit.PLAIN for k in rows]
     notes = [f"earns {reward:.0f}" * (k == arm) for k in rows]
-    row_bars(right, after[rows], [kit.INK if k == arm else kit.PLAIN for k in rows], notes)
+    right.row_bars([str(k + 1) for k in rows], after[rows], styles, notes)
 
     joined = "No new arm arrives"
     if new:
@@ -209,7 +202,7 @@ def _exp3_with_all_arms(
 )
 def growing_regret(
     pool: Pool, session: int, N: int, threshold: float, T: int, rule: str, eta: float, seed: int
-) -> Iterator[kit.Picture]:
+) -> kit.Pictures:
     for played in _stages(T):
         yield _regret_picture((pool, session, N, threshold, T), played, rule, eta, seed)
 
@@ -296,10 +289,9 @@ def your_session(pool: Pool, query: str, N: int, threshold: float, moves: Any) -
     plot = figure.plot(
         "probability", "candidate", x_range=(0, 0.6 if chances.max() < 0.45 else 1.3)
     )
-    name_rows(plot, [recommender.candidates[k] for k in rows])
     styles = [kit.INK if k == drawn else kit.GOOD if k >= old else kit.PLAIN for k in rows]
     notes = [", ".join(["new"] * (k >= old) + ["drawn"] * (k == drawn)) for k in rows]
-    row_bars(plot, chances[rows], styles, notes)
+    plot.row_bars([recommender.candidates[k] for k in rows], chances[rows], styles, notes)
     hidden = f" ({len(rows)} are shown)" * (len(rows) < len(chances))
     return figure, (
         f"After {kit.counted(len(moves), 'answer')}, this query adds "
@@ -318,7 +310,7 @@ def your_session(pool: Pool, query: str, N: int, threshold: float, moves: Any) -
     mean=kit.Slider("new arm's mean", 0.75, 1, 0.9, step=0.05),
     seed=kit.Seed(),
 )
-def late_newcomer(T: int, arrival: float, mean: float, seed: int) -> Iterator[kit.Picture]:
+def late_newcomer(T: int, arrival: float, mean: float, seed: int) -> kit.Pictures:
     start = round(arrival * T)
     for played in _stages(T - start):
         yield _newcomer_picture(T, start, played, mean, seed)

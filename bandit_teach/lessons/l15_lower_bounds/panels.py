@@ -8,18 +8,10 @@ from typing import Any
 
 import numpy as np
 
+import bandit_teach as bt
+
 from ..._support.arrays import Array
-from ...environments import Bernoulli
-from ...learners import (
-    EXP3,
-    UCB,
-    IndexRule,
-    Learner,
-    Thompson,
-    WeightRule,
-    as_learner,
-    bernoulli_kl,
-)
+from ...learners import as_learner, bernoulli_kl
 from ...panels import kit
 from ...simulation import Game
 from . import lower_bounds
@@ -101,12 +93,12 @@ def which_world(seed: int, moves: tuple[Any, ...]) -> kit.Picture:
 
 # ---- Sums over all histories
 
-LEARNERS: dict[str, Learner] = {
-    "UCB": UCB(1),
-    "EXP3": EXP3(),
-    "greedy": IndexRule(lambda mean, count, t: mean),
-    "round robin": IndexRule(lambda mean, count, t: -count),
-    "always arm 1": WeightRule(lambda losses, t: np.indices(losses.shape)[0] == 0),
+LEARNERS: dict[str, bt.Learner] = {
+    "UCB": bt.UCB(1),
+    "EXP3": bt.EXP3(),
+    "greedy": bt.IndexRule(lambda mean, count, t: mean),
+    "round robin": bt.IndexRule(lambda mean, count, t: -count),
+    "always arm 1": bt.WeightRule(lambda losses, t: np.indices(losses.shape)[0] == 0),
 }
 
 
@@ -115,11 +107,11 @@ class LearnerMenu(kit.Choice):
 
     OWN = "your learner"
 
-    def checked(self, value: Any) -> Learner:
+    def checked(self, value: Any) -> bt.Learner:
         # It is a key of the caches, and the reader may change theirs.
         return copy(as_learner(value))
 
-    def read(self, context: kit.Context) -> tuple[str, Learner]:
+    def read(self, context: kit.Context) -> tuple[str, bt.Learner]:
         return self.widget.value, LEARNERS.get(self.widget.value) or self.own
 
 
@@ -127,7 +119,7 @@ LEARNER = LearnerMenu("learner", list(LEARNERS))
 
 
 @lru_cache(maxsize=48)
-def _histories(learner: Learner, T: int) -> Histories:
+def _histories(learner: bt.Learner, T: int) -> Histories:
     return histories(learner, 2, T)
 
 
@@ -144,7 +136,7 @@ def _summed_over(every: Histories) -> str:
     nu2=kit.Slider("ν₂ (μ₂ = 0.5)", 0.1, 0.9, NU[1], step=0.05),
 )
 def information_in_pulls(
-    learner: tuple[str, Learner], T: int, nu1: float, nu2: float
+    learner: tuple[str, bt.Learner], T: int, nu1: float, nu2: float
 ) -> kit.Picture:
     nu, games = np.array([nu1, nu2]), [_histories(learner[1], t) for t in range(1, T + 1)]
     laws = [(every.law(MU), every.law(nu)) for every in games]
@@ -184,7 +176,7 @@ def information_in_pulls(
     T=kit.Slider("rounds T", 1, LONGEST_EXACT, 6),
     gap=GAP,
 )
-def every_test(learner: tuple[str, Learner], T: int, gap: float) -> kit.Picture:
+def every_test(learner: tuple[str, bt.Learner], T: int, gap: float) -> kit.Picture:
     every = _histories(learner[1], T)
     p, q = (every.law(means) for means in _worlds(gap))
     bound, (in_p, in_q) = math.exp(-divergence(p, q)) / 2, lower_bounds.best_tests(p, q)
@@ -217,9 +209,9 @@ _PRICES = np.geomspace(1e-3, 1e3, 49)  # of a wrong pull in Q, against one in P;
 
 
 @lru_cache(maxsize=64)
-def _regrets(learner: Learner, T: int, gap: float) -> Array:
+def _regrets(learner: bt.Learner, T: int, gap: float) -> Array:
     """The pseudo-regret in P and in Q."""
-    worlds = [Bernoulli(means) for means in _worlds(gap)]
+    worlds = [bt.Bernoulli(means) for means in _worlds(gap)]
     if T > LONGEST_EXACT:
         return np.array([kit.final_regrets(learner, arms, T, RUNS, 0).mean() for arms in worlds])
     every = _histories(learner, T)
@@ -237,7 +229,7 @@ def _frontier(T: int, gap: float) -> Array:
     T=kit.Ladder("rounds T", [2, 4, 6, LONGEST_EXACT, 20, 50, 100, 200, 500], LONGEST_EXACT),
     gap=GAP,
 )
-def two_regrets(learner: tuple[str, Learner], T: int, gap: float) -> kit.Picture:
+def two_regrets(learner: tuple[str, bt.Learner], T: int, gap: float) -> kit.Picture:
     worst, (in_p, in_q) = T * gap, _frontier(T, gap)
     figure, square = kit.Figure(380), (-0.03 * worst, 1.05 * worst)
     plot = figure.plot("pseudo-regret in P", "pseudo-regret in Q", x_range=square, y_range=square)
@@ -272,13 +264,13 @@ _GAPS = np.geomspace(0.002, 0.24, 7)
 
 
 @lru_cache(maxsize=16)
-def _worse_world(learner: Learner, K: int, T: int, gaps: tuple[float, ...]) -> list[Array]:
+def _worse_world(learner: bt.Learner, K: int, T: int, gaps: tuple[float, ...]) -> list[Array]:
     """For each gap, the runs' pseudo-regrets in the world where their mean is larger."""
     worlds, runs = [], kit.affordable_runs(T * K, most=100, pulls=4e4)
     for gap in gaps:
         mu = [0.5 + gap] + [0.5] * (K - 1)
         nu = [*mu[:-1], 0.5 + 2 * gap]  # these learners favour no arm, so any is the most neglected
-        worlds += [Bernoulli(mu)] * runs + [Bernoulli(nu)] * runs
+        worlds += [bt.Bernoulli(mu)] * runs + [bt.Bernoulli(nu)] * runs
     # As the runs of one game, all the worlds cost little more than one.
     regrets = Game(learner, worlds, T, len(worlds), 0).play(np.array([T])).cost
     return [max(pair, key=np.mean) for pair in regrets.reshape(len(gaps), 2, runs)]
@@ -293,7 +285,7 @@ def _worse_world(learner: Learner, K: int, T: int, gaps: tuple[float, ...]) -> l
 def hardest_gap(learner: str, K: int, T: int) -> kit.Pictures:
     chosen = math.sqrt((K - 1) / (32 * T))
     gaps = np.unique([*_GAPS[abs(np.log(_GAPS / chosen)) > 0.3], chosen])
-    player = {"UCB": UCB(0.25), "Thompson": Thompson(), "EXP3": EXP3()}[learner]
+    player = {"UCB": bt.UCB(0.25), "Thompson": bt.Thompson(), "EXP3": bt.EXP3()}[learner]
     name = "UCB (α = 0.25)" if learner == "UCB" else learner
 
     def bound(gap: Any) -> Array:

@@ -1,7 +1,6 @@
 """Lesson 16's simulated logs, and the menu that offers them or takes the reader's own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
@@ -69,7 +68,6 @@ def drawn_log(chosen: str | Log, seed: int) -> Log:
     return chosen if isinstance(chosen, Log) else {SHOP: shop_log, **SPLITS}[chosen](seed)
 
 
-@dataclass
 class Logs(kit.Choice):
     """A menu that gives the name of a simulated log, or else the `Log` that code has set."""
 
@@ -79,7 +77,7 @@ class Logs(kit.Choice):
         check_log(value)
         return value
 
-    def read(self, context: Any) -> str | Log:
+    def read(self, context: kit.Context) -> str | Log:
         return self.own if self.widget.value == self.OWN else self.widget.value
 
     def allowed(self) -> str:

@@ -1,19 +1,16 @@
 """Lesson 16: what would have happened?"""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from ... import EXP3, UCB, EpsilonGreedy, Log, Thompson, simulate
 from ..._support.arrays import Array
 from ...environments import Bernoulli, Stochastic
-from ...learners import EXP3, UCB, EpsilonGreedy, Thompson
-from ...logs import Log
 from ...logs.evaluation import check_weights, estimate
 from ...logs.replays import replay_quietly
 from ...panels import kit
-from ...simulation import simulate
 from ..common.drafts import DRAFT
 from . import arm_rates
 from .arm_rates import number
@@ -51,15 +48,11 @@ def replay_steps(learner: str, log: str, row: int, seed: int) -> kit.Picture:
     plot.add(
         "scatter", "the learner's choice", x=waiting, y=wanted.repeat(3), mode="lines", line=line
     )
+    is_opened = whole.rewards[rows] == 1
     for name, chosen, style, size in [
         ("skipped", ~is_used, kit.FAINT, 7),
-        (
-            "used: not opened",
-            is_used & (whole.rewards[rows] == 0),
-            kit.INK._replace(symbol="circle-open"),
-            13,
-        ),
-        ("used: opened", is_used & (whole.rewards[rows] == 1), kit.GOOD, 15),
+        ("used: not opened", is_used & ~is_opened, kit.INK._replace(symbol="circle-open"), 13),
+        ("used: opened", is_used & is_opened, kit.GOOD, 15),
     ]:
         plot.points(rows[chosen] + 1, whole.arms[rows[chosen]], name, style, size)
     plot.name_ticks(NAMES, "y")
@@ -67,7 +60,7 @@ def replay_steps(learner: str, log: str, row: int, seed: int) -> kit.Picture:
     chosen_name, shown_name = NAMES[wanted[-1]], NAMES[whole.arms[row - 1]]
     outcome = "the row is skipped, and the learner keeps waiting"
     if is_used[-1]:
-        outcome = f"the row is used: the email was {'' if whole.rewards[row - 1] else 'not '}opened"
+        outcome = f"the row is used: the email was {'' if is_opened[-1] else 'not '}opened"
     return figure, (
         f"The learner has chosen {chosen_name}. Row {row} shows {shown_name}, "
         f"so {outcome}. The learner has played {kit.counted(int(is_used.sum()), 'round')} "
@@ -97,7 +90,7 @@ def _games(learner: str, log: Log, T: int, most: int, seed: int) -> tuple[Array,
     T=kit.Ladder("rounds T", [50, 100, 200, 400, 1000, 2000, 4000, 10_000], 400),
     seed=kit.Seed(),
 )
-def replay_games(log: str | Log, T: int, seed: int) -> Iterator[kit.Picture]:
+def replay_games(log: str | Log, T: int, seed: int) -> kit.Pictures:
     most = min(40, 20_000 // T)  # games, so that a long log still draws soon
     draft, _ = _earnings(log, min(T, _FIRST_ROUNDS), 1, seed)
     yield draft, "This is one short game for each learner. The full games are being played."
@@ -121,7 +114,7 @@ def _earnings(log: str | Log, T: int, most: int, seed: int) -> kit.Picture:
         plot.line([-1, 4], [RATES.max()] * 2, "C's true rate", kit.BOUND, width=1.5)
     for place, (name, (means, length)) in enumerate(games.items()):
         x = place + np.linspace(-0.25, 0.05, len(means))
-        plot.points(x, means, "one game", kit.PLAIN._replace(symbol="circle"), size=7)
+        plot.points(x, means, "one game", kit.DOTS, size=7)
         earned = f"{means[0]:.3f}"
         if len(means) > 1:
             error = [2 * kit.standard_error(means)]
@@ -192,7 +185,7 @@ def logged_averages(eta: float, keenness: float, seed: int) -> kit.Picture:
     eta=kit.Ladder(ETA.label, ETA.rungs, 0.002),
     seed=kit.Seed(),
 )
-def effective_rows(eta: float, seed: int) -> Iterator[kit.Picture]:
+def effective_rows(eta: float, seed: int) -> kit.Pictures:
     rng = np.random.default_rng(seed)
     made = [exp3_log(eta, KEENNESS, rng) for _ in range(8)]
     yield _many_logs(made)[0], DRAFT
@@ -321,7 +314,7 @@ def _regrets(name: str, means: Stochastic, seed: int, delay: int, batch: int) ->
     means=kit.Means(start=Bernoulli(RATES, NAMES)),
     seed=kit.Seed(),
 )
-def late_feedback(delay: int, batch: int, means: Stochastic, seed: int) -> Iterator[kit.Picture]:
+def late_feedback(delay: int, batch: int, means: Stochastic, seed: int) -> kit.Pictures:
     figure, names = kit.Figure(300), ["UCB1", "EXP3", "Thompson"]
     cost = figure.plot("learner", "mean pseudo-regret")
     cost.name_ticks(names)

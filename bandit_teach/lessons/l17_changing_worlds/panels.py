@@ -4,11 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from ... import EXP3, UCB, Bernoulli, FixedShare, Runs, SlidingWindowUCB, Thompson
 from ..._support.arrays import Array
-from ...environments import Bernoulli
-from ...learners import EXP3, UCB, FixedShare, SlidingWindowUCB, Thompson
 from ...panels import kit
-from ...simulation import Runs
 from ..common.drafts import rough_first, swept_runs
 from .worlds import AFTER, CHANGES, K, best_rate, fixed_share_bound, one_change, taking_turns
 

@@ -5,9 +5,8 @@ from itertools import product
 
 import numpy as np
 
+from ... import EXP4, Bernoulli
 from ..._support.arrays import Array
-from ...environments import Bernoulli
-from ...learners import EXP4
 
 VISITORS, OFFERS = ["student", "parent", "tourist"], ["A", "B"]
 MEANS = np.array([[0.8, 0.2], [0.3, 0.8], [0.7, 0.3]])  # visitors × offers

@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ... import Gaussian, LinUCB, Run, trace
 from ..._support.arrays import Array
-from ...environments import Gaussian
-from ...learners import LinUCB
-from ...simulation import Run, trace
 
 DELTA = 0.05
 

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ... import Gaussian, Run, Runs, simulate, trace
 from ..._support.arrays import Array
-from ...environments import Gaussian
 from ...learners import EXP3, UCB, LinUCB, exponential_weights
 from ...learners.exp4 import exp4_rate
 from ...panels import kit
-from ...simulation import Run, Runs, simulate, trace
 from ..common.drafts import rough_first
 from ..common.intervals import draw_intervals
 from ..common.verdicts import judged

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..._support.arrays import Array
 from ...simulation import Runs
-from .styles import BOUND, FAINT, INK, Style, arm_style, learner_style
+from .styles import BOUND, FAINT, INK, PLAIN, Style, arm_style, learner_style
 from .words import listed
 
 Range = tuple[float, float]
@@ -292,6 +292,29 @@ class Plot:
         )
         self.name_ticks(names)
 
+    def row_bars(
+        self,
+        names: list[str],
+        lengths: Array,
+        styles: Sequence[Style] = (),
+        notes: Sequence[str] = (),
+    ) -> None:
+        """A horizontal bar for each name, in plain grey unless told, with any note at its end."""
+        self.add(
+            "bar",
+            orientation="h",
+            width=min(0.8, 0.2 * len(names)),  # or a lone bar would fill the plot
+            x=lengths,
+            y=np.arange(len(names)),
+            marker={"color": [style.tint(0.9) for style in styles or [PLAIN] * len(names)]},
+            text=[label(note) for note in notes or [""] * len(names)],
+            textposition="outside",
+            constraintext="none",
+            cliponaxis=False,
+            hoverinfo="x",
+        )
+        self.name_rows(names)
+
     def on_bars(self, heights: Series, name: str, symbol: str, size: float) -> None:
         """A symbol in ink at each bar's place, such as its arm's true mean."""
         self.points(np.arange(len(heights)), heights, name, INK._replace(symbol=symbol), size)
@@ -331,6 +354,10 @@ class Plot:
             showgrid=False,
             zeroline=False,
         )
+
+    def name_rows(self, names: Sequence[str]) -> None:
+        """Name the rows from top to bottom, with room for a phrase in each."""
+        self.name_ticks(names, "y", most=40)
 
     def bound(self, x: Series, y: Series, name: str, style: Style = BOUND) -> None:
         """Draw a bound without changing the y range. A note gives its end, if that is too high."""
