@@ -68,10 +68,6 @@ def histories(learner: Any, K: int, T: int, seed: int = 0) -> Histories:
         It fixes the random numbers of a learner that does not tell its chances, such as Thompson
         sampling or a class of your own. So fixed, that is one more learner.
 
-    Returns
-    -------
-    Histories
-
     Examples
     --------
     >>> from bandit_teach import UCB

@@ -62,14 +62,7 @@ class Control:
 
 @dataclass
 class Choice(Control):
-    """A menu. It gives the option chosen.
-
-    Parameters
-    ----------
-    label : str
-    options : sequence of str
-    start : str, optional
-        The first option, unless given.
+    """A menu. It gives the option chosen, and starts at the first unless `start` is given.
 
     Examples
     --------
@@ -110,11 +103,6 @@ class Choice(Control):
 class Toggle(Control):
     """A box to tick. It gives a bool.
 
-    Parameters
-    ----------
-    label : str
-    start : bool
-
     Examples
     --------
     >>> Toggle("logarithmic axis", start=True).allowed()
@@ -139,11 +127,6 @@ class Toggle(Control):
 @dataclass
 class Text(Control):
     """A box of text, which is read when the reader presses Enter or leaves it.
-
-    Parameters
-    ----------
-    label : str
-    start : str
 
     Examples
     --------
@@ -227,11 +210,6 @@ class Numbers(Text):
 @dataclass
 class Seed(Control):
     """A button that gives a new seed. Until it is pressed, the random draws stay the same.
-
-    Parameters
-    ----------
-    label : str
-    start : int
 
     Examples
     --------

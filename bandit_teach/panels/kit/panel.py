@@ -104,14 +104,9 @@ class Panel(widgets.VBox):
         return str(self._view.picture["error"] or self._view.picture["sentence"])
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the question, the picture and its words to a file.
+        """Write the question, the picture and its words to a .svg, .pdf or .png file.
 
         This needs Playwright and a browser. The buttons under a live picture need neither.
-
-        Parameters
-        ----------
-        path : str or Path
-            A name that ends in .svg, .pdf or .png.
         """
         from .files import write
 
