@@ -31,6 +31,11 @@ def save(
         In pixels, of which 96 make an inch. Unless given, the figure's own, or else 700 × 450.
     scale : float
         A PNG has this many dots for each pixel, across and down. Use 3 for print.
+
+    Examples
+    --------
+    >>> from bandit_teach import panels
+    >>> panels.save(panels.exp3_regret().plots[0], "regret.pdf", 480, 320)  # doctest: +SKIP
     """
     import plotly.graph_objects as go
 
