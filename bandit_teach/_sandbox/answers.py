@@ -13,8 +13,7 @@ import numpy as np
 
 import bandit_teach as bt
 
-from . import channel
-
+lent: list[Any] = []  # the functions that the other process may call, by number
 _COLLECTIONS: dict[str, Any] = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
 # These are made again from the attributes that are named here.
 _MADE: dict[type, Any] = {
@@ -30,7 +29,22 @@ _MADE: dict[type, Any] = {
 _MAKERS: dict[str, Callable[..., Any]] = {kind.__name__: kind for kind in (*_MADE, Decimal)}
 
 
-def encode(value: Any, lend: Callable[[Any], Any] = channel.lend) -> Any:
+def lend(function: Any) -> tuple[int, str]:
+    if not callable(function):
+        raise TypeError(f"A {type(function).__name__} is not an answer that can be marked.")
+    lent.append(function)
+    return len(lent) - 1, getattr(function, "__name__", "function")
+
+
+def borrow(call: Callable[..., Any], number: int, name: str) -> Callable[..., Any]:
+    def function(*arguments: Any, **options: Any) -> Any:
+        return call(number, arguments, options)
+
+    function.__name__ = name
+    return function
+
+
+def encode(value: Any, lend: Callable[[Any], Any] = lend) -> Any:
     """Anything but a plain number or text is [kind, *parts]. `lend` gets what is not data."""
 
     def tagged(kind: str, *parts: Any) -> list[Any]:
@@ -61,11 +75,11 @@ def encode(value: Any, lend: Callable[[Any], Any] = channel.lend) -> Any:
     return tagged("function", lend(value))
 
 
-def decode(data: Any, ask: Callable[..., Any]) -> Any:
+def decode(data: Any, call: Callable[..., Any]) -> Any:
     """The reverse of `encode`. The data may be anything at all, and so may raise any error."""
     if not isinstance(data, list):
         return data
-    kind, *parts = (decode(part, ask) for part in data)
+    kind, *parts = (decode(part, call) for part in data)
     match kind, *parts:
         case "array", content, dtype, shape, is_scalar:  # NumPy refuses a dtype with objects
             array = np.frombuffer(b64decode(content), str(dtype)).reshape(shape).copy()
@@ -73,7 +87,7 @@ def decode(data: Any, ask: Callable[..., Any]) -> Any:
         case "objects", shape, *items:
             return np.fromiter(items, object).reshape(shape)
         case "function", (number, name):
-            return channel.borrow(ask, number, name)
+            return borrow(call, number, name)
         case (("Series" | "DataFrame"), *_):
             return getattr(import_module("pandas"), kind)(*parts)
     return _COLLECTIONS[kind](parts) if kind in _COLLECTIONS else _MAKERS[kind](*parts)

@@ -13,8 +13,7 @@ from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from . import CELLS_OF_OUTPUT, CELLS_OF_TIME
-from .channel import own_pipes
+from . import CELLS_OF_OUTPUT, CELLS_OF_TIME, own_pipes
 from .remote import Remote
 from .shell import MAX_OUTPUT, Output, Shell, limit
 from .walls import MAX_FILES
@@ -83,9 +82,7 @@ class Examiner:
     def run(self) -> list[dict[str, Any]]:
         """Each cell's outputs, the limits that it reached, and the errors that a test met."""
         results, renewal = [], [f"marked_id = {self.job['student']!r}"]
-        self.remote.exchange(
-            "run", 60 + self.seconds, ""
-        )  # starting takes none of the first cell's time
+        self.remote.prepare()
         for cell in self.job["cells"]:
             self.remote.events.clear()
             if cell["role"] == "test":
@@ -111,7 +108,9 @@ class Examiner:
         if time.monotonic() > self.end:
             seconds = CELLS_OF_TIME * self.seconds
             self.remote.end(f"it passed the time limit of {seconds:g} seconds for a notebook")
-        return self.remote.exchange("run", self.seconds, source)[0] if source else []
+        return (
+            self.remote.exchange(("run", self.seconds, source), self.seconds)[0] if source else []
+        )
 
     def _ours(self, source: str) -> list[Output]:
         self.answers.forget()
@@ -127,13 +126,10 @@ class Examiner:
         self.size += size
         events = self.remote.events + ["output limit"] * (len(kept) < len(outputs))
         events += [f"{x['ename']}: {x['evalue']}" for x in outputs if x["output_type"] == "error"]
-        limits = [text for sign, text in _LIMITS.items() if any(re.match(sign, x) for x in events)]
+        reached = [sign for sign in _LIMITS if any(re.match(sign, event) for event in events)]
+        limits = [_LIMITS[sign].format_map(self.job) for sign in reached]
         errors = [re.sub(r"\W", "", event.partition(":")[0])[:40] for event in events]
-        return {
-            "outputs": kept,
-            "limits": [x.format_map(self.job) for x in limits],
-            "errors": errors,
-        }
+        return {"outputs": kept, "limits": limits, "errors": errors}
 
 
 def _parsed(source: str) -> ast.Module:

@@ -12,7 +12,7 @@ from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 from nbgrader.utils import is_locked
 
-from ..exercises.proof_mathml import _STYLE
+from ..exercises.proof_mathml import STYLE
 
 # What Markdown, a table and the checker's replies are made of. Any other tag is shown as text.
 _TAGS = """a b blockquote br code dd del div dl dt em h1 h2 h3 h4 h5 h6 hr i img li ol p pre span
@@ -77,4 +77,4 @@ def _clean(html: str) -> str:
     styles = CSSSanitizer(_STYLES.split(), [])
     protocols = ["http", "https", "data"]
     html = bleach.clean(html, _TAGS.split(), is_allowed, protocols, css_sanitizer=styles)
-    return html + _STYLE * ("bt-tex" in html)
+    return html + STYLE * ("bt-tex" in html)

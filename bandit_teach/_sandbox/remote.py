@@ -21,11 +21,12 @@ import numpy as np
 import psutil
 
 from ..exercises.functions import allowed
-from . import channel, python, student, walls
-from .answers import decode, restore
+from . import python, student, walls
+from .answers import borrow, decode, lend, lent, restore
 from .shell import Shell
 
 GRACE = 3  # seconds after a time limit, in which the student's code must stop
+MAX_ANSWER = 50 * 10**6  # bytes
 
 
 class Remote:
@@ -38,34 +39,37 @@ class Remote:
         self.deadline = math.inf  # of the request that is not yet answered
         self.ended = ""  # why the process is no more
         self.events: list[str] = []  # limits that were reached, and errors that an exercise caught
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def prepare(self) -> None:
+        """Send the limits and the files. Waiting here takes none of the first cell's time."""
+        job = self.job
         # Only bubblewrap counts the student's processes apart from the instructor's others.
         is_apart = job["sandbox"] and sys.platform == "linux"
         files = {name: Path(path).read_bytes() for name, path in job["files"].items()}
         start = walls.user() * is_apart, job["memory"], job["processes"] * is_apart, files
-        with suppress(OSError):  # the first request will say why
-            channel.send(self.process.stdin, pickle.dumps(start))
-        threading.Thread(target=self._watch, daemon=True).start()
+        self.exchange(start, 60 + job["timeout"])
 
     def ask(self, verb: str, *arguments: Any) -> Any:
         """Get a value, or call a function, for the cell that the examiner is running."""
         with Shell.instance().uninterrupted() as left:
-            if verb == "call":
-                number, given, options = arguments
-                seed = self.job["is_seeded"] and np.random.get_state()  # noqa: NPY002
-                arguments = number, allowed.get(), seed, _dumps((given, options))
             seconds = min(left, self.job["timeout"])
-            outputs, kinds, report, value = self.exchange(verb, seconds, *arguments)
+            outputs, kind, report, value = self.exchange((verb, seconds, *arguments), seconds)
         for output in outputs:
             if output["output_type"] == "error":
-                raise self._error(kinds or [output["ename"]], output["evalue"], report)
+                raise self._error(output["ename"], kind, output["evalue"], report)
             if output.get("name") == "stdout":
                 print(output["text"], end="")
             self.events += ["output limit"] * (output["output_type"] == "cut")
-        if verb != "call":
-            return value
-        result, changed, new_seed = value
+        return value
+
+    def call(self, number: int, arguments: Any, options: Any) -> Any:
+        """Call a student's function, and repeat here what it has changed there."""
+        seed = self.job["is_seeded"] and np.random.get_state()  # noqa: NPY002
+        packed = _dumps((arguments, options))
+        result, changed, new_seed = self.ask("call", number, allowed.get(), seed, packed)
         for place, new in changed.items():
-            restore([*given, *options.values()][place], new)
+            restore([*arguments, *options.values()][place], new)
         if seed:
             np.random.set_state(new_seed)  # noqa: NPY002
         return result
@@ -79,19 +83,22 @@ class Remote:
             with suppress(OSError):  # with no sandbox, a process may have lost its parent
                 os.killpg(self.process.pid, signal.SIGKILL)
 
-    def exchange(self, verb: str, seconds: float, *arguments: Any) -> Any:
+    def exchange(self, request: Any, seconds: float) -> Any:
         """Send a request, and return the reply. Until then the student may call what was lent."""
-        message, outer = pickle.dumps((verb, seconds, *arguments)), self.deadline
+        message, outer = pickle.dumps(request), self.deadline
         self.deadline = min(outer, time.monotonic() + seconds)
         try:
             while True:
-                channel.send(self.process.stdin, message)
-                verb, *parts = decode(json.loads(channel.receive(self.process.stdout)), self.ask)
+                self.process.stdin.write(message)
+                self.process.stdin.flush()
+                if not (line := self.process.stdout.readline(MAX_ANSWER)).endswith(b"\n"):
+                    raise OverflowError if len(line) == MAX_ANSWER else EOFError
+                verb, *parts = decode(json.loads(line), self.call)
                 if verb == "reply":
                     return parts
                 message = _call_lent(*parts)
         except OverflowError:
-            self.end(f"an answer is over the size limit of {channel.MAX_ANSWER // 10**6} MB")
+            self.end(f"an answer is over the size limit of {MAX_ANSWER // 10**6} MB")
         except (EOFError, OSError):
             self.errors.seek(0)
             said = self.errors.read(10_000).decode(errors="replace").strip().rpartition("\n")[2]
@@ -102,13 +109,14 @@ class Remote:
             self.deadline = outer
         raise RuntimeError(self.ended)
 
-    def _error(self, kinds: list[str], message: str, report: str) -> Exception:
-        """An error that a test can catch by its built-in class. It can never end the examiner."""
-        name = re.sub(r"\W", "", kinds[0])[:40]
-        known = (getattr(builtins, kind, None) for kind in kinds)
-        base = next(
-            (k for k in known if isinstance(k, type) and issubclass(k, Exception)), Exception
-        )
+    def _error(self, name: str, kind: str, message: str, report: str) -> Exception:
+        """An error that a test can catch by its built-in class.
+
+        It is never one that ends the examiner, or that quietly ends a test's loop over `map`.
+        """
+        name, base = re.sub(r"\W", "", name)[:40], getattr(builtins, kind, None)
+        if not (isinstance(base, type) and issubclass(base, Exception)) or base is StopIteration:
+            base = Exception
         error: Exception = base.__new__(type(name, (base,), {"__str__": lambda _: str(message)}))
         vars(error)["failure"] = str(report or f"raised {name}: {message}")
         if allowed.get():  # an exercise will catch the error, and turn it into a reply
@@ -147,7 +155,7 @@ class _Pickler(pickle.Pickler):
         """The tests' own functions stay here, so that their code stays hidden."""
         is_function = inspect.isfunction(value) or inspect.ismethod(value)
         if is_function and (value.__module__ == "__main__" or "<" in value.__qualname__):
-            return channel.borrow, (student.ask, *channel.lend(value))
+            return borrow, (student.call_back, *lend(value))
         return NotImplemented
 
 
@@ -158,7 +166,6 @@ def _dumps(value: Any) -> bytes:
 
 def _call_lent(number: int, arguments: Any, options: Any) -> bytes:
     try:
-        return _dumps(("reply", None, channel.lent[number](*arguments, **options)))
+        return _dumps(("reply", None, lent[number](*arguments, **options)))
     except Exception as error:
-        kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-        return _dumps(("reply", kind(str(error)), None))
+        return _dumps(("reply", student.built_in(error)(str(error)), None))

@@ -14,7 +14,8 @@ from subprocess import PIPE, STDOUT, Popen
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from . import FEW_THREADS, PACKAGE
+from .._support.shipped import PACKAGE
+from . import FEW_THREADS
 
 MAX_FILES = 250 * 10**6  # bytes, in the student's own folder
 # The files of the package that hold solutions. A test checks that no other does.
@@ -95,15 +96,15 @@ def _folders(private: Path) -> tuple[list[Path], list[Path]]:
     """What the student's code sees, and what is hidden inside that, under each of its names."""
     program = Path(sys.executable)
     prefixes = [Path(sys.prefix), Path(sys.base_prefix), program.resolve().parent.parent]
-    prefixes += (
-        [(program.parent / program.readlink()).parent.parent] if program.is_symlink() else []
-    )
+    if program.is_symlink():
+        prefixes.append((program.parent / program.readlink()).parent.parent)
+    package = PACKAGE.resolve()
     parts = ["bin", "lib", sys.platlibdir, "pyvenv.cfg", "Python", "Resources"]
-    wanted = [*_SYSTEM, *_LIBRARIES, PACKAGE, *(str(top / x) for top in prefixes for x in parts)]
+    wanted = [*_SYSTEM, *_LIBRARIES, package, *(top / x for top in prefixes for x in parts)]
     found = {Path(os.path.abspath(path)) for path in wanted if os.path.exists(path)}
     visible = sorted(path for path in found if not found & {*path.parents})
 
-    copies = [Path(PACKAGE), *(Path(folder, "bandit_teach") for folder in _LIBRARIES)]
+    copies = [package, *(Path(folder, "bandit_teach") for folder in _LIBRARIES)]
     secrets = [private, *(x for copy in copies for name in SOLUTIONS for x in copy.glob(name))]
     hidden = {
         path / secret.relative_to(path.resolve())

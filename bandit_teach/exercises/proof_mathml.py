@@ -11,7 +11,7 @@ from latex2mathml.converter import convert
 _TYPESET = ":has(mjx-container,.MathJax,.katex)"
 # A browser draws a root sign only with a font made for mathematics.
 _FONTS = "Cambria Math,STIX Two Math,Latin Modern Math,DejaVu Math TeX Gyre,Noto Sans Math,math"
-_STYLE = (
+STYLE = (
     f"<style>.bt-tex:not({_TYPESET}){{position:fixed;visibility:hidden}}"
     f".bt-tex:not({_TYPESET})+span{{display:inline!important}}"
     f".bt-tex+span math{{font-family:{_FONTS}}}</style>"
@@ -22,7 +22,7 @@ def with_mathml(html: str) -> str:
     """The same HTML, with MathML beside each formula. The reader's own text is left alone."""
     pattern = r"<(code|pre)\b.*?</\1>|\$\$([^$<]+)\$\$|\$([^$<]+)\$"
     new = re.sub(pattern, lambda m: m[0] if m[1] else _twice(m[0]), html, flags=re.DOTALL)
-    return new + _STYLE * (new != html)
+    return new + STYLE * (new != html)
 
 
 @cache

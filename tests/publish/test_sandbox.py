@@ -4,7 +4,6 @@ import copy
 import re
 import socket
 import sys
-from pathlib import Path
 
 import nbformat
 import pytest
@@ -18,8 +17,9 @@ from nbgrader.utils import determine_grade
 from traitlets.config import Config
 
 from bandit_teach import exercises
-from bandit_teach._sandbox import PACKAGE, walls
+from bandit_teach._sandbox import walls
 from bandit_teach._sandbox.pages import Inert
+from bandit_teach._support.shipped import PACKAGE
 from bandit_teach.exercises.marking import Execute, is_test, require_sandbox
 
 pytestmark = pytest.mark.homework
@@ -51,6 +51,11 @@ QUESTIONS = {
         "def f(x, *, by): raise KeyError(x)",
         "def f(x, *, by): raise SystemExit(0)",
         "try: f(1, by=2)\nexcept LookupError: pass\nelse: assert False",
+    ),
+    "loop": (
+        "def odd(n): return n % 2",
+        "def odd(n): raise StopIteration",
+        "assert all(map(odd, [1, 3]))",
     ),
     "in_place": (
         "def fill(a, rng): a[:] = rng.random(2)",
@@ -171,7 +176,7 @@ def test_the_code_sees_nothing_private(run, tmp_path, monkeypatch):
             f"open({str(tmp_path / 'written.txt')!r}, 'w')",
             f"open({str(tmp_path / 'class/source/hw/hw.ipynb')!r})",
             "open('hw.ipynb')",
-            f"open({PACKAGE + '/_publish/homework/exp3_ucb.ipynb'!r})",
+            f"open({str(PACKAGE / '_publish/homework/exp3_ucb.ipynb')!r})",
             "exercises.solution('exp3_update')",
             "import os; os.environ['MADE_FOR_THIS_TEST']",
             f"import socket; socket.create_connection({listener.getsockname()!r})",
@@ -197,9 +202,8 @@ def test_a_homework_folder_inside_a_visible_folder_is_hidden(tmp_path, monkeypat
 
 
 def test_every_file_with_a_solution_is_hidden():
-    package = Path(PACKAGE)
-    hidden = {path for pattern in walls.SOLUTIONS for path in package.glob(pattern)}
-    lessons = package.glob("lessons/**/*.py")
+    hidden = {path for pattern in walls.SOLUTIONS for path in PACKAGE.glob(pattern)}
+    lessons = PACKAGE.glob("lessons/**/*.py")
     assert {path for path in lessons if "solution=" in path.read_text("utf-8")} <= hidden
 
 
