@@ -13,7 +13,7 @@ LAYERS = [
     {"_cli"},
     {"_publish"},
     {"lessons"},
-    {"panels", "exercises"},
+    {"panels", "exercises", "_sandbox"},
     {"__init__"},
     {"_proof_checker"},
     {"bounds", "divergences", "logs", "exploration", "online", "queries", "data", "adversaries"},
