@@ -3,10 +3,9 @@
 import json
 import stat
 from contextlib import suppress
-from hashlib import sha256
-from itertools import count
 from pathlib import Path
 
+from .._support.copies import add_copy, digest
 from .._support.files import write_whole
 from .._support.shipped import lesson, lessons, notebooks
 
@@ -54,7 +53,7 @@ def update(folder: Path) -> list[str]:
         try:
             news += _update_copy(original, folder / original.name, recorded)
             latest = original.read_bytes()
-            offered |= {_hash(latest), _cells_hash(latest)}
+            offered |= {digest(latest), _cells_hash(latest)}
         except OSError as error:
             failures.append(f"{original.name} could not be brought up to date: {error.strerror}.")
     if failures and not any(folder.glob("*.ipynb")):
@@ -77,18 +76,18 @@ def _update_copy(original: Path, copy: Path, recorded: set[str]) -> list[str]:
     theirs = copy.read_bytes()
     known = recorded | set(FIRST_RELEASE.read_text().split())
     writable = copy.stat().st_mode & stat.S_IWUSR
-    if writable and theirs != latest and _hash(theirs) in recorded:  # the reader never saved it
+    if writable and theirs != latest and digest(theirs) in recorded:  # the reader never saved it
         write_whole(copy, latest)
         return []
     if _cells_hash(theirs) == _cells_hash(latest):
         return []
     if writable and (_cells_hash(theirs) in known or _cut_short(theirs)):
-        kept = add_copy(theirs, copy.parent / EARLIER, f"{copy.stem}_")
+        kept = add_copy(theirs, copy.parent / EARLIER / f"{copy.stem}_*.ipynb")
         write_whole(copy, latest)
         why = "was cut short, and has been restored" if _cut_short(theirs) else "has been corrected"
         return [f"{copy.name} {why}. The copy that you had is {EARLIER}/{kept.name}."]
     if recorded and _cells_hash(latest) not in known:
-        fresh = add_copy(latest, copy.parent, f"{copy.stem}_fresh")
+        fresh = add_copy(latest, copy.parent / f"{copy.stem}_fresh*.ipynb")
         return [f"{copy.name} has a new version, {fresh.name}. Your copy was not changed."]
     return []
 
@@ -99,23 +98,6 @@ def _add_news(note: Path, news: list[str]) -> None:
     write_whole(note, before + "".join(["\n", *(f"- {line}\n" for line in news)]).encode())
 
 
-def add_copy(content: bytes, folder: Path, stem: str, again: bool = False) -> Path:
-    """Save under the first free number. Unless `again`, reuse a file with the same content."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for number in count(1):
-        path = folder / f"{stem}{number}.ipynb"
-        if not path.exists():
-            write_whole(path, content)
-            break
-        if not again and path.read_bytes() == content:
-            break
-    return path
-
-
-def _hash(content: bytes) -> str:
-    return sha256(content).hexdigest()
-
-
 def _cells_hash(content: bytes) -> str:
     """The hash of the cells' text. Running a lesson changes the rest, and may add an empty cell."""
     try:
@@ -123,8 +105,8 @@ def _cells_hash(content: bytes) -> str:
             (c["cell_type"], "".join(c["source"]).strip()) for c in json.loads(content)["cells"]
         ]
     except (ValueError, LookupError, TypeError):  # not a notebook
-        return _hash(content)
-    return _hash(json.dumps([cell for cell in cells if cell[1]]).encode())
+        return digest(content)
+    return digest(json.dumps([cell for cell in cells if cell[1]]).encode())
 
 
 def _cut_short(content: bytes) -> bool:

@@ -1,7 +1,7 @@
 """`bandit-teach fresh`: an unedited copy of a lesson, next to the reader's own."""
 
 from .._support import shipped
-from . import course
+from .._support.copies import add_copy
 from .options import course_parser
 
 
@@ -12,6 +12,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("lesson", help="a lesson's number, or lecture")
     options = parser.parse_args(arguments)
     original = shipped.lesson(options.lesson)
-    copy = course.add_copy(original.read_bytes(), options.dir, f"{original.stem}_fresh", again=True)
+    name = options.dir / f"{original.stem}_fresh*.ipynb"
+    copy = add_copy(original.read_bytes(), name, again=True)
     print(f"The fresh copy is {copy}")
     return 0

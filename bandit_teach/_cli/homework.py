@@ -33,7 +33,8 @@ def main(arguments: list[str]) -> int:
         homework.create(options.folder)
     homework.prepare(options.folder)
     if options.command == "formgrader":
-        homework.open_formgrader(options.folder, for_jupyter + _port(options))
+        port = [] if options.port is None else [f"--port={options.port}"]
+        homework.open_formgrader(options.folder, for_jupyter + port)
         return 0
     assignment = Assignment(options.folder, options.assignment)
     if options.command != "report":
@@ -51,20 +52,14 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def _port(options: argparse.Namespace) -> list[str]:
-    return [] if options.port is None else [f"--port={options.port}"]
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("bandit-teach homework", description="Set and mark homework.")
+    parser.set_defaults(assignment=None, collect=None, class_list=None, export=None, column=None)
     commands = parser.add_subparsers(dest="command", required=True)
     for name, does in COMMANDS.items():
         command = commands.add_parser(name, help=does, description=f"{does[0].upper()}{does[1:]}.")
         default = {"default": "~/bandit-homework", "help": "default: %(default)s"}
         command.add_argument("folder", nargs="?", type=folder, **default)  # type: ignore[arg-type]
-        command.set_defaults(
-            assignment=None, collect=None, class_list=None, export=None, column=None
-        )
         if name == "formgrader":
             command.add_argument("--port", type=int)  # or its number would be taken for the folder
             command.epilog = "Other options go to JupyterLab, as in --no-browser."

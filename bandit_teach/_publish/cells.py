@@ -5,7 +5,7 @@ import re
 from nbformat import NotebookNode
 
 # Lessons that readers saved from earlier versions may have either wording.
-_RUN_ALL = re.compile(r"^\*(Choose Run ▸ Run All|Press \*\*▶ Bring to life).*\*$", re.MULTILINE)
+_RUN_ALL = r"(?m)^\*(Choose Run ▸ Run All|Press \*\*▶ Bring to life).*\*$"
 _CODE = r"^```[\s\S]*?^```|^~~~[\s\S]*?^~~~"
 # Fenced code is matched too, so that a comment in it is not taken for a heading.
 _HEADING = re.compile(rf"{_CODE}|^## +(?P<title>.*)", re.MULTILINE)
@@ -19,11 +19,7 @@ CAPTION_LENGTH = 500  # characters; more would crowd out the picture
 
 def without_run_all(cells: list[NotebookNode]) -> list[NotebookNode]:
     """Leave out the line that tells the reader to use JupyterLab's menu."""
-    kept = [
-        _with_source(cell, _RUN_ALL.sub("", cell.source)) if cell.cell_type == "markdown" else cell
-        for cell in cells
-    ]
-    return [cell for cell in kept if cell.source.strip()]
+    return _without(_RUN_ALL, cells)
 
 
 def without_exercises(cells: list[NotebookNode]) -> list[NotebookNode]:
@@ -43,21 +39,27 @@ def without_exercises(cells: list[NotebookNode]) -> list[NotebookNode]:
 
 def without_answers(cells: list[NotebookNode]) -> list[NotebookNode]:
     """Leave out the folded answers. Folded asides, which have other titles, stay."""
-    return [
-        _with_source(cell, re.sub(_ANSWER, "", cell.source))
-        if cell.cell_type == "markdown"
-        else cell
-        for cell in cells
-    ]
+    return _without(_ANSWER, cells)
+
+
+def _without(pattern: str, cells: list[NotebookNode]) -> list[NotebookNode]:
+    kept = (
+        _with_source(x, re.sub(pattern, "", x.source)) if x.cell_type == "markdown" else x
+        for x in cells
+    )
+    return [cell for cell in kept if cell.source.strip()]
 
 
 def cut_into_slides(cells: list[NotebookNode]) -> list[NotebookNode]:
     """Cut the prose before each heading, after each folded answer, and before a panel's caption.
 
     A caption is the last few paragraphs before a panel, which say what to do with it.
+    Code is `worth_reading` unless it only imports, or only opens a panel.
     """
     slides = []
     for cell, following in zip(cells, [*cells[1:], None], strict=False):
+        if cell.cell_type == "code":
+            cell.metadata["worth_reading"] = not (opens_panel(cell) or _only_imports(cell))
         if cell.cell_type != "markdown":
             slides.append(cell)
             continue
@@ -95,7 +97,7 @@ def opens_panel(cell: NotebookNode) -> bool:
     return bool(re.fullmatch(r"panels\.\w+\([\s\S]*\)", cell.source.strip()))
 
 
-def only_imports(cell: NotebookNode) -> bool:
+def _only_imports(cell: NotebookNode) -> bool:
     return all(re.match(r"import |from |$", line) for line in cell.source.splitlines())
 
 

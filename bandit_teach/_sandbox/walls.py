@@ -100,7 +100,12 @@ def _folders(private: Path) -> tuple[list[Path], list[Path]]:
         prefixes.append((program.parent / program.readlink()).parent.parent)
     package = PACKAGE.resolve()
     parts = ["bin", "lib", sys.platlibdir, "pyvenv.cfg", "Python", "Resources"]
-    wanted = [*_SYSTEM, *_LIBRARIES, package, *(top / x for top in prefixes for x in parts)]
+    wanted: list[Any] = [
+        *_SYSTEM,
+        *_LIBRARIES,
+        package,
+        *(top / x for top in prefixes for x in parts),
+    ]
     found = {Path(os.path.abspath(path)) for path in wanted if os.path.exists(path)}
     visible = sorted(path for path in found if not found & {*path.parents})
 

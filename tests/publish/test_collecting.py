@@ -147,6 +147,22 @@ def test_two_students_of_one_name_are_kept_apart(folder):
     assert len(collect(folder, files)) == 4
 
 
+@pytest.mark.parametrize("listed", [None, "name,id\nLi Wei,li1\nLi Wei,li2\nAl,al\nBo,bo\n"])
+def test_two_students_of_one_name_who_type_one_id_are_kept_apart(folder, listed, capsys):
+    files = {f"Li Wei_{n}_assignsubmission_file/hw.ipynb": notebook("li1", n) for n in (1, 2)}
+    files |= {f"{id}.ipynb": notebook(id) for id in ("al", "bo")}
+    assert len(collect(folder, files, listed)) == 4
+    assert capsys.readouterr().out.count("cannot tell whose") == 2
+
+
+@pytest.mark.parametrize("typed", ["alee", None])
+def test_a_name_that_holds_a_listed_name_is_pointed_out(folder, typed, capsys):
+    files = {"Ana Kim_1_assignsubmission_file/hw.ipynb": notebook("akim")}
+    files |= {"Ana Kim Lee_2_assignsubmission_file/hw.ipynb": notebook(typed)}
+    collect(folder, files, "name,id\nAna Kim,akim\n")
+    assert "akim: check that one student sent all" in capsys.readouterr().out
+
+
 CLASS = """Nr,Username,First name,Last name,Number,Group
 1,#akim,Ana,Kim,20260011,A
 2,#lnowak,Łucja,Nowak,20260012,A
@@ -193,6 +209,13 @@ def test_with_no_class_list_a_copy_never_joins_the_original(folder, platform):
     files = {sent(platform, n): notebook("akim", n) for n in (1, 2)}
     others = {sent(platform, 3): notebook("alee"), "x.ipynb": notebook("x"), "y.ipynb": notebook()}
     assert len(collect(folder, files | others)) == 5
+
+
+@pytest.mark.parametrize("platform", ["Blackboard", "Brightspace"])
+def test_an_unknown_sender_who_hands_in_twice_has_one_row(folder, platform):
+    files = {sent(platform, 1, day): notebook(answer=day) for day in (9, 10)}
+    others = {sent(platform, n): notebook(PEOPLE[n - 1][0]) for n in (2, 3)}
+    assert {*collect(folder, files | others).values()} == {notebook(answer=10), *others.values()}
 
 
 @pytest.mark.parametrize("class_list", [None, CLASS])

@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from ... import exercises
-from ..cells import cut_into_slides, only_imports, opens_panel, without_answers, without_run_all
+from ..cells import cut_into_slides, without_answers, without_run_all
 
 _CHECKED = re.compile(r"""\bexercises\.check\(\s*["'](\w+)["']""")
 _HELPED = re.compile(r"\bexercises\.(check|hint|solution)\(")
@@ -27,7 +27,6 @@ def as_handout(notebook: NotebookNode, path: Path, solutions: bool) -> None:
         notebook.cells.append(cell)
         if cell.cell_type != "code":
             continue
-        cell.metadata["worth_reading"] = not (opens_panel(cell) or only_imports(cell))
         cell.metadata["silent"] = bool(_HELPED.search(cell.source))
         for name in _CHECKED.findall(cell.source):
             # The reply to a blank answer lists a proof's claim, facts and lines.

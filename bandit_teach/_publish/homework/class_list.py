@@ -82,14 +82,14 @@ class Names:
             for spelling in {*map(plain, [student, *spellings])} - {"", *ignored}:
                 self.owners[spelling].add(student)
 
-    def whose(self, parts: list[str], typed: str = "") -> str:
-        """The first name in the path decides. Later ones, then the typed id, settle a tie."""
+    def whose(self, parts: list[str]) -> str:
+        """The first name in the path decides. Later ones settle a tie."""
         clues = [self.owners[run] for run in runs(parts) if run in self.owners]
         if not clues:
             return ""
         exact = {student for student in clues[0] if folded(student) in map(folded, parts)}
         found = clues[0]
-        for clue in [exact, *clues, self.typed(typed)]:
+        for clue in [exact, *clues]:
             found = found & clue or found
         return min(found) if len(found) == 1 else ""
 

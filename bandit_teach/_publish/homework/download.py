@@ -24,6 +24,9 @@ MAX_DEPTH = 3  # of zips inside zips
 SUFFIX = re.compile(r"(\.(ipynb|json|txt|zip))+$", re.IGNORECASE)
 OUTSIDE = "its path leads out of the zip"
 _LIMITS = f"a download may hold at most {MAX_TOTAL // 10**6} MB and {MAX_FILES:,} files"
+_IN_DIGITS = r"20\d\d(?:[-_.]\d\d){2}[-_T ]\d\d(?:[-_:.]?\d\d){1,2}"
+_IN_WORDS = r"([A-Z][a-z]{2} \d\d?, 20\d\d) (\d\d?)\D?(\d\d) ([AP]M)"
+FROM_DATE = re.compile(rf"[ _-]+({_IN_DIGITS}|{_IN_WORDS}).*")
 _HIDDEN = re.compile(r"\..*|__MACOSX|Thumbs\.db|desktop\.ini")
 Opener = Callable[[], IO[bytes]]
 
@@ -149,9 +152,9 @@ class Download:
 def date_in(text: str) -> str:
     """The first date and time that can be read in only one way, in ISO form, or ""."""
     with suppress(ValueError):
-        if found := re.search(r"20\d\d(?:[-_.]\d\d){2}[-_T ]\d\d(?:[-_:.]?\d\d){1,2}", text):
+        if found := re.search(_IN_DIGITS, text):
             digits = re.sub(r"\D", "", found[0]).ljust(14, "0")
             return str(datetime.strptime(digits, "%Y%m%d%H%M%S"))
-        if found := re.search(r"([A-Z][a-z]{2} \d\d?, 20\d\d) (\d\d?)\D?(\d\d) ([AP]M)", text):
+        if found := re.search(_IN_WORDS, text):
             return str(datetime.strptime(" ".join(found.groups()), "%b %d, %Y %I %M %p"))
     return ""

@@ -15,14 +15,13 @@ NAME_hand_ins.json has a record for each student. Every key is optional:
 
 from collections import Counter
 from contextlib import suppress
-from hashlib import sha256
-from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
+from ..._support.copies import add_copy, digest
 from ..._support.files import write_whole
 from ...exercises.submission import folded, read_notebook, shares_cells, typed_id
 from .download import File
@@ -62,42 +61,33 @@ class HandIns:
         for key, file in files.items():
             about = {"file": str(file.path), "date": file.date, "timestamp": file.timestamp}
             self.about[key] = about
-            if key not in known:
-                keep(file.content, self.earlier, "", ".ipynb")
-        filed = record.get("filed", "")
-        if files.keys() - known.keys():
-            rivals = {key: x for key, x in files.items() if key not in known or key == filed}
-            if filed in known and filed not in rivals:
-                rivals[filed] = File(PurePosixPath(), content=known[filed])
-                rivals[filed].date = self.about.get(filed, {}).get("date", "")
-            worth = {key: _worth(file.content, released) for key, file in rivals.items()}
-            rivals = {key: x for key, x in rivals.items() if worth[key] == max(worth.values())}
-            latest = [k for k, x in rivals.items() if not any(map(x.is_before, rivals.values()))]
+        filed, rivals = record.get("filed"), {k: x for k, x in files.items() if k not in known}
+        if filed in known:
+            date = self.about.get(filed, {}).get("date", "")
+            earlier = File(PurePosixPath(), content=known[filed], date=date)
+            rivals[filed] = files.get(filed, earlier)
+        if latest := _latest(rivals, released):
             if latest != [filed]:
                 record["rivals"] = latest if len(latest) > 1 else []
-            filed = (latest or [*rivals])[-1]
-        if filed in (contents := self.contents()):
-            self.choose(contents[filed])
-        for file in sender.files:
-            if file.content and (key := digest(file.content)):
-                if key not in (filed, *record.get("rivals", ())):
-                    file.problem = (
-                        f"another of their notebooks is marked; this is in {self.earlier}"
-                    )
-                elif file is not files[key]:
-                    file.problem = f"it is the same as {files[key].path}"
+            self.choose(rivals[latest[-1]].content)
+
+        for file in (file for file in sender.files if file.content):
+            if (key := digest(file.content)) != record.get("filed"):
+                add_copy(file.content, self.earlier / "*.ipynb")
+            if key not in (record.get("filed"), *record.get("rivals", ())):
+                file.problem = f"another of their notebooks is marked; this is in {self.earlier}"
+            elif file is not files[key]:
+                file.problem = f"it is the same as {files[key].path}"
 
     def choose(self, content: bytes) -> None:
         """Make this the notebook that nbgrader marks."""
-        old = self.target.read_bytes() if self.target.is_file() else b""
-        if old != content:
-            copies = {path.read_bytes(): path for path in self.earlier.glob("*.ipynb")}
-            kept = keep(old, self.earlier, "", ".ipynb") if old and old not in copies else None
+        if (old := self.target.read_bytes() if self.target.is_file() else b"") != content:
+            if old:
+                add_copy(old, self.earlier / "*.ipynb")
             write_whole(self.target, content)
-            if kept:
-                kept.replace(copies[content])
-            else:
-                copies[content].unlink()
+            for path in self.earlier.glob("*.ipynb"):
+                if path.read_bytes() == content:
+                    path.unlink()
         about = self.about.get(key := digest(content), {})
         file = about.get("file") or "/".join(self.target.parts[-4:])
         self.record |= {"filed": key, "file": file, "typed_id": ""}
@@ -130,18 +120,6 @@ def accept_typed_ids(records: Records) -> list[str]:
     return changed
 
 
-def keep(content: bytes, folder: Path, stem: str, suffix: str) -> Path:
-    """Save under the first free number."""
-    folder.mkdir(parents=True, exist_ok=True)
-    path = next(p for number in count(1) if not (p := folder / f"{stem}{number}{suffix}").exists())
-    write_whole(path, content)
-    return path
-
-
-def digest(content: bytes) -> str:
-    return sha256(content).hexdigest()
-
-
 def _has_the_answers_of(marked: Path, handed_in: Path) -> bool:
     with suppress(OSError, ValueError):
         ours, theirs = (read_notebook(path.read_bytes()).cells for path in (marked, handed_in))
@@ -149,8 +127,16 @@ def _has_the_answers_of(marked: Path, handed_in: Path) -> bool:
     return True
 
 
+def _latest(files: dict[str, File], released: NotebookNode) -> list[str]:
+    """The keys of those that may be the latest, among the soundest."""
+    worth = {key: _worth(file.content, released) for key, file in files.items()}
+    sound = {key: file for key, file in files.items() if worth[key] == max(worth.values())}
+    latest = [key for key, file in sound.items() if not any(map(file.is_before, sound.values()))]
+    return latest or list(sound)  # the dates may contradict each other
+
+
 def _worth(content: bytes, released: NotebookNode) -> int:
-    """A later notebook wins, unless it is damaged, is another notebook, or has no answers."""
+    """Least if it is damaged or another notebook, and most if it has an answer."""
     with suppress(ValueError):
         if shares_cells(notebook := read_notebook(content), released):
             blank = {"", *(cell.source.strip() for cell in released.cells)}

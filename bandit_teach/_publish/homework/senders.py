@@ -13,10 +13,11 @@ from typing import Any
 
 from ...exercises.submission import folded
 from .class_list import Names, is_half_a_name, plain, runs
-from .download import SUFFIX, File
+from .download import FROM_DATE, SUFFIX, File
 
 UNKNOWN = "cannot tell whose this is"
 BY_TYPED_ID = "known only by the typed id"
+MIXED = "check that one student sent all of these notebooks, whose typed ids differ"
 _COPY = re.compile(r"( ?\(\d+\)|[ -]+copy ?\d*)+$", re.IGNORECASE)
 Records = dict[str, dict[str, Any]]
 
@@ -34,59 +35,61 @@ def senders(
     """By id. `listed` is the class list, and `filed` are those who have handed in before."""
     notebooks = [file for file in files if file.content]
     parts = {file: _parts(file.given_id or file.path, assignment) for file in files}
-    label = _labels(files, assignment)
-    typed = {label[file]: file.typed_id for file in notebooks if file.typed_id}
+    place = _places(files, assignment)
+    label = {file: "".join(_parts(place[file].name, assignment)) for file in files}
+    typed = {place[file]: file.typed_id for file in notebooks if file.typed_id}
     # With no class list, the ids are those that students typed and that their own paths confirm.
-    confirmed = {folded(x): x for x in sorted(_confirmed(f, label[f][1]) for f in notebooks) if x}
-    students, renamed = _known(listed or {id: [] for id in confirmed.values()}, filed, assignment)
+    confirmed = {file: _confirmed(file, label[file]) for file in files}
+    ids = {folded(id): id for id in sorted(confirmed.values()) if id}
+    students, renamed = _known(listed or {id: [] for id in ids.values()}, filed, assignment)
     names = Names(students, _common(notebooks, parts))
 
-    found = {}
-    for file in files:
-        name, id = label[file][1], typed.get(label[file], "")
-        found[file] = names.whose(parts[file], file.typed_id)
-        if not listed:
-            is_own = _confirmed(file, name) or not _is_by_hand(name)
-            student = names.whose([file.given_id or _confirmed(file, name) or name], id)
-            found[file] = student if is_own or plain(name) in names.owners else ""
-        found[file] = found[file] or file.given_id
+    def named(file: File) -> str:
+        if listed:
+            return names.whose(parts[file])
+        name = confirmed[file] or label[file]
+        if _is_by_hand(name) and plain(name) not in names.owners:
+            return ""
+        return names.whose([file.given_id or name])
 
-    # A typed id is free if one sender alone uses it. Senders differ in how their labels start.
-    starts = _starts([(label[file][1], folded(file.typed_id)) for file in files])
-    users = defaultdict(set)
+    found = {file: named(file) or file.given_id for file in files}
+    origin, users = _origins(place, label), defaultdict(set)
     for file in notebooks:
-        users[folded(file.typed_id)].add(found[file] or starts[label[file][1]])
+        users[folded(file.typed_id)].add(found[file] or origin[file])
+    spelling = {folded(student): student for student in filed}
+
+    def unnamed(file: File, id: str) -> tuple[str, str]:
+        """The student and the note. A typed id is free if one sender alone has ever used it."""
+        owner, *others = sorted(names.typed(id)) or ["" if listed else id]
+        before = filed.get(spelling.get(folded(owner), ""), {}).get("file", origin[file])
+        is_free = len(users[folded(id)]) == 1 and origin[file] in before
+        is_free &= not others and owner not in found.values()
+        in_path = plain(id) in runs(parts[file])
+        if not listed and _is_by_hand(label[file]) and not (in_path and is_free):
+            return label[file], ""
+        if owner and is_free:
+            return owner, BY_TYPED_ID * (not in_path)
+        return FROM_DATE.sub("", label[file]) or file.path.stem, UNKNOWN
 
     result: dict[str, Sender] = defaultdict(Sender)
-    spelling = {folded(student): student for student in filed}
     for file in sorted(files, key=lambda file: not file.content):
-        (folder, name), student, note = label[file], found[file], ""
-        id = file.typed_id or typed.get(label[file], "")
-        if not student:
-            owner, *others = sorted(names.typed(id)) or ["" if listed else id]
-            before = filed.get(spelling.get(folded(owner), ""), {}).get("file", starts[name])
-            is_free = len(users[folded(id)]) == 1 and starts[name] in before
-            is_free &= not others and owner not in found.values()
-            in_path = plain(id) in runs(parts[file])
-            by_hand = not listed and _is_by_hand(name) and not (in_path and is_free)
-            if by_hand:
-                student = name
-            elif owner and is_free:
-                student, note = owner, BY_TYPED_ID * (not in_path)
-            else:
-                student, note = name or file.path.stem, UNKNOWN
+        id = file.typed_id or typed.get(place[file], "")
+        student, note = (found[file], "") if found[file] else unnamed(file, id)
         key = folded(student if student in filed else _folder_name(student))
-        if not (file.content or key in spelling or found[file] or folder != file.path):
+        if not (file.content or key in spelling or found[file] or place[file] != file.path):
             continue  # a file beside the notebooks, such as notes.txt, does not make a student
         sender = result[spelling.setdefault(key, _folder_name(student))]
         sender.files.append(file)
         sender.ids |= {x for x in runs(parts[file]) if names.owners.get(x) == {student}}
         sender.ids |= {id} if names.typed(id) == {student} else set()
+        first = sender.files[0]
         if student in renamed:
             sender.ids.add(renamed[student])
             note = f"is {renamed[student]} in the class list"
         elif listed and student not in listed:
             note = note or "not found in the class list"
+        elif plain(origin[file]) != plain(origin[first]) and plain(id) != plain(first.typed_id):
+            note = note or MIXED
         sender.note = sender.note or note * bool(file.content)
     return dict(result)
 
@@ -118,8 +121,8 @@ def _parts(path: PurePosixPath | str, assignment: str) -> list[str]:
     return [re.sub(title, "", _COPY.sub("", SUFFIX.sub("", name))).strip() for name in names]
 
 
-def _labels(files: list[File], assignment: str) -> dict[File, tuple[PurePosixPath, str]]:
-    """The outermost folder or file that is one sender's alone, and its name."""
+def _places(files: list[File], assignment: str) -> dict[File, PurePosixPath]:
+    """For each file, the outermost folder that is one sender's alone, or else the file itself."""
     inside: dict[PurePosixPath, list[str]] = defaultdict(list)
     count = sum(bool(file.content) for file in files)
     for file in files:
@@ -131,14 +134,11 @@ def _labels(files: list[File], assignment: str) -> dict[File, tuple[PurePosixPat
         several = len(typed) > 1 if typed else len(ids) == count > 1
         if several and not typed & {*runs([folder.name])}:
             shared.add(folder)
-    labels = {}
+    places = {}
     for file in files:
-        places = zip(
-            [*file.path.parents[-2::-1], file.path], _parts(file.path, assignment), strict=True
-        )
-        own = [(place, name) for place, name in places if name and place not in shared]
-        labels[file] = own[0] if own else (file.path, "")
-    return labels
+        own = (x for x in file.path.parents[-2::-1] if x not in shared)
+        places[file] = next((x for x in own if any(_parts(x.name, assignment))), file.path)
+    return places
 
 
 def _confirmed(file: File, label: str) -> str:
@@ -162,13 +162,18 @@ def _common(notebooks: list[File], parts: dict[File, list[str]]) -> set[str]:
     return {run for run, ids in users.items() if len(ids) > max(2, len(users[""]) / 2)}
 
 
-def _starts(labels: list[tuple[str, str]]) -> dict[str, str]:
-    """Each label's first field that does not come with several typed ids."""
-    fields, ids = {label: re.split("_| - ", label) for label, _ in labels}, defaultdict(set)
-    for label, typed in labels:
-        for each in fields[label] if typed else ():
-            ids[each].add(typed)
-    return {label: next((x for x in fields[label] if len(ids[x]) < 2), "") for label in fields}
+def _origins(place: dict[File, PurePosixPath], label: dict[File, str]) -> dict[File, str]:
+    """What tells senders apart: their folder, or else a file's first field that is not shared."""
+    fields, ids = {file: re.split("_| - ", label[file]) for file in label}, defaultdict(set)
+    for file in label:
+        for each in fields[file] if file.typed_id else ():
+            ids[each].add(folded(file.typed_id))
+    return {
+        file: next((each for each in fields[file] if len(ids[each]) < 2), "")
+        if SUFFIX.search(place[file].name)
+        else FROM_DATE.sub("", label[file])
+        for file in label
+    }
 
 
 def _folder_name(student: str) -> str:

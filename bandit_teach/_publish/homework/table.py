@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ..._support.copies import add_copy, digest
 from ..._support.files import write_whole
-from .hand_ins import digest, keep
 
 # A spreadsheet leaves alone a whole number of ordinary size, and text that begins with a letter
 # and is no date or truth value.
@@ -29,7 +29,7 @@ def write_table(path: Path, rows: list[dict[str, Any]]) -> None:
     written = path.with_name(f".{path.stem}.sha256")
     old = path.read_bytes() if path.is_file() else content
     if old != content and not (written.is_file() and written.read_text() == digest(old)):
-        kept = keep(old, path.parent, f"{path.stem}_old", ".csv")
+        kept = add_copy(old, path.with_stem(f"{path.stem}_old*"))
         print(f"The old table may hold marks that you typed, so it is kept as {kept}")
     try:
         write_whole(path, content)

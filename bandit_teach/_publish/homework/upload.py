@@ -36,7 +36,7 @@ def write_upload(
         record = records[student]
         parts = [*PurePosixPath(record.get("file", "")).parts, *record.get("ids", ())]
         found = by_id.typed(student)
-        if not (row := min(found) if len(found) == 1 else names.whose(parts, student)):
+        if not (row := min(found) if len(found) == 1 else names.whose([*parts, student])):
             missing.append(student)
         elif owners.setdefault(row, student) != student:
             raise ValueError(

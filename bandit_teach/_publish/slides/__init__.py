@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
 from ..._support import shipped
-from ..cells import cut_into_slides, only_imports, opens_panel, without_exercises, without_run_all
+from ..cells import cut_into_slides, without_exercises, without_run_all
 from ..server import serve
 
 
@@ -31,9 +31,6 @@ def present_panel(name: str, values: dict[str, Any], for_voila: list[str]) -> No
 
 def _as_slides(notebook: NotebookNode, path: Path) -> None:
     notebook.cells = cut_into_slides(without_exercises(without_run_all(notebook.cells)))
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.metadata["worth_reading"] = not (opens_panel(cell) or only_imports(cell))
     names = [lesson.name for lesson in shipped.lessons() if path.with_name(lesson.name).is_file()]
     if path.name in names:
         place = names.index(path.name)
