@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ._support.checks import number, whole
+from ._support.checks import InputError, number, show, whole
 from .divergences import least_divergences
 from .environments import Bernoulli, Gaussian, Stochastic, fixed
 from .learners import exp3_rate, hedge_rate
@@ -44,7 +44,7 @@ def ucb(T: int, means: Any, alpha: float, sigma: float | None = None) -> float:
 
     If α > 2 and the rewards are σ-sub-Gaussian with σ ≤ 1, then c = α/(α − 2), as in lesson 7.
     If ½ < α ≤ 2 and σ ≤ ½, as for rewards in [0, 1], then c = 2α/(2α − 1), as in lesson 14.
-    Otherwise the result is infinity.
+    Otherwise the result is infinity. Arms that are neither normal nor bounded are refused.
 
     Parameters
     ----------
@@ -66,7 +66,9 @@ def ucb(T: int, means: Any, alpha: float, sigma: float | None = None) -> float:
     if not isinstance(means, Stochastic):
         means = Gaussian(means, 1.0 if sigma is None else sigma)
     elif sigma is not None:
-        raise ValueError("These arms know their own σ. Leave out sigma, or pass their means.")
+        raise InputError("These arms know their own σ. Leave out sigma, or pass their means.")
+    if means.sub_gaussian == math.inf:
+        raise InputError(f"UCB's bound needs normal or bounded rewards, unlike {show(means)}.")
     gaps, c = fixed(means, "UCB's bound").gaps, ucb_extra_pulls(alpha, means.sub_gaussian)
     gaps = gaps[gaps > 0]
     return float(8 * alpha * math.log(T) * (1 / gaps).sum() + c * gaps.sum()) if c < math.inf else c

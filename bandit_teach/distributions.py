@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ._support.arrays import Array
-from ._support.checks import show
+from ._support.checks import InputError, show
 from ._support.columns import Column
 from ._support.tables import arm_names, read_rounds, read_table
 from .environments import Stochastic
@@ -50,7 +50,7 @@ class Distributions(Stochastic):
             names = list(arms.keys()) if names is None else names
             arms = [arm for _, arm in arms.items()]
         if isinstance(arms, str) or not isinstance(arms, Iterable):
-            raise ValueError(f"The arms must be a list, and each {_AN_ARM}. Not {show(arms)}.")
+            raise InputError(f"The arms must be a list, and each {_AN_ARM}. Not {show(arms)}.")
         given = list(arms)
         self.names = arm_names(names, len(given))
         self.arms = tuple(map(_checked, given, self.names))
@@ -82,7 +82,7 @@ def _checked(arm: Any, name: str) -> Any:
     if hasattr(arm, "support"):
         return arm
     if isinstance(arm, str | type) or not hasattr(arm, "__len__"):
-        raise ValueError(
+        raise InputError(
             f"{show(name)} must be {_AN_ARM}, not {show(arm)}. For arms with given means, use "
             "Bernoulli or Gaussian."
         )
@@ -95,14 +95,14 @@ def _mean(arm: Any, name: str) -> float:
     try:
         mean = arm.mean()
     except TypeError as error:  # as for stats.beta, with no brackets
-        raise ValueError(f"{show(name)} lacks its parameters. It must be {_AN_ARM}.") from error
+        raise InputError(f"{show(name)} lacks its parameters. It must be {_AN_ARM}.") from error
     if np.ndim(mean) or not np.isfinite(mean):
-        raise ValueError(
+        raise InputError(
             f"{show(name)} must have one finite mean, not {show(mean)}. Check its parameters."
         )
     draws_whole = hasattr(arm, "rvs") and arm.rvs(size=1, random_state=0).dtype.kind == "i"
     if draws_whole and arm.median() % 1:  # SciPy would cut the fraction off each reward
-        raise ValueError(
+        raise InputError(
             f"{show(name)} is discrete, so its loc must be a whole number. For other values, use "
             "scipy.stats.rv_discrete(values=(rewards, probabilities))."
         )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ._support.arrays import Array
-from ._support.checks import show
+from ._support.checks import InputError, show
 from .distributions import Distributions, family, support, variance
 from .environments import Gaussian, Stochastic
 
@@ -37,7 +37,7 @@ def _least(arm: Any, gap: float, best: float, name: str) -> float:
         return _FAMILIES[family(arm)](gap, variance(arm))
     low, high = support(arm)
     if low < 0 or high > 1:
-        raise ValueError(
+        raise InputError(
             "The Lai–Robbins bound is known here for rewards in [0, 1], and for normal, "
             f"exponential and Poisson arms. {show(name)} is none of these."
         )

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ._support.arrays import Array, floats
-from ._support.checks import MAX_ARMS, number, show, whole
+from ._support.checks import MAX_ARMS, InputError, number, show, whole
 from ._support.counts import read_counts
 from ._support.tables import Names, arm_names, check_fractions, read_means, read_rounds, read_row
 
@@ -88,7 +88,7 @@ class Adversary(Environment):
 
     def __init__(self, function: Callable[[int, Array], Any], K: int) -> None:
         if not callable(function):
-            raise ValueError(f"An adversary must be a function(t, arms), not {show(function)}.")
+            raise InputError(f"An adversary must be a function(t, arms), not {show(function)}.")
         self.function, self.names = function, arm_names(None, whole("K", K, 1, MAX_ARMS))
 
     def answer(self, t: int, arms: Array) -> Array:
@@ -100,7 +100,7 @@ class Adversary(Environment):
             raise
         losses = floats(given).copy()  # since the function may reuse its array
         if losses.shape != (self.K,) or not 0 <= losses.min() <= losses.max() <= 1:
-            raise ValueError(
+            raise InputError(
                 f"In round {t}, the adversary returned {show(given)}. "
                 f"It must return {self.K} losses in [0, 1]."
             )
@@ -136,7 +136,7 @@ class Stochastic(Environment):
 def fixed(arms: Stochastic, who: str) -> Any:
     """The arms, for something that needs one best arm."""
     if arms.T:
-        raise ValueError(
+        raise InputError(
             f"{who} needs fixed means, one for each arm, but these are {arms.T:,} rounds × "
             f"{arms.K:,} arms. To use the last round's, pass means[-1]."
         )
@@ -145,7 +145,7 @@ def fixed(arms: Stochastic, who: str) -> Any:
 
 def check_bounded(environment: Environment, who: str, instead: str) -> None:
     if not environment.is_bounded:
-        raise ValueError(
+        raise InputError(
             f"{who} needs rewards or losses in [0, 1], but {show(environment)} can pay outside "
             f"that. Use arms in [0, 1], such as Bernoulli's, or use {instead}."
         )
@@ -246,7 +246,7 @@ def _sigmas(given: Any, names: Names) -> Array:
     has_names = labels != arm_names(None, len(labels))
     if len(labels) != len(names) or (has_names and {*labels} != {*names}):
         found = show(list(labels)) if has_names else f"{len(labels):,} numbers"
-        raise ValueError(
+        raise InputError(
             f"sigma must be one number, or one for each of {show(names)}, not {found}."
         )
     order = map(labels.index, names) if has_names else range(len(names))

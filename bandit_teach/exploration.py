@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ._support.arrays import Array, generators
-from ._support.checks import MAX_ROUNDS, fits_in_memory, number, show, whole
+from ._support.checks import MAX_ROUNDS, InputError, fits_in_memory, number, show, whole
 from .distributions import Distributions
 from .environments import Gaussian, Stochastic, check_bounded, fixed
 from .learners import Learner
@@ -238,9 +238,9 @@ def explore(
     ([2], 98)
     """
     if isinstance(method, type) and issubclass(method, Method):
-        raise ValueError(f"Call the method to make one: {method.__name__}(), with brackets.")
+        raise InputError(f"Call the method to make one: {method.__name__}(), with brackets.")
     if not isinstance(environment, Stochastic):
-        raise ValueError(
+        raise InputError(
             f"The arms must be Bernoulli, Gaussian or Distributions, not {show(environment)}."
         )
     T, runs, seed = whole("T", T, 1, MAX_ROUNDS), whole("runs", runs), whole("seed", seed, 0)
@@ -250,7 +250,7 @@ def explore(
         method, _, _ = checked_game(method, environment, T, seed)
     least = method.least_budget(K) if isinstance(method, Method) else K
     if least > T:
-        raise ValueError(
+        raise InputError(
             f"A budget of {T:,} is too small: on {K:,} arms, {method.name} needs T ≥ {least:,}."
         )
     if isinstance(method, Method):

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ._support.arrays import Array, Reals
+from ._support.checks import InputError
 
 __all__ = ["Arm", "argmax", "beta", "exp", "sample", "smallest", "total", "untried_first"]
 
@@ -60,7 +61,7 @@ class Arm(tuple[Array, Array]):
         return self[0]
 
     def __eq__(self, other: object) -> bool:
-        raise ValueError("arm holds one arm for each run. To compare it, use arm.number.")
+        raise InputError("arm holds one arm for each run. To compare it, use arm.number.")
 
 
 _each_run, _triangle = lru_cache(maxsize=16)(np.arange), lru_cache(maxsize=16)(np.tri)

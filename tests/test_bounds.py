@@ -38,6 +38,12 @@ def test_nothing_to_learn_costs_nothing():
     assert bounds.lai_robbins(10, [1, 0.5]) == 0
 
 
+@pytest.mark.parametrize("arm", [stats.expon(scale=0.1), stats.t(3, scale=0.01)])
+def test_ucbs_bound_refuses_heavy_tails(arm):
+    with pytest.raises(ValueError, match="normal or bounded"):
+        bounds.ucb(100, bt.Distributions([arm, [0.5]]), 3)
+
+
 def test_outside_a_theorem_the_bound_is_infinite():
     assert bounds.hedge(10, 2, 0) == bounds.exp3(10, 2, 0) == math.inf
     assert bounds.ucb(10, [1, 0], 2) == bounds.ucb(10, [1, 0], 3, sigma=1.01) == math.inf
@@ -83,8 +89,6 @@ def test_means_that_differ_by_rounding_are_equal():
         (bt.Distributions([stats.beta(3, 1), [0, 0.5]]), 1, 2),
         (bt.Distributions([[-1, 1], [-1, 0]]), 1, math.inf),
         (bt.Distributions([[-1, 1], [-1, 0]]), 3, 3),
-        (bt.Distributions([stats.expon(scale=0.6), stats.expon(scale=0.1)]), 3, math.inf),
-        (bt.Distributions([stats.t(3, scale=0.01), [0.5]]), 3, math.inf),
         (bt.Gaussian([0.5, 0], [0.1, 0.5]), 1, 2),
         (bt.Gaussian([0.5, 0], [0.1, 0.6]), 1, math.inf),
         (bt.Gaussian([0.5, 0], [1.1, 0.1]), 3, math.inf),

@@ -13,6 +13,7 @@ import threading
 from collections.abc import Callable
 from functools import cache
 
+from .._support.checks import InputError
 from ..learners import is_built_in
 from ..learners.state import InPlay
 from .source import source_of
@@ -83,5 +84,5 @@ def warm_up() -> None:
 def _forced_path() -> str:
     path = os.environ.get("BANDIT_TEACH_PATH", "")
     if path not in ("", "numpy", "compiled"):
-        raise ValueError(f"BANDIT_TEACH_PATH must be 'numpy' or 'compiled', not {path!r}.")
+        raise InputError(f"BANDIT_TEACH_PATH must be 'numpy' or 'compiled', not {path!r}.")
     return path

@@ -10,6 +10,7 @@ from numba.extending import overload
 
 from .. import primitives
 from .._support.arrays import Array
+from .._support.checks import InputError
 from ..primitives import BAD_INDEX, BAD_WEIGHTS, UNDERFLOW, Choice
 
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
@@ -118,7 +119,7 @@ def _sample(weights: Array, u: Array) -> Choice:
         drawn[r] /= cumulative[K, r]
         is_good &= drawn[r] > 0
     if not is_good:
-        raise ValueError(BAD_WEIGHTS)
+        raise InputError(BAD_WEIGHTS)
     return Choice(arm, drawn, weights, True)
 
 
@@ -138,7 +139,7 @@ def _argmax(index: Array, u: Array) -> Choice:
             ties = 0
             for k in range(K):
                 if np.isnan(index[k, r]):
-                    raise ValueError(BAD_INDEX)
+                    raise InputError(BAD_INDEX)
                 ties += index[k, r] == best[r]
             to_pass, arm[r], probability[r] = int(u[r] * ties), 0, 1 / ties
             for k in range(K):

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
+from .._support.checks import InputError
 from .citations import cited, formulas_in
 from .claims import Claim
 from .coincidences import coincidence
@@ -79,7 +80,7 @@ class Proof:
                 value = expanded(step.typed, self.lets)
                 for games in self.setting.loose(), self.setting.real():
                     if fault := unmeasurable(value, self.own, typical(games)):
-                        raise ValueError(fault)
+                        raise InputError(fault)
                 if step.relation == "let":
                     self._let(step.name, value, symbols)
                     step.sound = True
@@ -91,18 +92,18 @@ class Proof:
         if name in self.choose and name not in {*self.lets, *names(value)}:
             fixed, positive = ("E", ("max_k", ("max_t", value))), Statement(value, ">", 0.0)
             if example := counterexample(positive, self.setting):
-                raise ValueError(f"{name} must be above 0. That fails {example}.")
+                raise InputError(f"{name} must be above 0. That fails {example}.")
             if not true(Statement(value, "=", fixed), self.setting.real()):
-                raise ValueError(f"{name} must be one number, whatever the arm, round or run.")
+                raise InputError(f"{name} must be one number, whatever the arm, round or run.")
             if not self.signs.holds(positive):
-                raise ValueError(f"{name} must be above 0. {_EVIDENT}")
+                raise InputError(f"{name} must be above 0. {_EVIDENT}")
             self.chosen = {old: expanded(x, {name: value}) for old, x in self.chosen.items()}
             self.lets = {old: expanded(x, {name: value}) for old, x in self.lets.items()}
             self.chosen[name] = value
         elif name in {*self.taken, *FUNCTIONS, "K", "T", "drawn", "e", "sum", "prod", "ln"}:
-            raise ValueError(f"{name} already has a meaning here. Take another name.")
+            raise InputError(f"{name} already has a meaning here. Take another name.")
         elif not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", name):
-            raise ValueError("A name is made of letters and digits, such as z or A2.")
+            raise InputError("A name is made of letters and digits, such as z or A2.")
         symbols += [name] * (name not in symbols)
         self.taken.add(name)
         self.lets[name] = value

@@ -11,7 +11,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import number, show
+from .._support.checks import InputError, number, show
 from .expressions import Expression, Statement, calls, names, substitute
 
 GAME, RUN, ROUND, ARM = range(4)
@@ -57,7 +57,7 @@ class Symbol:
     def __post_init__(self) -> None:
         number("high", self.high, number("low", self.low, -1e12, 1e12), 1e12)
         if not {*self.per.split()} <= {"arm", "round", "run", "past"}:
-            raise ValueError(f"per takes the words arm, round, run and past, not {show(self.per)}.")
+            raise InputError(f"per takes the words arm, round, run and past, not {show(self.per)}.")
 
     def varies(self, word: str) -> bool:
         return word in self.per.split() or (word == "arm" and self.weights)
@@ -216,7 +216,7 @@ class Games:
         for holds in good:
             keep &= holds.all((RUN, ROUND, ARM))
         if keep.sum() < 5:
-            raise ValueError(
+            raise InputError(
                 f"Too few games have {', '.join(names(tie.left)[0] for tie in ties)} as the facts "
                 "require. Widen the symbols' ranges, and begin each fact with the symbol it sets."
             )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._support.checks import show
+from .._support.checks import InputError, show
 from .expressions import Expression, Statement, parts, substitute
 from .games import Games, Symbol
 from .reading import Print, read, read_statement
@@ -56,7 +56,7 @@ class Fact:
         self.when = [when] if isinstance(when, str) else list(when)
         self.also = [also] if isinstance(also, str) else list(also)
         if not statements or not all(isinstance(text, str) for text in [*statements, *self.when]):
-            raise ValueError(f'A fact takes text, such as "l <= 1", not {show(statements)}.')
+            raise InputError(f'A fact takes text, such as "l <= 1", not {show(statements)}.')
 
 
 @dataclass(kw_only=True, repr=False)
@@ -79,7 +79,7 @@ class Problem:
             if not (
                 isinstance(table, Mapping) and all(isinstance(x, kind) for x in table.values())
             ):
-                raise ValueError(f"{name} must map names to {kind.__name__}s, not {show(table)}.")
+                raise InputError(f"{name} must map names to {kind.__name__}s, not {show(table)}.")
 
 
 class Rule(NamedTuple):
@@ -98,7 +98,7 @@ class Setting:
         rounds = any(symbol.varies("round") for symbol in symbols.values())
         random = any(s.varies("run") or s.varies("past") for s in symbols.values())
         if (draws or random) and not (draws in symbols and symbols[str(draws)].weights):
-            raise ValueError(f"draws must name a symbol with weights=True, not {show(draws)}.")
+            raise InputError(f"draws must name a symbol with weights=True, not {show(draws)}.")
         self.hidden = {name for name, symbol in symbols.items() if not symbol.meaning}
         self.indices = index + "t" * rounds
         Ks = ([2, 3] if rounds else [2, 3, 4]) if arms else [1]
@@ -130,7 +130,7 @@ class Setting:
     def _add(self, name: str, statement: Statement, when: list[str]) -> None:
         free = [x for x in statement.names() if x not in self.names]
         if len(free) > 2 or (when and not free):
-            raise ValueError(f"The rule {name} needs one or two of X, Y and Z, not {len(free)}.")
+            raise InputError(f"The rule {name} needs one or two of X, Y and Z, not {len(free)}.")
         if not free:
             self.ties[name].append(statement)
             return
@@ -189,5 +189,5 @@ class Setting:
 def expanded(expression: Expression, notation: Mapping[str, Expression]) -> Expression:
     whole = substitute(expression, notation)
     if sum(1 for _ in parts(whole)) > LARGEST:
-        raise ValueError(f"Written out in full, this has more than {LARGEST} parts. Shorten it.")
+        raise InputError(f"Written out in full, this has more than {LARGEST} parts. Shorten it.")
     return whole

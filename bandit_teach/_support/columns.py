@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array
-from .checks import MAX_ARMS, show
+from .checks import MAX_ARMS, InputError, show
 from .labels import THOUSANDS, arm_name, as_number, is_ambiguous, is_missing
 
 MAX_ROWS = 10**7
@@ -19,11 +19,11 @@ class Column:
     def __init__(self, values: Any, what: str) -> None:
         wanted = f'The {what} must be one column, such as frame["{what}"] or a list'
         if isinstance(values, str | bytes | Mapping | Set) or not hasattr(values, "__len__"):
-            raise ValueError(f"{wanted}, not {show(values)}.")
+            raise InputError(f"{wanted}, not {show(values)}.")
         if len(getattr(values, "shape", [0])) != 1:
-            raise ValueError(f"{wanted}, not something of shape {values.shape}.")
+            raise InputError(f"{wanted}, not something of shape {values.shape}.")
         if not 1 <= len(values) <= MAX_ROWS:
-            raise ValueError(f"A log must have from 1 to {MAX_ROWS:,} rows, not {len(values):,}.")
+            raise InputError(f"A log must have from 1 to {MAX_ROWS:,} rows, not {len(values):,}.")
         self.what, self.index = what, values.index if hasattr(values, "iloc") else None
         self.name = what if getattr(values, "name", None) is None else values.name
         self.categories = getattr(getattr(values, "dtype", None), "categories", ())
@@ -36,14 +36,14 @@ class Column:
         """The two columns describe the same rows."""
         both = f"The {other.what} and the {self.what}"
         if (n := len(self.cells)) != (m := len(other.cells)):
-            raise ValueError(
+            raise InputError(
                 f"{both} have {m:,} and {n:,} rows, so row {min(m, n) + 1:,} has only one of them."
             )
         if self.index is None or other.index is None or self.index.equals(other.index):
             return
         for row, (theirs, mine) in enumerate(zip(other.index, self.index, strict=True), 1):
             if str(theirs) != str(mine):
-                raise ValueError(
+                raise InputError(
                     f"{both} label row {row:,} differently, as {show(theirs)} and {show(mine)}. "
                     "Take both from one DataFrame, or pair them by position with .to_numpy()."
                 )
@@ -54,7 +54,7 @@ class Column:
         self.refuse(np.array([*map(is_missing, distinct)])[codes], "must all be given")
         texts = [*map(arm_name, distinct)]
         if len(unique := {*texts}) > MAX_ARMS:
-            raise ValueError(
+            raise InputError(
                 f"A log may have {MAX_ARMS:,} arms, not {len(unique):,}. Is the column that "
                 f"starts with {show(texts[0])} really the arm that was shown?"
             )
@@ -90,7 +90,7 @@ class Column:
             if is_missing(cell):
                 found, advice = "missing", self._advice_for_blanks()
             label = "" if self.index is None else f" (index {show(self.index[row])})"
-            raise ValueError(
+            raise InputError(
                 f"The {self.what} {rule}, but row {row + 1:,}{label} is {found}. {advice}"
             )
 
@@ -116,7 +116,7 @@ class Column:
         try:
             place = {cell: k for k, cell in enumerate(dict.fromkeys(self.cells))}
         except TypeError:
-            raise ValueError(f"The {self.what} must be one column, not rows of lists.") from None
+            raise InputError(f"The {self.what} must be one column, not rows of lists.") from None
         return np.fromiter(map(place.__getitem__, self.cells), int, len(self.cells)), list(place)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array
-from .checks import show
+from .checks import InputError, show
 from .labels import arm_name, check_header, is_missing
 from .tables import Names, arm_names, cells_of, numbers, read_row
 
@@ -25,12 +25,12 @@ def read_counts(successes: Any, trials: Any, names: Iterable[object] | None) -> 
     for label, given, s, n in zip(labels, found or labels, won, tried, strict=True):
         is_sum = len(won) > 2 and 2 * s == won.sum() and 2 * n == tried.sum()
         if is_sum or given.lower() == "total":
-            raise ValueError(
+            raise InputError(
                 f"{show(given or label)} is a total, not an arm: drop it. "
                 "If it really is an arm, pass the rates (successes / trials) to bt.Bernoulli."
             )
         if s % 1 or n % 1 or not 0 <= s <= n or n < 1:
-            raise ValueError(
+            raise InputError(
                 f"{show(label)} has {s:g} successes in {n:g} trials. Counts must be whole "
                 "numbers, not rates or percentages, with 0 ≤ successes ≤ trials and trials ≥ 1. "
                 "If the file writes 1200 as 1.200, pass decimal=',', thousands='.' to read_csv."
@@ -41,18 +41,18 @@ def read_counts(successes: Any, trials: Any, names: Iterable[object] | None) -> 
 def _pair(successes: Any, trials: Any) -> tuple[Array, Array, list[str]]:
     won, tried = read_row(successes, None, "Successes")[0], read_row(trials, None, "Trials")[0]
     if isinstance(name := getattr(trials, "name", None), str) and _means(name, _FAILURES):
-        raise ValueError(f"The trials are named {show(name)}: add the successes to the failures.")
+        raise InputError(f"The trials are named {show(name)}: add the successes to the failures.")
     keys: list[Any] = [line.keys() if hasattr(line, "keys") else [] for line in (successes, trials)]
     first, second = ([*map(arm_name, line)] for line in keys)
     if first != second and sorted(first) == sorted(second) == sorted({*first}):
         return won, tried[[second.index(label) for label in first]], first
     if first != second and all(map(_labels, keys)):
-        raise ValueError(
+        raise InputError(
             f"The successes and the trials name different arms: {show(first)} and {show(second)}. "
             "An arm with no successes needs a count of 0."
         )
     if len(won) != len(tried):
-        raise ValueError(f"There are {len(won)} counts of successes but {len(tried)} of trials.")
+        raise InputError(f"There are {len(won)} counts of successes but {len(tried)} of trials.")
     # Numbers on an index with no name are only the rows that a filter left.
     named = [k for k in keys if getattr(k, "name", None) or any(isinstance(x, str) for x in k)]
     return won, tried, _labels(named[0]) if named else []
@@ -68,7 +68,7 @@ def _table(table: Any) -> tuple[Array, Array, list[str]]:
                 return won, tried, arms
     if len(columns) == 1 or any(label.startswith("Unnamed: ") for label in columns):
         check_header(columns)  # a wrong separator, or a title above the header
-    raise ValueError(
+    raise InputError(
         'One table needs just two counts, labelled with words such as "successes" and "trials", '
         f"but its labels are {show(columns)}. Pass the counts as two arguments: "
         'from_counts(table["successes"], table["trials"], names=table["arm"]). If you have '
@@ -88,7 +88,7 @@ def _labelled_cells(table: Any) -> tuple[Array, list[str], list[str]]:
     elif hasattr((lines := [*(table.values() if hasattr(table, "keys") else table)])[0], "keys"):
         labels = _labels(lines[0].keys())  # a dict or a list of Series
         if any({*_labels(line.keys())} != {*labels} for line in lines if hasattr(line, "keys")):
-            raise ValueError(f"Every Series of counts needs the same labels as {show(labels)}.")
+            raise InputError(f"Every Series of counts needs the same labels as {show(labels)}.")
         rows, columns = (labels, columns) if isinstance(table, Mapping) else ([], labels)
     for j, column in enumerate(cells.T if len(cells.T) > 1 else []):
         if all(is_missing(c) or (isinstance(c, str) and re.search(r"[^\W\d]", c)) for c in column):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array
-from .checks import show
+from .checks import InputError, show
 
 TOTAL = re.compile(r"(.+ |sub-?)?totals?:?|(sum|all|overall|mean|average):?", re.I)
 # No-break spaces, ligatures and full-width letters. All of NFKC would also turn x² into x2.
@@ -55,7 +55,7 @@ def check_header(columns: Iterable[object]) -> None:
     """Names that look like data mean that read_csv took the wrong row or separator."""
     header = [str(name).strip() for name in columns]
     if len(header) == 1 and (mark := re.search(r"[;\t|]|,|(?<=\d) (?=[-\d])", header[0])):
-        raise ValueError(
+        raise InputError(
             f"The only column is named {show(header[0])}, so the file was read with the wrong "
             f"separator: pass sep={mark[0]!r} to read_csv."
         )
@@ -63,14 +63,14 @@ def check_header(columns: Iterable[object]) -> None:
     stems = [re.sub(r"(?<=.)\.\d+$", "", name).replace(",", "") for name in header]
     is_numbered = len(header) > 1 and header == [str(k + 1) for k in range(len(header))]
     if not is_numbered and np.isfinite([as_number(stem) for stem in stems]).all():
-        raise ValueError(
+        raise InputError(
             f"The columns are named {show(header)}, which looks like a row of data. If the file "
             "has no header, pass header=None to read_csv; if these are the names, put a word "
             'before each, as frame.add_prefix("no. ") does.'
         )
     for name in header:
         if not name or name.startswith("Unnamed: "):
-            raise ValueError(
+            raise InputError(
                 f"Column {name!r} has no name. It may be a saved index (pass index_col=0 to "
                 "read_csv), an empty column (drop it), or a title above the header (pass skiprows)."
             )
@@ -82,13 +82,13 @@ def check_index(index: Any) -> None:
     for label in labels if labels.dtype.kind == "O" else ():
         if TOTAL.fullmatch(str(label).strip()):
             where = f"index={label!r}" + ", level=-1" * (index.nlevels > 1)
-            raise ValueError(f"The row {show(label)} holds totals: use .drop({where}).")
+            raise InputError(f"The row {show(label)} holds totals: use .drop({where}).")
     if is_missing(labels[-1]) and not any(map(is_missing, labels[:-1])) and len(labels) > 1:
-        raise ValueError("Only the last row has no label. If it holds totals, use .iloc[:-1].")
+        raise InputError("Only the last row has no label. If it holds totals, use .iloc[:-1].")
     is_numbering = labels.dtype.kind in "iu" and index.is_unique
     could_be_losses = labels.dtype.kind in "biuf" and not ((labels < 0) | (labels > 1)).any()
     if labels.name is None and could_be_losses and not is_numbering:
-        raise ValueError(
+        raise InputError(
             f"The rows are labelled {labels[:4].tolist()}, which looks like a column of data. Name "
             "every column in the file's header, or pass index_col=False to read_csv if the lines "
             "end with a comma. If these are only labels, use .reset_index(drop=True)."

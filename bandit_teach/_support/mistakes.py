@@ -4,12 +4,13 @@ Under the message come the reader's own lines, and none of the package's. The ex
 not change. Importing this module turns the rule on, if IPython is running.
 """
 
-import dis
 import linecache
 import sys
 import traceback
 from types import FrameType
 from typing import Any
+
+from .checks import CourseError
 
 # SyntaxError is left out, because IPython would then report a cell that it cannot parse through us.
 _KINDS = (
@@ -22,20 +23,11 @@ def _package(frame: FrameType) -> str:
     return frame.f_globals.get("__name__", "").partition(".")[0]
 
 
-def raised_by(error: BaseException) -> str | None:
-    """The package whose `raise` statement made this error. None if an operation failed."""
-    last: Any = error.__traceback__
-    while last.tb_next:
-        last = last.tb_next
-    operation = dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]]
-    return _package(last.tb_frame) if operation == "RAISE_VARARGS" else None
-
-
 def _is_recognised(error: BaseException) -> bool:
     """The course raised this error, or added a note to it as it passed."""
     packages = {_package(frame) for frame, _ in traceback.walk_tb(error.__traceback__)}
     has_note = hasattr(error, "__notes__") and "bandit_teach" in packages
-    return has_note or raised_by(error) == "bandit_teach"
+    return has_note or isinstance(error, CourseError)
 
 
 def _readers_lines(error: BaseException, shell: Any) -> list[str]:

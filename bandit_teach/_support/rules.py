@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array
-from .checks import show
+from .checks import InputError, show
 from .draws import SharedDraws, few_of
 
 # Rounds in which we make sure that a rule treats each run on its own.
@@ -37,7 +37,7 @@ def explain(error: Exception, name: str, t: int) -> None:
     for words, advice in _ADVICE.items():
         if re.search(words, str(error)):
             message = f"In round {t}, {name} failed: {str(error).strip().rstrip('.')}."
-            raise ValueError(f"{message} It works on many runs at once, so {advice}.") from error
+            raise InputError(f"{message} It works on many runs at once, so {advice}.") from error
     error.add_note(f"This happened in {name}, in round {t}.")
 
 
@@ -121,8 +121,8 @@ class CheckedRule:
             )
         return values / totals
 
-    def _fault(self, t: int, found: str, wanted: str) -> ValueError:
-        return ValueError(f"In round {t}, {self.name} {found}. It must return {wanted}.")
+    def _fault(self, t: int, found: str, wanted: str) -> InputError:
+        return InputError(f"In round {t}, {self.name} {found}. It must return {wanted}.")
 
 
 def _global_state() -> bytes:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from .checks import InputError
+
 PACKAGE = Path(__file__).parent.parent
 
 
@@ -18,7 +20,7 @@ def lessons(folder: Path | None = None) -> list[Path]:
         return originals
     copies = [folder / path.name for path in originals if (folder / path.name).is_file()]
     if not copies:
-        raise ValueError(f"{folder} has no lessons. It needs files such as {originals[0].name}.")
+        raise InputError(f"{folder} has no lessons. It needs files such as {originals[0].name}.")
     return copies
 
 
@@ -29,4 +31,4 @@ def lesson(wanted: str) -> Path:
         if wanted in (number, number.removeprefix("0"), path.stem, path.name):
             return path
     last = int(lessons()[-1].name[:2])
-    raise ValueError(f"There is no lesson {wanted!r}. There are 0 to {last}, and lecture.")
+    raise InputError(f"There is no lesson {wanted!r}. There are 0 to {last}, and lecture.")

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from .arrays import Array
+from .checks import MissingFile, MissingLibrary
 
 
 def plotly_table(name: str) -> tuple[Array, Array]:
@@ -28,7 +29,7 @@ def download(
     try:
         import pooch
     except ImportError as error:
-        raise ImportError(
+        raise MissingLibrary(
             "The real data is downloaded with pooch, which the browser edition lacks. "
             f"Use {instead} here, or install the course on your own computer."
         ) from error
@@ -43,7 +44,7 @@ def download(
 
 def not_downloaded(error: Exception, url: str, files: list[str], folder: Path) -> OSError:
     steps = "".join(f"\n  {url}{file}\n    as {folder / file}" for file in files)
-    return OSError(
+    return MissingFile(
         f"Could not get the data ({type(error).__name__}). "
         f"Fetch these files some other way, save them unchanged, and call this again:{steps}"
     )

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array
-from .checks import MAX_ARMS, fits_in_memory, show
+from .checks import MAX_ARMS, InputError, fits_in_memory, show
 from .labels import THOUSANDS, TOTAL, arm_name, as_number, check_header, check_index, is_ambiguous
 
 Names = tuple[str, ...]
@@ -30,19 +30,19 @@ _CAUSES = {  # by the text of a cell that is no finite number
 def arm_names(names: Iterable[object] | None, K: int) -> Names:
     """One distinct name per arm. Prose and pictures count arms from 1."""
     if not 1 <= K <= MAX_ARMS:
-        raise ValueError(f"There must be from 1 to {MAX_ARMS:,} arms, not {K:,}.")
+        raise InputError(f"There must be from 1 to {MAX_ARMS:,} arms, not {K:,}.")
     if names is None:
         return tuple(f"arm {k + 1}" for k in range(K))
     if isinstance(names, str) or not isinstance(names, Iterable):
-        raise ValueError(f"names must be a list with one name per arm, not {show(names)}.")
+        raise InputError(f"names must be a list with one name per arm, not {show(names)}.")
     given = tuple(arm_name(str(name)) for name in names)
     if len(given) != K:
-        raise ValueError(f"There are {K} arms but {len(given)} names: give one name per arm.")
+        raise InputError(f"There are {K} arms but {len(given)} names: give one name per arm.")
     if "" in given:
-        raise ValueError(f"Arm {given.index('') + 1} has no name: give it one, or drop it.")
+        raise InputError(f"Arm {given.index('') + 1} has no name: give it one, or drop it.")
     if len(set(given)) < K:
         twice = next(name for name in given if given.count(name) > 1)
-        raise ValueError(f"Two arms are named {show(twice)}: each needs a name of its own.")
+        raise InputError(f"Two arms are named {show(twice)}: each needs a name of its own.")
     return given
 
 
@@ -53,7 +53,7 @@ def read_table(table: Any, names: Iterable[object] | None, what: str) -> tuple[A
         check_header([table.index.name])  # with a wrong separator, index_col takes every column
     if cells.ndim != 2 or cells.size == 0:
         wanted = "a table with a column per arm and at least one row"
-        raise ValueError(f"{what} must be {wanted}, not something of shape {cells.shape}.")
+        raise InputError(f"{what} must be {wanted}, not something of shape {cells.shape}.")
     if names is None and header != list(range(len(header))):
         check_header(header)
         names = header
@@ -75,7 +75,7 @@ def read_rounds(table: Any, names: Iterable[object] | None, what: str) -> tuple[
     for k in np.flatnonzero(may_count) if names is None else ():
         steps = np.diff(values[:, k]) * np.sign(values[1, k] - values[0, k])
         if (steps > 0).all() and not (steps % 1).any():
-            raise ValueError(
+            raise InputError(
                 f"{what} need a column for each arm, but column {show(labels[k])} counts the rows: "
                 f"drop it, or pass index_col to read_csv. {_IF_MEANT} {_LOG}"
             )
@@ -83,7 +83,7 @@ def read_rounds(table: Any, names: Iterable[object] | None, what: str) -> tuple[
     error = abs(np.einsum("tk->k", above) - values[-1]).max()
     rounding = size * min(0.001 * len(values), 0.02)
     if size > 1e-9 and error <= rounding and np.count_nonzero(above, axis=0).max() >= least:
-        raise ValueError(
+        raise InputError(
             f"{what} need a row for each round, but the last row holds the totals of the others: "
             f"drop it. {_IF_MEANT * (len(values) <= 10)}"
         )
@@ -92,7 +92,7 @@ def read_rounds(table: Any, names: Iterable[object] | None, what: str) -> tuple[
 
 def _check_no_total_arm(table: Array, names: Names) -> None:
     if TOTAL.fullmatch(names[-1]) and np.allclose(table[:, :-1].sum(axis=1), table[:, -1], 0.02):
-        raise ValueError(f"{show(names[-1])} is the total of the other arms: drop it.")
+        raise InputError(f"{show(names[-1])} is the total of the other arms: drop it.")
 
 
 def read_means(means: Any, names: Iterable[object] | None, what: str) -> tuple[Array, Names]:
@@ -103,7 +103,7 @@ def read_means(means: Any, names: Iterable[object] | None, what: str) -> tuple[A
         by_round = 1 not in means.shape
         label = getattr(means, "index", [0])[0] if len(means) else 0
         if by_round and isinstance(label, str) and label[:1].isalpha():
-            raise ValueError(
+            raise InputError(
                 f"{what} need a row for each round, but a row is called {show(label)}. If the "
                 "rows are arms, pass one column. If they are rounds, use reset_index(drop=True)."
             )
@@ -119,7 +119,7 @@ def read_row(row: Any, names: Iterable[object] | None, what: str) -> tuple[Array
     if hasattr(row, "columns"):
         values, labels = read_table(row, names, what)
         if len(values) != 1:
-            raise ValueError(f"{what} must be one row, a number per arm, not {len(values)} rows.")
+            raise InputError(f"{what} must be one row, a number per arm, not {len(values)} rows.")
         return values[0], labels
     if hasattr(row, "items"):
         if names is None and all(isinstance(key, str) for key, _ in row.items()):
@@ -127,7 +127,7 @@ def read_row(row: Any, names: Iterable[object] | None, what: str) -> tuple[Array
         row = [value for _, value in row.items()]
     cells = cells_of(row, what)
     if cells.ndim != 1:
-        raise ValueError(f"{what} must be a list with one number per arm, not {show(row)}.")
+        raise InputError(f"{what} must be a list with one number per arm, not {show(row)}.")
     labels = arm_names(names, len(cells))
     return numbers(cells[None], labels, what)[0], labels
 
@@ -155,7 +155,7 @@ def cells_of(table: Any, what: str) -> Array:
     try:  # asarray alone would expose masked values
         return np.asarray(table.astype(float).filled(np.nan) if np.ma.is_masked(table) else table)
     except ValueError:
-        raise ValueError(f"{what} is ragged: every row needs one number per arm.") from None
+        raise InputError(f"{what} is ragged: every row needs one number per arm.") from None
 
 
 def numbers(cells: Array, names: Names, what: str) -> Array:
@@ -172,10 +172,10 @@ def numbers(cells: Array, names: Names, what: str) -> Array:
     return values
 
 
-def _fault(rule: str, cells: Array, bad: Array, names: Names, advice: str) -> ValueError:
+def _fault(rule: str, cells: Array, bad: Array, names: Names, advice: str) -> InputError:
     row, column = np.argwhere(bad)[0]
     cell, name = cells[row, column], show(names[column])
     found = show(cell.strip()) if isinstance(cell, str) else str(cell).removesuffix(".0")
     found = "empty (NaN)" if advice.startswith("Fill") else found
     place = f"the value for {name}" if len(cells) == 1 else f"row {row + 1} of column {name}"
-    return ValueError(f"{rule}, but {place} is {found}. {advice}".rstrip())
+    return InputError(f"{rule}, but {place} is {found}. {advice}".rstrip())

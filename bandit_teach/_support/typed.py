@@ -3,7 +3,7 @@
 import math
 import re
 
-from .checks import show
+from .checks import InputError, show
 
 
 def read_number(text: str) -> float:
@@ -17,5 +17,5 @@ def read_number(text: str) -> float:
     except (ValueError, ZeroDivisionError):
         value = math.nan
     if not math.isfinite(value):
-        raise ValueError(f"{show(text)} is not a number. Write one such as 0.25, 1/4 or 25%.")
+        raise InputError(f"{show(text)} is not a number. Write one such as 0.25, 1/4 or 25%.")
     return value

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import lessons
-from .._support.checks import show, whole
+from .._support.checks import InputError, show, whole
 from .kinds import Construction, Exercise, Function, Number
 from .passes import Progress, read_progress
 from .proof_kinds import Chain, Fact, Line, Order, Symbol
@@ -135,4 +135,4 @@ def _find(name: str) -> Exercise:
     for lesson in _lessons():  # in order, so that an early lesson does not load the later ones
         if isinstance(name, str) and name in _exercises(lesson):
             return _exercises(lesson)[name]
-    raise ValueError(f"There is no exercise {show(name)}. There are: {', '.join(names())}.")
+    raise InputError(f"There is no exercise {show(name)}. There are: {', '.join(names())}.")

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from .._support.checks import show, whole
+from .._support.checks import InputError, show, whole
 from .functions import Overdue, call, failure, source
 from .proof_mathml import with_mathml
 from .reply import Reply, delivered, prose
@@ -143,9 +143,9 @@ class Function(Exercise):
 
     def __post_init__(self) -> None:
         if not callable(self.solution):
-            raise ValueError(f"solution must be a function, not {show(self.solution)}.")
+            raise InputError(f"solution must be a function, not {show(self.solution)}.")
         if not (len(self.cases) and all(isinstance(case, tuple) for case in self.cases)):
-            raise ValueError(
+            raise InputError(
                 "cases must be a list with a tuple of arguments for each call, such as "
                 f"[(1, 2), (3, 4)] or, for one argument, [(1,), (3,)], not {show(self.cases)}."
             )
@@ -225,7 +225,7 @@ class Number(Exercise):
     def __post_init__(self) -> None:
         for value in (self.solution, *self.mistakes.values()):
             if floats(value) is None:
-                raise ValueError(
+                raise InputError(
                     "The solution, and each value in mistakes={message: wrong answer}, must be a "
                     f"number or a list of numbers, not {show(value)}."
                 )
@@ -313,7 +313,7 @@ class Construction(Exercise):
                 return call(partial(function, **options), arguments, self.seconds)
             except (Exception, Overdue) as error:
                 inputs = ", ".join(map(written, (*arguments, *options.values())))
-                raise ValueError(f"{function.__name__}({inputs}) {failure(error)}") from error
+                raise InputError(f"{function.__name__}({inputs}) {failure(error)}") from error
 
         return watched
 

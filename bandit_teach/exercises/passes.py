@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from .._support.checks import InputError
+
 _CHECK = re.compile(r"""^[^#\n]*\bcheck\(\s*["'](\w+)""", re.MULTILINE)
 _VERDICT = re.compile(r'<div data-exercise="(\w*)" data-passed="(\w+)"')
 _MARK = "display:inline-block;min-width:1.6em;text-align:center"
@@ -50,10 +52,10 @@ def _passes(outputs: list[dict[str, Any]], checked: set[str]) -> set[str]:
 def read_progress(folder: Path, course: Mapping[int, Sequence[str]]) -> "Progress":
     """`course` has the names of each lesson's exercises."""
     if not (folder := folder.expanduser()).is_dir():
-        raise ValueError(f"There is no folder {folder}. Give the one that holds your lessons.")
+        raise InputError(f"There is no folder {folder}. Give the one that holds your lessons.")
     if sys.platform == "emscripten":  # the browser keeps the work, and the website lists it
         if not (listed := folder / ".progress.json").exists():
-            raise ValueError("The website's front page shows which exercises you have passed.")
+            raise InputError("The website's front page shows which exercises you have passed.")
         return Progress([_Lesson(*row) for row in json.loads(listed.read_bytes())], [])
     lessons, notes, missing = [], [], []
     for number, names in course.items():

@@ -12,7 +12,7 @@ from .._proof_checker.chains import Proof
 from .._proof_checker.games import Symbol
 from .._proof_checker.lines import steps
 from .._proof_checker.settings import Fact, Problem, Setting
-from .._support.checks import show
+from .._support.checks import InputError, show
 from .kinds import Exercise
 from .proof_replies import Row, chain_rows, laid_out, task
 from .reply import Reply, prose, verbatim
@@ -161,10 +161,10 @@ class Order(_Argument):
     def __post_init__(self) -> None:
         for letter, line in self.lines.items():
             if not (re.fullmatch("[A-Z]", str(letter)) and isinstance(line, Line)):
-                raise ValueError(f"lines must map capital letters to Lines, not {show(letter)}.")
+                raise InputError(f"lines must map capital letters to Lines, not {show(letter)}.")
         if not _letters(self.solution) or not (reply := self.judge(self.solution)).passed:
             reason = reply.text if _letters(self.solution) else "It has no letters."
-            raise ValueError(f"The solution {show(self.solution)} does not pass. {reason}")
+            raise InputError(f"The solution {show(self.solution)} does not pass. {reason}")
 
     def judge(self, answer: Any) -> Reply:
         letters = _letters(answer)

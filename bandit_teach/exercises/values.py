@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import show
+from .._support.checks import InputError, show
 from .._support.tables import read_row
 from .._support.typed import read_number
 from ..environments import Bernoulli, LossTable
@@ -93,7 +93,7 @@ def written(value: Any) -> str:
 def read_losses(answer: Any, T: int, K: int) -> LossTable:
     table = LossTable(answer)
     if table.losses.shape != (T, K):
-        raise ValueError(f"The table needs {T:,} rows and {K} columns, not {table.losses.shape}.")
+        raise InputError(f"The table needs {T:,} rows and {K} columns, not {table.losses.shape}.")
     return table
 
 
@@ -101,19 +101,19 @@ def read_means(answer: Any, least: int, most: int, gap: float = 0) -> Bernoulli:
     means = floats(list(answer.values()) if isinstance(answer, dict) else answer)
     if means is not None and not least <= means.size <= most:
         count = least if least == most else f"{least} to {most}"
-        raise ValueError(f"Give a list of {count} means, such as [0.3, 0.1], not {show(answer)}.")
+        raise InputError(f"Give a list of {count} means, such as [0.3, 0.1], not {show(answer)}.")
     arms = Bernoulli(answer)
     if not at_least(arms.gaps.max(), gap):
-        raise ValueError(f"Give two means that differ by {gap} or more, not {arms.means.tolist()}.")
+        raise InputError(f"Give two means that differ by {gap} or more, not {arms.means.tolist()}.")
     return arms
 
 
 def read_weights(answer: Any, K: int) -> Array:
     weights, _ = read_row(answer, None, "Weights")
     if len(weights) != K or not (weights > 0).all():
-        raise ValueError(f"Give a list of {K} weights, each above 0, not {written(weights)}.")
+        raise InputError(f"Give a list of {K} weights, each above 0, not {written(weights)}.")
     if not abs(weights.sum() - 1) <= 0.011:  # 0.33 three times is meant as thirds
-        raise ValueError(f"Your weights add up to {weights.sum():.6g}. They must add up to 1.")
+        raise InputError(f"Your weights add up to {weights.sum():.6g}. They must add up to 1.")
     return normalised(weights)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import fits_in_memory, show, whole
+from .._support.checks import InputError, fits_in_memory, show, whole
 
 MAX_FEATURES = 1000
 
@@ -15,7 +15,7 @@ def read_advice(given: Any) -> Array:
     is_wrong = (advice < 0).any(axis=2) | (abs(advice.sum(axis=2) - 1) > 1e-6)
     if is_wrong.any():
         t, n = np.argwhere(is_wrong)[0]
-        raise ValueError(
+        raise InputError(
             "advice must be rounds × experts × arms, and sum to 1 over the arms. "
             f"But in round {t + 1:,}, expert {n + 1:,} gives {show(advice[t, n].tolist())}."
         )
@@ -26,7 +26,7 @@ def read_features(given: Any, ridge: float) -> Array:
     features = _read(given, "features", "arms × d, or rounds × arms × d", (2, 3))
     whole("The number of features d", features.shape[-1], 1, MAX_FEATURES)
     if (largest := abs(features).max()) > (limit := 1e6 * ridge**0.5):
-        raise ValueError(
+        raise InputError(
             f"With ridge={ridge:g}, a feature may be as large as {limit:g}, not {largest:g}. "
             "Divide each feature by its usual size."
         )
@@ -36,7 +36,7 @@ def read_features(given: Any, ridge: float) -> Array:
 def check_arms(what: str, arms: int, K: int) -> None:
     if arms != K:
         form = "rounds × experts × arms" if what == "advice" else "(rounds ×) arms × d"
-        raise ValueError(f"The game has {K:,} arms, but `{what}`, read as {form}, has {arms:,}.")
+        raise InputError(f"The game has {K:,} arms, but `{what}`, read as {form}, has {arms:,}.")
 
 
 def _read(given: Any, what: str, form: str, axes: tuple[int, ...]) -> Array:
@@ -46,12 +46,12 @@ def _read(given: Any, what: str, form: str, axes: tuple[int, ...]) -> Array:
     try:
         array = np.array(given, float, order="C", copy=None if is_fixed else True)
     except (TypeError, ValueError):
-        raise ValueError(f"{what} must be numbers, as {form}, not {show(given)}.") from None
+        raise InputError(f"{what} must be numbers, as {form}, not {show(given)}.") from None
     fits_in_memory(f"`{what}`", array.size)
     if array.ndim not in axes or not array.size:
-        raise ValueError(f"{what} must be {form}, not an array of shape {array.shape}.")
+        raise InputError(f"{what} must be {form}, not an array of shape {array.shape}.")
     if not np.isfinite(array).all():
         place = np.argwhere(~np.isfinite(array))[0]
-        raise ValueError(f"{what} must be finite, but {what}{place.tolist()} is {array[*place]}.")
+        raise InputError(f"{what} must be finite, but {what}{place.tolist()} is {array[*place]}.")
     array.setflags(write=False)
     return array

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import number
+from .._support.checks import InputError, number
 from ..primitives import UNDERFLOW, exp, smallest, store, total, underflows
 from .protocol import FullInformation, keep
 
@@ -76,7 +76,7 @@ def check_rate(learner: Any) -> None:
 
 def horizon(T: int | None) -> int:
     if T is None:
-        raise ValueError(
+        raise InputError(
             "EXP3 tunes η to the number of rounds. Give that, as in EXP3().start(K, T=1000), "
             "or give η, as in EXP3(eta=0.05)."
         )

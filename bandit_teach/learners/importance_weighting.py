@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import whole
+from .._support.checks import InputError, whole
 from .._support.tables import check_fractions, read_row
 
 
@@ -27,14 +27,14 @@ def importance_weighted(weights: Any, losses: Any, arm: int) -> Array:
     weights, names = read_row(weights, None, "Weights")
     check_fractions(weights, names, "Weights")
     if abs(weights.sum() - 1) > 1e-6:
-        raise ValueError(f"Weights must sum to 1, not {weights.sum():g}.")
+        raise InputError(f"Weights must sum to 1, not {weights.sum():g}.")
     losses, names = read_row(losses, None, "Losses in [0, 1]")
     check_fractions(losses, names, "Losses")
     if len(losses) != len(weights):
-        raise ValueError(f"There are {len(weights)} weights but {len(losses)} losses.")
+        raise InputError(f"There are {len(weights)} weights but {len(losses)} losses.")
     arm = whole("arm", arm, 0, len(weights) - 1)
     if weights[arm] == 0:
-        raise ValueError(f"{names[arm]} has weight 0, so it cannot have been drawn.")
+        raise InputError(f"{names[arm]} has weight 0, so it cannot have been drawn.")
     estimates = np.zeros(len(weights))
     estimates[arm] = losses[arm] / weights[arm]
     return estimates

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from .._support.arrays import Array
-from .._support.checks import show, whole
+from .._support.checks import InputError, show, whole
 from .._support.rules import CheckedRule
 from ..primitives import Arm, Choice, argmax, sample, untried_first
 from .player import Player
@@ -24,7 +24,7 @@ class Own(Learner):
 
     def __post_init__(self) -> None:
         if not callable(self.function):
-            raise ValueError(f"A rule must be a function, not {show(self.function)}.")
+            raise InputError(f"A rule must be a function, not {show(self.function)}.")
 
     @property
     def name(self) -> str:  # type: ignore[override]
@@ -120,9 +120,9 @@ class PlainClass(Own):
         self.players = [self.function(K, stream) for stream in rng.spawn(runs)]
         self.no_index, first = np.zeros((K, runs)), self.players[0]
         if isinstance(first, Learner) or not _can_play(first):
-            raise ValueError(f"{_WANTED}, but {self.name}(K, rng) gave {show(first)}.")
+            raise InputError(f"{_WANTED}, but {self.name}(K, rng) gave {show(first)}.")
         if len({*map(id, self.players)}) < runs:
-            raise ValueError(f"{self.name}(K, rng) gave one player twice. Make new ones.")
+            raise InputError(f"{self.name}(K, rng) gave one player twice. Make new ones.")
 
     def choose(self, t: int, u: Array) -> Choice:
         what, last = f"In round {t}, the arm that {self.name} chose", len(self.no_index) - 1
@@ -146,21 +146,21 @@ def as_learner(candidate: Any) -> Learner:
     if isinstance(candidate, Learner):
         return candidate
     if isinstance(candidate, Player):
-        raise ValueError(f"Pass the learner itself, {candidate.learner!r}, not its player.")
+        raise InputError(f"Pass the learner itself, {candidate.learner!r}, not its player.")
     made_by = candidate.func if isinstance(candidate, partial) else candidate
     kind = made_by if isinstance(made_by, type) else type(made_by)
     if issubclass(kind, Learner):
         parameters = inspect.signature(kind).parameters.values()
         needed = ", ".join(f"{p.name}=…" for p in parameters if p.default is p.empty)
-        raise ValueError(f"Call the learner to make one: {kind.__name__}({needed}), with brackets.")
+        raise InputError(f"Call the learner to make one: {kind.__name__}({needed}), with brackets.")
     if ours := [base for base in kind.__mro__ if "bandit_teach.queries" in base.__module__]:
-        raise ValueError(
+        raise InputError(
             f"{kind.__name__} plays the game of lessons 12 and 13, which has no K fixed arms. "
             f"help(queries.{ours[0].__name__}) shows how. Here, use a learner such as UCB()."
         )
     if made_by is not kind and _can_play(made_by):
         name = kind.__name__
-        raise ValueError(
+        raise InputError(
             f"Pass the class {name} itself: every run builds its own {name}(K, rng). "
             f"To give it more arguments, pass functools.partial({name}, name=value)."
         )
@@ -168,7 +168,7 @@ def as_learner(candidate: Any) -> Learner:
         inspect.signature(candidate).bind("K", "rng")
     except TypeError as error:
         cause = f" It cannot be called with (K, rng): {error}." * callable(candidate)
-        raise ValueError(f"{_WANTED}, not {show(candidate)}.{cause}") from None
+        raise InputError(f"{_WANTED}, not {show(candidate)}.{cause}") from None
     return PlainClass(candidate)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array, generators
-from .._support.checks import MAX_ARMS, MAX_ROUNDS, number, whole
+from .._support.checks import MAX_ARMS, MAX_ROUNDS, InputError, number, whole
 from ..primitives import Arm, Choice
 from .state import InPlay, arguments, in_play
 
@@ -82,7 +82,7 @@ class Player:
         """
         arm = whole("arm", arm, 0, self.K - 1)
         if (reward is None) == (loss is None):
-            raise ValueError("Give one of reward and loss: learn(arm, 1) or learn(arm, loss=0).")
+            raise InputError("Give one of reward and loss: learn(arm, 1) or learn(arm, loss=0).")
         name, given = ("reward", reward) if loss is None else ("loss", loss)
         assert given is not None
         given = int(given) if isinstance(given, bool | np.bool_) else given
@@ -121,7 +121,7 @@ class Player:
 
     def _check_round(self) -> None:
         if self._rounds == self.learner.last_round:
-            raise ValueError(
+            raise InputError(
                 f"{self.learner.name} was given {self._rounds:,} rounds, and has played them all."
             )
 
@@ -137,15 +137,15 @@ class Player:
                 weights = self.weights
                 probability = 0 if weights is None else weights[arm]
                 if probability == 0:
-                    raise ValueError(f"Arm {arm} has weight 0, so it cannot have been drawn.")
+                    raise InputError(f"Arm {arm} has weight 0, so it cannot have been drawn.")
             return t or self._rounds + 1, probability
         if len(pulls) > 1 and t is None:
-            raise ValueError(
+            raise InputError(
                 f"Arm {arm} has unanswered pulls from several rounds. Say which round this "
                 f"feedback belongs to, as in learn({arm}, reward, t={next(iter(pulls))[0]})."
             )
         if len(pulls) > 1 and probability is None:
-            raise ValueError(
+            raise InputError(
                 f"Arm {arm} has unanswered draws that had different probabilities. Keep "
                 "player.weights from before each choose, and pass probability=weights[arm]."
             )

@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar
 
+from .._support.checks import InputError
 from .player import Player
 from .state import arguments
 
@@ -108,7 +109,7 @@ class FullInformation(Learner):
     """It sees every arm's loss. It chooses weights, not an arm, and pays the dot loss."""
 
     def start(self, K: int, T: int | None = None, seed: int = 0) -> Player:
-        raise ValueError(
+        raise InputError(
             f"{self.name} sees every arm's loss and pulls none, so it has no player. "
             "For one arm at a time, use a bandit learner such as EXP3(eta=0.05)."
         )

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from .._support.arrays import Array
-from .._support.checks import show
+from .._support.checks import InputError, show
 from .._support.rules import explain
 from ..primitives import BAD_INDEX, BAD_WEIGHTS, Arm, Choice
 
@@ -31,7 +31,7 @@ def new_state(learner: Any, K: int, T: int | None, runs: int, rng: Any = None) -
     try:
         state.reset(**{name: offered[name] for name in arguments(kind, "reset")})
     except FrozenInstanceError as error:
-        raise ValueError(f"{kind.__name__} cannot learn: take frozen=True away.") from error
+        raise InputError(f"{kind.__name__} cannot learn: take frozen=True away.") from error
     return state
 
 
@@ -86,19 +86,19 @@ def learn(learner: Any, t: int, arm: Arm, feedback: Array, probability: Array) -
 
 def _check(choice: Any, who: str, shape: tuple[int, int]) -> None:
     if not isinstance(choice, Choice):
-        raise ValueError(
+        raise InputError(
             f"{who} returned {show(choice)}. It must return argmax(index, u) or "
             "sample(weights, u), which you import from bandit_teach.primitives."
         )
     if choice.scores.shape != shape:
-        raise ValueError(
+        raise InputError(
             f"{who} used an array of shape {choice.scores.shape}. An index or weights must have "
             f"the shape (K, runs), which is {shape} here."
         )
     if not choice.is_sampled and choice.probability.max() > 1:  # no arm was the largest
-        raise ValueError(f"{who} failed: {BAD_INDEX}")
+        raise InputError(f"{who} failed: {BAD_INDEX}")
     if choice.is_sampled and not (choice.scores.min() >= 0 and choice.probability.min() > 0):
-        raise ValueError(f"{who} failed: {BAD_WEIGHTS}")
+        raise InputError(f"{who} failed: {BAD_WEIGHTS}")
 
 
 def has_our_methods(kind: type) -> bool:
@@ -110,7 +110,7 @@ def has_our_methods(kind: type) -> bool:
 def arguments(kind: type, method: str) -> tuple[str, ...]:
     """The names that a learner's method asks for."""
     if not hasattr(kind, method):
-        raise ValueError(f"{kind.__name__} needs a method {method}. See help(bt.Learner).")
+        raise InputError(f"{kind.__name__} needs a method {method}. See help(bt.Learner).")
     return _argument_names(getattr(kind, method), method)
 
 
@@ -119,10 +119,10 @@ def _argument_names(function: Callable[..., Any], method: str) -> tuple[str, ...
     _, *parameters = inspect.signature(function).parameters.values()
     names = tuple(p.name for p in parameters if p.kind is p.POSITIONAL_OR_KEYWORD)
     if unknown := [name for name in names if name not in OFFERED[method]]:
-        raise ValueError(
+        raise InputError(
             f"{function.__qualname__} asks for {unknown[0]}. After self it may take any of: "
             f"{', '.join(OFFERED[method])}."
         )
     if {"reward", "loss"} <= {*names}:
-        raise ValueError(f"{function.__qualname__} must take reward or loss, and not both.")
+        raise InputError(f"{function.__qualname__} must take reward or loss, and not both.")
     return names

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from .._support.arrays import Array
-from .._support.checks import number, show
+from .._support.checks import InputError, number, show
 from ..primitives import Arm, Choice, argmax, beta
 from .protocol import Learner, keep
 
@@ -97,7 +97,7 @@ class GaussianThompson(Learner):
 
 def _pair(prior: Any, meaning: str) -> tuple[float, float]:
     if not isinstance(prior, tuple | list | np.ndarray) or np.shape(prior) != (2,):
-        raise ValueError(f"prior must be two numbers, {meaning}, not {show(prior)}.")
+        raise InputError(f"prior must be two numbers, {meaning}, not {show(prior)}.")
     return prior[0], prior[1]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import number, show
+from .._support.checks import InputError, number, show
 from .._support.labels import arm_name
 from .log import Log, check_log
 
@@ -116,7 +116,7 @@ def check_weights(log: Log, pi: Array) -> None:
         "the probabilities out."
     )
     if log.K > 1 and log.probabilities.min() == 1:
-        raise ValueError(f"Every probability is 1, so no other arm ever had a chance. {advice}")
+        raise InputError(f"Every probability is 1, so no other arm ever had a chance. {advice}")
     n, (sums, squares, missing) = len(log), weight_sums(log)
     of_arms = np.where(pi > 0, excess(n, sums, squares, missing), np.nan)
     if np.nanmax(of_arms) > MOST_ABOVE:
@@ -126,7 +126,7 @@ def check_weights(log: Log, pi: Array) -> None:
         cause = "Its name or its probabilities are wrong, or in many rows it had almost no chance"
     else:
         return
-    raise ValueError(
+    raise InputError(
         f"The probabilities contradict the log. {show(log.names[k])} is in {log.counts[k]:,} of "
         f"the {n:,} rows, and its weights have mean {sums[k] / n:.3g}, where right probabilities "
         f"give 1. {cause}. {advice}"
@@ -155,7 +155,7 @@ def excess(n: int, total: Array, squares: Array, missing: Array | float = 0) -> 
 def _probabilities(policy: Any, log: Log) -> Array:
     """The policy's probability of each arm, in the order of the log's names."""
     if not hasattr(policy, "items"):
-        raise ValueError(
+        raise InputError(
             f"A policy gives each arm's probability, as in {{{log.names[0]!r}: 1}}, not "
             f"{show(policy)}. For a learner, use replay(learner, log)."
         )
@@ -164,11 +164,11 @@ def _probabilities(policy: Any, log: Log) -> Array:
         name = arm_name(arm)
         if p := number(f"The policy's probability of {show(name)}", p, 0, 1):
             if name not in place:
-                raise ValueError(
+                raise InputError(
                     f"The policy uses {show(name)}, which the log never shows, so it cannot be "
                     f"evaluated. The log's arms are {show(list(log.names))}."
                 )
             pi[place[name]] += p
     if abs(pi.sum() - 1) > 1e-6:
-        raise ValueError(f"The policy's probabilities must sum to 1, not {pi.sum():.7g}.")
+        raise InputError(f"The policy's probabilities must sum to 1, not {pi.sum():.7g}.")
     return pi

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import show
+from .._support.checks import InputError, show
 from .._support.columns import Column
 from .._support.labels import TOTAL
 from .splits import check_fixed_split
@@ -83,7 +83,7 @@ class Log:
         is_sum = np.isclose(self.means, total, 1e-3, 0) & (self.means > repeated.max())
         for k in np.flatnonzero(self.counts == 1):
             if is_sum[k] or TOTAL.fullmatch(self.names[k]):
-                raise ValueError(
+                raise InputError(
                     f"Row {np.argmax(self.arms == k) + 1:,}, with the arm {show(self.names[k])} "
                     f"and the reward {self.means[k]:,g}, holds totals and is no decision: drop it."
                 )
@@ -122,7 +122,7 @@ class Log:
 
 def check_log(log: Log) -> None:
     if not isinstance(log, Log):
-        raise ValueError(
+        raise InputError(
             f"The log must be a Log, not a {type(log).__name__}. Make one from two columns, as in "
             'bt.Log(frame["variant"], frame["converted"]).'
         )

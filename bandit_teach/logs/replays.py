@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from .. import _compiled
 from .._support.arrays import Array, generators
-from .._support.checks import MAX_ROUNDS, show, whole
+from .._support.checks import MAX_ROUNDS, InputError, show, whole
 from ..learners import FullInformation, Learner, as_learner, is_built_in
 from ..learners.state import InPlay, in_play
 from ..simulation.game import in_panel, progress
@@ -134,12 +134,12 @@ def _play(
 
 def _check_learner(learner: Learner, log: Log) -> None:
     if isinstance(learner, FullInformation):
-        raise ValueError(
+        raise InputError(
             f"{learner.name} sees every arm's loss, and a log has only one arm's in each row. "
             "Use a bandit learner such as EXP3()."
         )
     if learner.needs_bounded and (outside := (log.rewards < 0) | (log.rewards > 1)).any():
-        raise ValueError(
+        raise InputError(
             f"{learner.name} needs rewards in [0, 1], but row {outside.argmax() + 1:,} has "
             f"{log.rewards[outside][0]:g}. Rescale them, or use UCB or GaussianThompson."
         )
@@ -147,10 +147,10 @@ def _check_learner(learner: Learner, log: Log) -> None:
 
 def _has_context(learner: Learner, log: Log, context: bool | None) -> bool:
     if context is not None and not isinstance(context, bool):
-        raise ValueError(f"context must be True or False, not {show(context)}.")
+        raise InputError(f"context must be True or False, not {show(context)}.")
     if learner.last_round is not None:
         if learner.last_round != len(log) or context is False:
-            raise ValueError(
+            raise InputError(
                 f"{learner.name} has context for {learner.last_round:,} rows. Replay it with "
                 f"context=True, and with context for each of the log's {len(log):,} rows."
             )
@@ -158,7 +158,7 @@ def _has_context(learner: Learner, log: Log, context: bool | None) -> bool:
     held = [np.shape(x)[:1] for x in vars(learner).values() if hasattr(x, "shape")]
     may_have = learner.uses_round or (len(log),) in held
     if context is None and may_have and not is_built_in(type(learner)):
-        raise ValueError(
+        raise InputError(
             f"Does {learner.name} use t to look up a row's context? If so, pass context=True, and "
             "t is the row's number. If not, pass context=False, and t is the round."
         )
@@ -168,11 +168,11 @@ def _has_context(learner: Learner, log: Log, context: bool | None) -> bool:
 def _evened(log: Log, rng: Generator) -> Array:
     """Each row's arm, or −1 if it is left out. In the rest, each arm is equally likely."""
     if log.is_sorted:
-        raise ValueError("This log is sorted by arm. To replay it, put its rows in time order.")
+        raise InputError("This log is sorted by arm. To replay it, put its rows in time order.")
     check_weights(log, np.full(log.K, 1 / log.K))
     row, smallest = log.probabilities.argmin(), log.probabilities.min()
     if len(log) * smallest < 10 and log.K * smallest < 0.5:
-        raise ValueError(
+        raise InputError(
             f"Row {row + 1:,} shows {show(log.names[log.arms[row]])} with probability "
             f"{smallest:.2g}, so an even split of this log has under 10 rounds. Is it mistyped?"
         )

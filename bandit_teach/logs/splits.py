@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import show
+from .._support.checks import InputError, show
 
 FALSE_ALARMS = 1e-4  # the level of all the tests of one log together
 MOST_PARTS, LEAST_EXPECTED = 1024, 10
@@ -35,7 +35,7 @@ def check_fixed_split(arms: Array, names: tuple[str, ...], column: object) -> No
                 f"{shares[j]:.1%} of rows {ends[j] - sizes[j] + 1:,} to {ends[j]:,}"
                 for j in (shares.argmin(), shares.argmax())
             )
-            raise ValueError(
+            raise InputError(
                 f"The rows contradict a fixed split: {show(names[alone.argmax()])} has {low}, but "
                 f"{high}. If the rows are not in time order, sort them by time. If the split "
                 "changed from day to day, pass each day's shares as bt.Log's third argument:\n"

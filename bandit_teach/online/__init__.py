@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import fits_in_memory, number, one_of
+from .._support.checks import InputError, fits_in_memory, number, one_of
 from .._support.tables import read_table
 from .leaders import Loss, leaders
 
@@ -154,16 +154,16 @@ def _leaders(x: Array, y: Array, loss: str, strength: float, radius: float) -> t
     T, d = x.shape
     task = f"Finding the best predictor for {T:,} rows of {d:,} features"
     if d > _MOST_FEATURES:
-        raise ValueError(f"{task} is too much: the limit is {_MOST_FEATURES} features.")
+        raise InputError(f"{task} is too much: the limit is {_MOST_FEATURES} features.")
     if loss == "logistic" and (T > _MOST_LOGISTIC_ROWS or T * d > _MOST_LOGISTIC_CELLS):
-        raise ValueError(
+        raise InputError(
             f"{task} is too much: under logistic loss the limits are {_MOST_LOGISTIC_ROWS:,} rows "
             f"and {_MOST_LOGISTIC_CELLS:,} numbers. gradient_descent's losses have no limit."
         )
     fits_in_memory(task, 4 * T * d * (d + 2))
     sizes = abs(x).max(axis=0)
     if len(tiny := np.flatnonzero((sizes > 0) & (sizes < 1e-6 * sizes.max()))):
-        raise ValueError(
+        raise InputError(
             f"Feature {sizes.argmax() + 1} is over a million times the size of feature "
             f"{tiny[0] + 1}, so it would be lost in rounding. Rescale the columns to similar sizes."
         )
@@ -176,12 +176,12 @@ def checked_examples(
     one_of("loss", loss, _LOSSES)
     x, y = _columns(features, "Features", "feature"), _columns(labels, "Labels", "label")
     if y.shape != (len(x), 1):
-        raise ValueError(
+        raise InputError(
             f"There are {len(x):,} rows of features, so the labels must be one column of "
             f"{len(x):,} numbers, not shape {y.shape}."
         )
     if loss == "logistic" and len(bad := np.flatnonzero((y != 0) & (y != 1))):
-        raise ValueError(
+        raise InputError(
             f"Under logistic loss a label is 0 or 1, but row {bad[0] + 1} has {y[bad[0], 0]:g}."
         )
     return x, y[:, 0], number("radius", radius, 1 / _LARGEST, _LARGEST)
@@ -194,9 +194,9 @@ def _columns(table: Any, what: str, column: str) -> Array:
         table = table if isinstance(table, np.ndarray) else np.array(table, dtype=object)
         table = table[:, None] if table.ndim == 1 else table
         if table.ndim != 2 or table.size == 0:
-            raise ValueError(f"{what} must have a row per round, not shape {table.shape}.")
+            raise InputError(f"{what} must have a row per round, not shape {table.shape}.")
         names = [f"{column} {j + 1}" for j in range(table.shape[1])]
     values, _ = read_table(table, names, what)
     if (largest := abs(values).max()) > _LARGEST:
-        raise ValueError(f"{what} may be as large as {_LARGEST:g}, not {largest:g}: rescale them.")
+        raise InputError(f"{what} may be as large as {_LARGEST:g}, not {largest:g}: rescale them.")
     return values

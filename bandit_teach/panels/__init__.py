@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from .. import lessons as _lessons
+from .._support.checks import MissingName
 from . import kit as kit
 
 # No module here may have the name of a function, since importing the module would hide it.
@@ -25,7 +26,7 @@ __all__ = ["kit", *_MODULES]
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
-        raise AttributeError(f"There is no panel {name!r}; panels.gallery() lists them.", name=name)
+        raise MissingName(f"There is no panel {name!r}; panels.gallery() lists them.", name=name)
     return getattr(import_module(_MODULES[name], __name__), name)
 
 

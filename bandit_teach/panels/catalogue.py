@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._support import shipped
-from .._support.checks import show
+from .._support.checks import InputError, show
 
 # The browser edition has no notebooks. Its build writes the entries here, without their pictures.
 LISTING = Path(__file__).with_name("gallery.json")
@@ -66,7 +66,7 @@ def gallery(words: str = "") -> Gallery:
     'panels.thompson_steps()'
     """
     if not isinstance(words, str):
-        raise ValueError(f'words must be text, such as "Thompson" or "6", not {show(words)}.')
+        raise InputError(f'words must be text, such as "Thompson" or "6", not {show(words)}.')
 
     wanted = [word for word in _words(words) if word != "lesson"]
 

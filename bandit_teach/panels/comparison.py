@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import bounds
-from .._support.checks import show, whole
+from .._support.checks import InputError, show, whole
 from ..environments import Environment, LossTable, Stochastic
 from ..learners import EXP3, UCB, FullInformation, Hedge, Learner, Own, TsallisINF, as_learner
 from ..simulation import Runs, simulate
@@ -95,7 +95,7 @@ def as_environment(given: Any) -> Any:
 def labelled(learners: Any) -> tuple[list[str], list[Learner]]:
     """Names and learners. Without a dict's keys, a name is short unless two would be alike."""
     if not isinstance(learners, Mapping | list | tuple):
-        raise ValueError(f"learners must be a list or a dict of learners, not {show(learners)}.")
+        raise InputError(f"learners must be a list or a dict of learners, not {show(learners)}.")
     whole("The number of learners", len(learners), 1, MOST_LEARNERS)
     if isinstance(learners, Mapping):
         return [*map(str, learners)], [*map(as_learner, learners.values())]
@@ -135,7 +135,7 @@ def _bound(runs: Runs) -> float:
         return bounds.exp3(T, world.K, learner.eta)
     if type(learner) is TsallisINF:
         return bounds.tsallis_inf(T, world.K)
-    if type(learner) is UCB and isinstance(world, Stochastic):
+    if type(learner) is UCB and isinstance(world, Stochastic) and world.sub_gaussian < np.inf:
         return bounds.ucb(T, world, learner.alpha)
     return np.inf
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._support.checks import show, whole
+from .._support.checks import InputError, show, whole
 from ..learners import Learner
 from ..simulation import progress, show_progress, simulate
 from . import kit
@@ -68,15 +68,15 @@ def sweep(
     1  20  explore-then-commit  20.0
     """
     if not callable(game) or not inspect.signature(game).parameters:
-        raise ValueError(f"game must be a function of one value, not {show(game)}.")
+        raise InputError(f"game must be a function of one value, not {show(game)}.")
     if isinstance(values, str) or not isinstance(values, Iterable):
-        raise ValueError(f"values must be a list, such as [0.1, 0.2, 0.4], not {show(values)}.")
+        raise InputError(f"values must be a list, such as [0.1, 0.2, 0.4], not {show(values)}.")
     axis = next(iter(inspect.signature(game).parameters))
     values = list(islice(values, MOST_VALUES + 1))
     if not 1 <= len(values) <= MOST_VALUES:
-        raise ValueError(f"A sweep needs from 1 to {MOST_VALUES:,} values.")
+        raise InputError(f"A sweep needs from 1 to {MOST_VALUES:,} values.")
     if log_x and (unfit := [x for x in values if not (_is_number(x) and x > 0)]):
-        raise ValueError(f"With log_x, every value must be a number above 0, not {show(unfit[0])}.")
+        raise InputError(f"With log_x, every value must be a number above 0, not {show(unfit[0])}.")
     runs = whole("runs", runs, 2)  # one run has no standard error
 
     played: list[list[_Point]] = []
@@ -119,11 +119,11 @@ def sweep(
 def _checked(made: Any, first: list[_Point]) -> tuple[list[tuple[str, Learner]], Any, Any]:
     """A game's labelled learners, in the order that they had at the first value; its world; T."""
     if not isinstance(made, tuple | list) or len(made) not in (2, 3):
-        raise ValueError(f"game must return learners, environment, T, not {show(made)}.")
+        raise InputError(f"game must return learners, environment, T, not {show(made)}.")
     learners, environment, T = (*made, None)[:3]
     players, order = list(zip(*labelled(learners), strict=True)), [point.label for point in first]
     if first and len(players) != len(first):
-        raise ValueError(f"game must always return {kit.counted(len(first), 'learner')}.")
+        raise InputError(f"game must always return {kit.counted(len(first), 'learner')}.")
     if isinstance(learners, Mapping) and {*dict(players)} == {*order}:
         players.sort(key=lambda player: order.index(player[0]))
     return players, as_environment(environment), None if T is None else whole("T", T)

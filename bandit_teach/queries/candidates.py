@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array, floats
-from .._support.checks import number, show, whole
+from .._support.checks import InputError, number, show, whole
 
 Objective = Callable[[list[int]], float]
 
@@ -99,7 +99,7 @@ def exhaustive(objective: Objective, n: int, k: int) -> list[int]:
 def _checked(similarities: Any) -> Array:
     s = floats(similarities)
     if s.ndim != 1 or not len(s) or not np.isfinite(s).all():
-        raise ValueError(
+        raise InputError(
             f"similarities must be a list of one or more finite numbers, not {show(similarities)}."
         )
     return s

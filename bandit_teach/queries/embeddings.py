@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import show
+from .._support.checks import InputError, MissingLibrary, show
 from .._support.extras import missing_extra
 from .._support.sources import not_downloaded
 
@@ -31,7 +31,7 @@ def minilm(texts: Sequence[str]) -> Array:
     (316,)
     """
     if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
-        raise ValueError(f"texts must be a list of strings, not {show(texts)}.")
+        raise InputError(f"texts must be a list of strings, not {show(texts)}.")
     tokenizer, network = _load()
     vectors = np.empty((len(texts), DIMENSIONS))
     # One at a time: in a batch, a quantised network's vectors would depend on the other texts.
@@ -50,7 +50,7 @@ def _load() -> tuple[Any, Any]:
         from tokenizers import Tokenizer
     except ImportError as error:
         advice = missing_extra("embeddings", "queries.minilm")
-        raise ImportError(f"{advice} Until then, embed=None compares the words.") from error
+        raise MissingLibrary(f"{advice} Until then, embed=None compares the words.") from error
 
     try:
         vocabulary, weights = (hf_hub_download(MODEL, file, revision=REVISION) for file in FILES)

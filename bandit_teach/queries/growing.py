@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import number
+from .._support.checks import InputError, number
 from ..learners import exp3_rate, exponential_weights
 from ..primitives import draw, exp
 
@@ -73,7 +73,7 @@ class Printed(GrowingRule):
     def __init__(self, eta: float, runs: int = 1) -> None:
         super().__init__(eta, runs)
         if not 0 < eta < 1:
-            raise ValueError(f"The printed rule needs eta above 0 and below 1, not {eta:g}.")
+            raise InputError(f"The printed rule needs eta above 0 and below 1, not {eta:g}.")
         self._rho = np.ones(runs)  # 1 + the reward so far
 
     @staticmethod

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array, floats
-from .._support.checks import number, show, whole
+from .._support.checks import InputError, number, show, whole
 from ..learners.context import MAX_FEATURES
 from ..learners.lin_ucb import estimates_and_widths, updated_root
 
@@ -36,7 +36,7 @@ class LinearLearner:
         """Take in the reward of the arm whose features, of shape (d,), were x."""
         x, rewards = self._checked(x, 1), floats(reward)
         if rewards.shape != x.shape[:-1] or not np.isfinite(rewards).all():
-            raise ValueError(f"reward must be one finite number, not {show(reward)}.")
+            raise InputError(f"reward must be one finite number, not {show(reward)}.")
         self._root = updated_root(self._root, x)
         self._b = self._b + rewards[..., None] * x
 
@@ -52,9 +52,9 @@ class LinearLearner:
         x = floats(features)
         if x.ndim < axes or not x.size or not np.isfinite(x).all():
             form = "a list of finite numbers" + " for each arm" * (axes == 2)
-            raise ValueError(f"Features must be {form}, not {show(features)}.")
+            raise InputError(f"Features must be {form}, not {show(features)}.")
         if (largest := abs(x).max()) > LARGEST_FEATURE:
-            raise ValueError(
+            raise InputError(
                 f"A feature may be as large as {LARGEST_FEATURE:g}, not {largest:g}. "
                 "Divide each feature by its usual size, and start a new learner."
             )
@@ -62,7 +62,7 @@ class LinearLearner:
             d = whole("The number of features", x.shape[-1], 1, MAX_FEATURES)
             self._root, self._b = np.eye(d), np.zeros((*x.shape[:-axes], d))
         if x.shape[-1] != (d := self._b.shape[-1]):
-            raise ValueError(f"This learner has {d} features, not {x.shape[-1]}.")
+            raise InputError(f"This learner has {d} features, not {x.shape[-1]}.")
         return x
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .._support.arrays import Array
+from .._support.checks import InputError
 from .keywords import keywords
 from .sessions import checked_log, checked_query
 from .similarity import Embed, Embedded, TfIdf, checked_embed, letter_triples, plain, words
@@ -52,7 +53,7 @@ class Pool:
             for session in checked_log(log)
         ]
         if len(self.queries) < 2:
-            raise ValueError(f"A log needs at least 2 different queries, not {len(self.queries)}.")
+            raise InputError(f"A log needs at least 2 different queries, not {len(self.queries)}.")
 
     def __repr__(self) -> str:
         return f"Pool of {len(self.queries):,} queries from {len(self.sessions):,} sessions"
@@ -113,7 +114,7 @@ class Pool:
         """The sessions with two queries or more, so that some suggestion is useful."""
         numbers = [number for number, session in enumerate(self.sessions) if len(session) > 1]
         if not numbers:
-            raise ValueError("A replay needs a session with at least 2 different queries.")
+            raise InputError("A replay needs a session with at least 2 different queries.")
         return numbers
 
     @cached_property

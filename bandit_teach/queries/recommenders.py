@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import number, one_of, show, whole
+from .._support.checks import InputError, number, one_of, show, whole
 from ..primitives import draw
 from .candidates import max_utility
 from .experts import MAX_EXPERTS, newcomers, train
@@ -23,7 +23,7 @@ class Recommender:
 
     def __init__(self, pool: Pool) -> None:
         if not isinstance(pool, Pool):
-            raise ValueError(f"pool must be a Pool, as in queries.Pool(log), not {show(pool)}.")
+            raise InputError(f"pool must be a Pool, as in queries.Pool(log), not {show(pool)}.")
         self._pool, self._asked = pool, False
         self.candidates: list[str] = []
         self.shown: int | None = None  # a place in `candidates`; None if nothing was suggested
@@ -47,19 +47,19 @@ class Recommender:
         """`recommend` without the warning."""
         skip = () if skip is None else skip
         if isinstance(skip, str) or not isinstance(skip, Iterable):
-            raise ValueError(f"skip must be a list of queries, not {show(skip)}.")
+            raise InputError(f"skip must be a list of queries, not {show(skip)}.")
         # An earlier answer may be empty, and may be passed back here.
         skipped = [checked_query(each) for each in skip if each != ""]
         others = self._pool.others(checked_query(query), *skipped)
         if not len(others):
-            raise ValueError("Every query of the pool has been skipped: none is left to show.")
+            raise InputError("Every query of the pool has been skipped: none is left to show.")
         self.shown, self._asked = self._choose(query, others), True
         return "" if self.shown is None else self.candidates[self.shown]
 
     def learn(self, reward: float) -> None:
         """The reward of the last recommendation, from 0 or False (ignored) to 1 or True (taken)."""
         if not self._asked:
-            raise ValueError("There is no recommendation to learn from. Call recommend first.")
+            raise InputError("There is no recommendation to learn from. Call recommend first.")
         is_bool = isinstance(reward, bool | np.bool_)
         reward = float(reward) if is_bool else number("reward", reward, high=1)
         if self.shown is not None:
@@ -113,7 +113,7 @@ class ContextualRecommender(Recommender):
         self._epsilon = None if epsilon is None else number("epsilon", epsilon)
         self.learner = LinUCB() if learner is None else learner
         if not isinstance(self.learner, LinearLearner):
-            raise ValueError(f"learner must be LinUCB() or LinearThompson(), not {show(learner)}.")
+            raise InputError(f"learner must be LinUCB() or LinearThompson(), not {show(learner)}.")
 
     def _choose(self, query: str, others: Array) -> int | None:
         features = self._pool.features(query)

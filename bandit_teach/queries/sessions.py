@@ -3,7 +3,7 @@
 import warnings
 from typing import Any
 
-from .._support.checks import show
+from .._support.checks import InputError, show
 
 MAX_QUERIES, MAX_CHARACTERS, LONGEST_QUERY = 200_000, 10_000_000, 2000
 Sessions = tuple[tuple[str, ...], ...]
@@ -16,23 +16,23 @@ _READ = 'pd.read_csv(file, dtype=str, keep_default_na=False, na_values={"session
 def checked_log(log: Any, most: int = MAX_QUERIES) -> Sessions:
     """The sessions of a list, or of a dict or pandas Series whose keys are their ids."""
     if hasattr(log, "columns"):
-        raise ValueError(f"{_RULE}, not a table. Group its rows with {_GROUP}.")
+        raise InputError(f"{_RULE}, not a table. Group its rows with {_GROUP}.")
     if not (_is_list(log) or isinstance(log, dict)):
-        raise ValueError(f"{_RULE}, not {show(log)}.")
+        raise InputError(f"{_RULE}, not {show(log)}.")
     sessions, count, characters = [], 0, 0
     for key, session in log.items() if hasattr(log, "items") else enumerate(log, 1):
         name = f"session {show(key)}"
         if hasattr(session, "columns"):
-            raise ValueError(
+            raise InputError(
                 f'{_RULE}, but {name} is a table. Pass [frame["query"] for frame in frames].'
             )
         if not _is_list(session):
-            raise ValueError(f"{_RULE}, but {name} is {show(session)}.")
+            raise InputError(f"{_RULE}, but {name} is {show(session)}.")
         if (count := count + len(session)) > most:
-            raise ValueError(f"This log is too long: the limit here is {most:,} queries.")
+            raise InputError(f"This log is too long: the limit here is {most:,} queries.")
         sessions.append(tuple(_text(f"A query of {name}", query) for query in session))
         if (characters := characters + sum(map(len, sessions[-1]))) > MAX_CHARACTERS:
-            raise ValueError(f"This log is too long: the limit is {MAX_CHARACTERS:,} characters.")
+            raise InputError(f"This log is too long: the limit is {MAX_CHARACTERS:,} characters.")
     if hasattr(log, "groupby") and {*map(len, sessions)} == {1}:
         warnings.warn(
             f"Session {show(log.index[0])} has one query, and so has every other. If an id is "
@@ -44,7 +44,7 @@ def checked_log(log: Any, most: int = MAX_QUERIES) -> Sessions:
 
 def checked_query(query: str) -> str:
     if not _text("The query", query).strip():
-        raise ValueError("The query is empty. Type a word or two.")
+        raise InputError("The query is empty. Type a word or two.")
     return query
 
 
@@ -54,10 +54,10 @@ def _is_list(value: Any) -> bool:
 
 def _text(name: str, value: Any) -> str:
     if not isinstance(value, str):
-        raise ValueError(
+        raise InputError(
             f"{name} must be text, not {show(value)}. If it comes from a file, pandas may have "
             f'taken a blank or a word such as "null" for a missing value: read it with {_READ}.'
         )
     if len(value) > LONGEST_QUERY:
-        raise ValueError(f"{name} is over {LONGEST_QUERY:,} characters long: {show(value)}.")
+        raise InputError(f"{name} is over {LONGEST_QUERY:,} characters long: {show(value)}.")
     return str(value)

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import fits_in_memory, show
+from .._support.checks import InputError, fits_in_memory, show
 
 Embed = Callable[[list[str]], Array]
 _WRITTEN_WITHOUT_SPACES = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
@@ -17,7 +17,7 @@ _WRITTEN_WITHOUT_SPACES = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER"
 
 def checked_embed(embed: Embed | None) -> Embed | None:
     if embed is not None and not callable(embed):
-        raise ValueError(f"embed must be a function from texts to vectors, not {show(embed)}.")
+        raise InputError(f"embed must be a function from texts to vectors, not {show(embed)}.")
     return embed
 
 
@@ -108,7 +108,7 @@ class Embedded:
     def cosines(self, text: str) -> Array:
         vector = self._vectors[self._row[text]] if text in self._row else self._encode([text])[0]
         if len(vector) != self._vectors.shape[1]:
-            raise ValueError(
+            raise InputError(
                 f"embed gave {len(vector)} numbers for {show(text)} but {self._vectors.shape[1]} "
                 "for each query of the log. Every vector must have the same length."
             )
@@ -120,11 +120,11 @@ class Embedded:
         try:
             vectors = np.asarray(given, dtype=float)
         except (TypeError, ValueError):
-            raise ValueError(f"{rule}, not {show(given)}.") from None
+            raise InputError(f"{rule}, not {show(given)}.") from None
         if vectors.ndim != 2 or len(vectors) != len(texts):
-            raise ValueError(f"{rule}, not an array of shape {vectors.shape}.")
+            raise InputError(f"{rule}, not an array of shape {vectors.shape}.")
         if not np.isfinite(vectors).all():
-            raise ValueError(f"{rule}, but it gave NaN or infinity.")
+            raise InputError(f"{rule}, but it gave NaN or infinity.")
         return _unit(vectors)
 
 

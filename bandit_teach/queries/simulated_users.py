@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.arrays import Array
-from .._support.checks import fits_in_memory, whole
+from .._support.checks import InputError, fits_in_memory, whole
 from .candidates import max_utility
 from .experts import Expert, newcomers
 from .growing import GrowingBandit
@@ -113,7 +113,7 @@ def session_game(
     """
     own, by_turn = pool.sessions[session], np.stack(list(scores), axis=1)
     if not by_turn.any():
-        raise ValueError(
+        raise InputError(
             "No query of this session shares a keyword with another query of the pool, so the "
             "experts have nothing to propose. Try another session."
         )

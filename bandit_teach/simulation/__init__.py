@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array, generators
-from .._support.checks import MAX_CELLS, MAX_ROUNDS, fits_in_memory, show, whole
+from .._support.checks import MAX_CELLS, MAX_ROUNDS, InputError, fits_in_memory, show, whole
 from ..environments import Adversary, Environment, Stochastic, check_bounded
 from ..learners import UCB, FullInformation, Learner, as_learner
 from ..learners.state import OFFERED
@@ -157,24 +157,24 @@ def checked_game(
     """The learner, T and seed of a game that makes sense."""
     learner = as_learner(learner)
     if not isinstance(environment, Environment):
-        raise ValueError(
+        raise InputError(
             "The environment must be an Adversary, LossTable, Bernoulli, Gaussian or "
             f"Distributions, not {show(environment)}."
         )
     if learner.needs_bounded:
         check_bounded(environment, learner.name, "UCB or GaussianThompson")
     if isinstance(learner, FullInformation) and isinstance(environment, Adversary):
-        raise ValueError(
+        raise InputError(
             f"{learner.name} pulls no arms for an Adversary to watch. Use a LossTable, or a "
             "bandit learner such as EXP3."
         )
     if rows := getattr(environment, "T", None):
         T = whole("On this table, T", rows if T is None else T, 1, rows)
     elif T is None and learner.last_round is None:
-        raise ValueError("These arms never run out: give the number of rounds, as in T=1000.")
+        raise InputError("These arms never run out: give the number of rounds, as in T=1000.")
     T = whole("T", learner.last_round or 0 if T is None else T, 1, MAX_ROUNDS)
     if (learner.last_round or T) < T:
-        raise ValueError(
+        raise InputError(
             f"The game has {T:,} rounds, but {learner.name} was given only {learner.last_round:,}."
         )
     return learner, T, whole("seed", seed, 0)
@@ -192,7 +192,7 @@ def _checked_lateness(
     # Feedback that is later than the end of the game never comes, however late it is.
     delay, batch = min(whole("delay", delay, 0), T), min(whole("batch", batch), T + 1)
     if isinstance(learner, FullInformation) and (delay, batch) != (0, 1):
-        raise ValueError(
+        raise InputError(
             f"delay and batch are for bandit learners such as EXP3, not {learner.name}."
         )
     if delay + batch > 1:
@@ -204,7 +204,7 @@ def _checked_rounds(rounds: Any) -> Array:
     fits_in_memory("`rounds`", length_hint(rounds))
     given = np.asarray(rounds)
     if given.ndim != 1 or not given.size or given.dtype.kind not in "iuf":
-        raise ValueError(f"rounds must be a list such as [10, 100] or a range, not {show(rounds)}.")
+        raise InputError(f"rounds must be a list such as [10, 100] or a range, not {show(rounds)}.")
     if not (is_round := (given >= 1) & (given <= MAX_ROUNDS) & (given == given.round())).all():
         whole("Each of `rounds`", given[~is_round][0], 1, MAX_ROUNDS)
     return given.astype(np.int64)
@@ -228,7 +228,7 @@ def _problems(environment: Any, runs: int, rng: Any, like: Any = None) -> list[A
         raise
     for problem in problems if like else ():
         if _form(problem) != _form(like):
-            raise ValueError(
+            raise InputError(
                 "Every run's problem must be of the same kind, with as many arms, but the function "
                 f"made {show(like)} and then {show(problem)}."
             )

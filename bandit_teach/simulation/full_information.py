@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
+from .._support.checks import InputError
 from ..learners import is_built_in, new_state
 from .loop import Record, Tally, converted, outcome
 
@@ -43,7 +44,7 @@ def _in_turn(state: Any, losses: Array, T: int) -> Array:
         weights[:, i] = state.choose()
         state.learn(losses[:, i].copy())
     if not (weights.min() >= 0 and np.allclose(weights.sum(axis=0), 1)):
-        raise ValueError(
+        raise InputError(
             f"{state.name}.choose must return weights of at least 0 that sum to 1 in each run. "
             "Its arrays are arms × runs, so divide by weights.sum(axis=0)."
         )

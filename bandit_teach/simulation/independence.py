@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import Generator, RandomState
 
 from .._support.arrays import Array
+from .._support.checks import InputError
 from .._support.draws import SharedDraws, few_of
 from ..learners import Learner
 from ..learners.state import CheckedInPlay
@@ -82,8 +83,8 @@ class WithTwin(CheckedInPlay):
         self.has_parted = self.draws.is_lost = np.allclose(among, alone, 1e-5, 1e-8)
         return True
 
-    def _refusal(self, t: int) -> ValueError:
-        return ValueError(
+    def _refusal(self, t: int) -> InputError:
+        return InputError(
             f"In round {t:,}, a run of {self.state.name} went differently when played "
             "without the other runs. If it mixes different runs: its arrays are arms × runs, so "
             "reduce with axis=0, as in self.count.sum(axis=0), and index with arm, not arm.number. "

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._support.arrays import Array
+from .._support.checks import MissingName
 from ..learners import Learner, PlainClass, half_width
 from .loop import converted, rounds_answered
 
@@ -24,14 +25,14 @@ class _Result:
     def regret(self) -> Any:
         """What the learner paid, minus what the best single arm would have."""
         if self._stochastic:
-            raise AttributeError("Regret is for a LossTable; stochastic arms have pseudo_regret.")
+            raise MissingName("Regret is for a LossTable; stochastic arms have pseudo_regret.")
         return self._at_end
 
     @property
     def pseudo_regret(self) -> Any:
         """On stochastic arms: Σ NₖΔₖ, from the true means."""
         if not self._stochastic:
-            raise AttributeError("Pseudo-regret is for stochastic arms; a LossTable has regret.")
+            raise MissingName("Pseudo-regret is for stochastic arms; a LossTable has regret.")
         return self._at_end
 
 

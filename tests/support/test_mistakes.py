@@ -44,9 +44,9 @@ def shown(tmp_path_factory):
 @pytest.mark.parametrize(
     ("name", "message", "lines"),
     [
-        ("function", "ValueError: T must be", ["In[2], line 4", "line 2, in play", "play(-5)"]),
-        ("panel", "ValueError: T must be", ["panels.first_look(T=-1)"]),
-        ("name", "AttributeError: There is no panel", ["panels.no_such_panel()"]),
+        ("function", "InputError: T must be", ["In[2], line 4", "line 2, in play", "play(-5)"]),
+        ("panel", "InputError: T must be", ["panels.first_look(T=-1)"]),
+        ("name", "MissingName: There is no panel", ["panels.no_such_panel()"]),
         ("note", "ZeroDivisionError", ["in round 1", "return [1 / 0, 0]"]),
     ],
 )

@@ -6,6 +6,7 @@ import numpy as np
 
 from ... import LossTable, bounds
 from ..._support.arrays import Array
+from ..._support.checks import InputError
 from ...learners import exponential_weights
 
 MAX_SEQUENCES = 100_000
@@ -51,7 +52,7 @@ def expectations(table: LossTable, eta: float) -> Expectations:
     """Sum over all K^T sequences of draws, each with its probability."""
     T, K = table.T, table.K
     if T * np.log(K) > np.log(MAX_SEQUENCES):
-        raise ValueError(
+        raise InputError(
             f"{K} arms and {T} rounds give {K}^{T} sequences of draws; "
             f"the limit is {MAX_SEQUENCES:,}."
         )

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..._support.arrays import Array
+from ..._support.checks import InputError
 from ...learners import importance_weighted
 from ...panels import kit
 
@@ -15,7 +16,7 @@ LOSSES = kit.Numbers("losses ℓ", (0.6, 0.7, 0.8, 0.9), most=4)
 def _possible_estimates(weights: Array, losses: Array, arm: int) -> Array:
     """Row i is the estimate after arm i is drawn; zeros if it never is."""
     if arm > len(weights):
-        raise ValueError(f"There is no arm {arm}: you gave {len(weights)} weights.")
+        raise InputError(f"There is no arm {arm}: you gave {len(weights)} weights.")
     likeliest = importance_weighted(weights, losses, int(np.argmax(weights)))  # checks both lists
     rows = [
         importance_weighted(weights, losses, i) if w else 0 * likeliest

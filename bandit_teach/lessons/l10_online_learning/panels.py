@@ -8,7 +8,7 @@ import numpy as np
 
 from ... import online
 from ..._support.arrays import Array
-from ..._support.checks import show
+from ..._support.checks import InputError, show
 from ...learners import exponential_weights
 from ...online import OnlineRun
 from ...online.streams import MESSAGES, VOCABULARY, WORDS_OF, Stream, inbox, irises, tips
@@ -266,10 +266,10 @@ class Examples(kit.Choice):
 
     def checked(self, value: Any) -> Stream:
         if not isinstance(value, tuple | list) or len(value) != 3:
-            raise ValueError(f"{self.name} must be (features, labels, loss), not {show(value)}.")
+            raise InputError(f"{self.name} must be (features, labels, loss), not {show(value)}.")
         x, y, _ = online.checked_examples(value[0], value[1], value[2], RADIUS)
         if len(x) > _MOST_ROWS or x.shape[1] > _MOST_FEATURES:
-            raise ValueError(
+            raise InputError(
                 f"This panel takes up to {_MOST_ROWS:,} rows of {_MOST_FEATURES} features, not "
                 f"{len(x):,} of {x.shape[1]:,}. online.follow_leader takes more."
             )

@@ -8,7 +8,7 @@ import numpy as np
 
 from ... import bounds
 from ..._support.arrays import Array
-from ..._support.checks import show
+from ..._support.checks import InputError, show
 from ...panels import kit
 from ...queries import GrowingRecommender, Pool
 from ...queries.experts import train
@@ -250,7 +250,7 @@ def _after_feedback(v: kit.Values) -> tuple[GrowingRecommender, int, str]:
     recommender = GrowingRecommender(v["pool"], LIVE_RATE, v["N"], v["threshold"])
     for move in v["moves"]:
         if not isinstance(move, tuple) or len(move) != 2:
-            raise ValueError(f'A move is a query and a reward, like ("tea", 1), not {show(move)}.')
+            raise InputError(f'A move is a query and a reward, like ("tea", 1), not {show(move)}.')
         recommender.suggest(move[0])
         recommender.learn(move[1])
     return recommender, len(recommender.candidates), recommender.suggest(v["query"])

@@ -9,6 +9,7 @@ from ..._proof_checker.expressions import Expression
 from ..._proof_checker.games import Games
 from ..._proof_checker.reading import Print, read
 from ..._support.arrays import Array
+from ..._support.checks import InputError
 from ..common.exp3_proof import parabola, terms
 from ..common.ucb_proof import chernoff
 
@@ -26,7 +27,7 @@ def formula(name: str, text: str, symbols: list[str]) -> Formula:
         with np.errstate(all="ignore"):
             values = Games(arrays, 1, shape[-1], None)(expression)
         if not np.isfinite(values).all():
-            raise ValueError(f"The {name} {text} is not always a finite number.")
+            raise InputError(f"The {name} {text} is not always a finite number.")
         return np.broadcast_to(values, shape)[:, 0, 0]
 
     return evaluate
@@ -51,7 +52,7 @@ class Variant:
     def weights(self, totals: Array, t: int) -> Array:
         weights = self._unscaled(Lhat=totals, t=t, **self.constants)
         if weights.min() < 0 or weights.sum(axis=1).min() == 0:
-            raise ValueError("The weights must be at least 0, and not all of them 0.")
+            raise InputError("The weights must be at least 0, and not all of them 0.")
         return weights / weights.sum(axis=1, keepdims=True)
 
     def estimates(self, weights: Array, arms: Array, seen: Array, t: int) -> Array:
@@ -123,7 +124,7 @@ def half_widths(text: str, T: int, rounds: int | None = None) -> Array:
     counts = np.minimum(each, each[:, None])  # no count is above the round
     widths = formula("half-width", text, ["N", "t", "T"])(N=counts, t=each[:, None], T=T)
     if widths.min() < 0:
-        raise ValueError(f"A half-width is at least 0, but {text} reaches {widths.min():.3g}.")
+        raise InputError(f"A half-width is at least 0, but {text} reaches {widths.min():.3g}.")
     return widths
 
 

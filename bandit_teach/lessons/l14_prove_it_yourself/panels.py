@@ -9,7 +9,7 @@ import numpy as np
 
 from ... import bounds
 from ..._support.arrays import Array
-from ..._support.checks import show
+from ..._support.checks import InputError, show
 from ...learners import exp3_rate
 from ...panels import kit
 from ..common.verdicts import compared, judged
@@ -60,7 +60,7 @@ class Formula(kit.Control):
         value = next(iter(self.presets)) if value is None else value
         if not isinstance(value, str):
             example = next(iter(self.presets.values()))
-            raise ValueError(
+            raise InputError(
                 f'{self.name} must be a formula in quotes, such as "{example}", '
                 f"or one of {list(self.presets)}, not {show(value)}."
             )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..._support.arrays import Array
-from ..._support.checks import show
+from ..._support.checks import InputError, show
 from ...exercises import Construction, Exercise, Function, Number
 from ...exercises.values import beside, with_arrays
 from ...learners import bernoulli_kl
@@ -31,7 +31,7 @@ def _near_the_frontier(rule: Any) -> tuple[bool, str]:
         answers = [rule(n, successes) for successes in range(n + 1)]
         for answer in answers:
             if not isinstance(answer, bool | np.bool_):
-                raise ValueError(f"Your function must return True or False, not {show(answer)}.")
+                raise InputError(f"Your function must return True or False, not {show(answer)}.")
         return np.array(answers)
 
     in_p, in_q = (_GAP * float(pulls) for pulls in wrong_pulls(gives_up, _MU, _NU, _T, _T))

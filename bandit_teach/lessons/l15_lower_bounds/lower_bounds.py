@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._support.arrays import Array, generators
-from ..._support.checks import whole
+from ..._support.checks import InputError, whole
 from ...environments import Bernoulli
 from ...learners import FullInformation, Learner, as_learner
 from ...learners.state import in_play
@@ -51,7 +51,7 @@ class Histories:
         """Each history's probability, of shape (H,), when the K arms have these means."""
         mu, K = Bernoulli(means).means, self.pulls.shape[1]
         if len(mu) != K:
-            raise ValueError(f"These histories have {K} arms, so give {K} means, not {len(mu)}.")
+            raise InputError(f"These histories have {K} arms, so give {K} means, not {len(mu)}.")
         return self.choices * np.array([1 - mu, mu])[self.rewards, self.arms].prod(axis=1)
 
 
@@ -78,7 +78,7 @@ def histories(learner: Any, K: int, T: int, seed: int = 0) -> Histories:
     learner, seed = as_learner(learner), whole("seed", seed, 0)
     K, T = whole("K", K, 1, 100), whole("T", T, 1, MOST_ROUNDS)
     if isinstance(learner, FullInformation):
-        raise ValueError(f"{learner.name} sees every arm. Use a bandit learner, such as EXP3().")
+        raise InputError(f"{learner.name} sees every arm. Use a bandit learner, such as EXP3().")
     exact = not learner.uses_rng
     arms, rewards, choices = np.empty((1, 0), int), np.empty((1, 0), int), np.ones(1)
     for t in range(1, T + 1):
@@ -91,7 +91,7 @@ def histories(learner: Any, K: int, T: int, seed: int = 0) -> Histories:
         possible = choices[:, None] * weights > 1e-200
         parent, arm = np.repeat(possible.nonzero(), 2, axis=1)  # once for each reward
         if len(arm) > MOST_HISTORIES:
-            raise ValueError(
+            raise InputError(
                 f"Round {t} brings {len(arm):,} histories; the limit is {MOST_HISTORIES:,}. "
                 f"Lower T to {t - 1}."
             )
@@ -132,7 +132,7 @@ def divergence(p: Any, q: Any) -> float:
     """
     p, q = np.asarray(p, float), np.asarray(q, float)
     if p.shape != q.shape or not all((x >= 0).all() and np.isclose(x.sum(), 1) for x in (p, q)):
-        raise ValueError(
+        raise InputError(
             "p and q must be equally long lists of probabilities that each sum to 1. "
             "For a coin with mean m, give [1 - m, m]."
         )

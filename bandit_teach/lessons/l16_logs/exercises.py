@@ -6,6 +6,7 @@ import numpy as np
 
 from ... import Log
 from ..._support.arrays import Array
+from ..._support.checks import InputError
 from ...exercises import Construction, Exercise, Function, Number
 from ...exercises.values import with_arrays
 
@@ -19,10 +20,10 @@ def _reverses(answer: Any) -> tuple[bool, str]:
         try:
             arms, rewards, probabilities = zip(*answer, strict=True)
         except (TypeError, ValueError):
-            raise ValueError('Give a list of rows such as ("A", 1, 0.9).') from None
+            raise InputError('Give a list of rows such as ("A", 1, 0.9).') from None
         answer = Log(arms, rewards, probabilities)
     if answer.names != ("A", "B") or not np.isin(answer.rewards, (0, 1)).all():
-        raise ValueError('The log must show both "A" and "B", no other arm, and rewards of 0 or 1.')
+        raise InputError('The log must show both "A" and "B", no other arm, and rewards of 0 or 1.')
     if answer.probabilities.max() == 1:
         return False, "Keep the probabilities below 1: the other arm needs a chance in every row."
     weights = 1 / answer.probabilities

@@ -7,6 +7,7 @@ import numpy as np
 
 from ... import EXP3, UCB, EpsilonGreedy, Log, Thompson, simulate
 from ..._support.arrays import Array
+from ..._support.checks import InputError
 from ...environments import Bernoulli, Stochastic
 from ...logs.evaluation import check_weights, estimate
 from ...logs.replays import replay_quietly
@@ -76,7 +77,7 @@ def _games(learner: str, log: Log, T: int, most: int, seed: int) -> tuple[Array,
     while len(means) < most:
         game = replay_quietly(LEARNERS[learner], log, 100 * seed + len(means), T, start)
         if game.warning:
-            raise ValueError(game.warning)
+            raise InputError(game.warning)
         if len(game.rows) < T:  # an unfinished game counts only if there is no other
             return (np.array(means), T) if means else (game.rewards.mean()[None], len(game.rows))
         means.append(game.rewards.mean())
@@ -100,7 +101,7 @@ def replay_games(log: str | Log, T: int, seed: int) -> kit.Pictures:
 def _earnings(log: str | Log, T: int, most: int, seed: int) -> kit.Picture:
     rows = drawn_log(log, seed)
     if rows.rewards.min() < 0 or rows.rewards.max() > 1:
-        raise ValueError("These learners need rewards in [0, 1]: rescale the log's rewards.")
+        raise InputError("These learners need rewards in [0, 1]: rescale the log's rewards.")
     games = {name: _games(name, rows, T, most, seed) for name in LEARNERS}
 
     figure, table = kit.Figure(290), []

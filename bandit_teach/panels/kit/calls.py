@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, quote, urlencode
 
 import numpy as np
 
-from ..._support.checks import show
+from ..._support.checks import InputError, show
 from ..._support.typed import read_number
 from ...environments import Gaussian
 from .controls import Control, Seed, Values
@@ -28,17 +28,17 @@ def read_values(pairs: Iterable[tuple[str, str]], controls: dict[str, Control]) 
     values: Values = {}
     for name, text in pairs:
         if name in values:
-            raise ValueError(f"{name} is given twice.")
+            raise InputError(f"{name} is given twice.")
         try:
             values[name] = _read(text, controls.get(name))
         except ValueError as error:
-            raise ValueError(f"{name}: {error}") from None
+            raise InputError(f"{name}: {error}") from None
     return values
 
 
 def _read(text: str, control: Control | None) -> Any:
     if len(text) > LONGEST:
-        raise ValueError(f"The value has {len(text):,} characters; the limit is {LONGEST:,}.")
+        raise InputError(f"The value has {len(text):,} characters; the limit is {LONGEST:,}.")
     if text in ("True", "False", "None") or text.startswith(tuple("[({'\"")):
         with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
             return ast.literal_eval(text)  # if this fails, it may be a formula in brackets

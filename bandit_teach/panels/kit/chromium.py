@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
+from ..._support.checks import InputError, MissingLibrary
 from ..._support.extras import missing_extra
 
 _USUAL_PLACES = [
@@ -35,7 +36,7 @@ def find() -> str | None:
 
 def require(purpose: str) -> None:
     if not find_spec("playwright"):
-        raise ImportError(missing_extra("handout", purpose))
+        raise MissingLibrary(missing_extra("handout", purpose))
 
 
 @contextmanager
@@ -49,7 +50,7 @@ def launch() -> Iterator[Any]:
             browser = playwright.chromium.launch(executable_path=find())
         except Error as error:
             reason = f"{find()} did not start" if find() else "none was found"
-            raise ValueError(
+            raise InputError(
                 f"This needs Chromium, Chrome or Edge, and {reason}. Install one, or set CHROMIUM "
                 f'to the path of one, or run: "{sys.executable}" -m playwright install chromium'
             ) from error

@@ -8,7 +8,7 @@ from typing import Any
 import ipywidgets as widgets
 import numpy as np
 
-from ..._support.checks import show, whole
+from ..._support.checks import InputError, show, whole
 from ..._support.typed import read_number
 from .words import exact
 
@@ -90,7 +90,7 @@ class Choice(Control):
 
     def checked(self, value: Any) -> Any:
         """The reader's own object in place of an option. A plain menu takes none."""
-        raise ValueError(f"{self.name} must be one of {list(self.options)}, not {show(value)}.")
+        raise InputError(f"{self.name} must be one of {list(self.options)}, not {show(value)}.")
 
     def setting(self, value: Any) -> Any:
         return self.widget.value if self.widget.value in self._offered else self.given
@@ -117,7 +117,7 @@ class Toggle(Control):
 
     def set(self, value: bool) -> None:
         if not isinstance(value, bool):
-            raise ValueError(f"{self.name} must be True or False, not {show(value)}.")
+            raise InputError(f"{self.name} must be True or False, not {show(value)}.")
         self.widget.value = value
 
     def allowed(self) -> str:
@@ -144,12 +144,12 @@ class Text(Control):
 
     def set(self, value: Any) -> None:
         if not isinstance(value, str):
-            raise ValueError(f"{self.name} must be text, not {show(value)}.")
+            raise InputError(f"{self.name} must be text, not {show(value)}.")
         self.widget.value = value
 
     def read(self, context: Context) -> Any:
         if (length := len(self.widget.value)) > self.LONGEST:
-            raise ValueError(f"The box holds {length:,} characters; the limit is {self.LONGEST:,}.")
+            raise InputError(f"The box holds {length:,} characters; the limit is {self.LONGEST:,}.")
         return self.widget.value
 
     def allowed(self) -> str:
@@ -196,11 +196,11 @@ class Numbers(Text):
         example = f"Write {self.label} like this: 0.5, 0.25, 1/4."
         # "0,5 0,3" and "0,5" hold decimal commas; "0.5,0.3", "1/4,1/2" and "1,0,1" are lists.
         if re.search(r"(?<![\d./])\d,\d+(?![\d./])", text) and re.search(r"[;\s]|^0,\d+$", text):
-            raise ValueError(f"{show(text)} seems to have decimal commas. {example}")
+            raise InputError(f"{show(text)} seems to have decimal commas. {example}")
         words = re.findall(r"[^,;\s]+", text)
         numbers = tuple(self._written.get(word) or read_number(word) for word in words)
         if not 2 <= len(numbers) <= self.most:
-            raise ValueError(f"Give from 2 to {self.most} numbers, not {len(numbers)}. {example}")
+            raise InputError(f"Give from 2 to {self.most} numbers, not {len(numbers)}. {example}")
         return numbers
 
     def allowed(self) -> str:

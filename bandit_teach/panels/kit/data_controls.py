@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
+from ..._support.checks import InputError
 from ...adversaries import TABLES
 from ...data import shares
 from ...environments import Bernoulli, LossTable
@@ -17,7 +18,7 @@ _shares = cache(shares)  # one object, so that runs on it are remembered
 
 def check_size(count: int, most: int, what: str) -> None:
     if not 2 <= count <= most:
-        raise ValueError(f"A panel draws from 2 to {most:,} {what}, not {count:,}.")
+        raise InputError(f"A panel draws from 2 to {most:,} {what}, not {count:,}.")
 
 
 @lru_cache(maxsize=2)

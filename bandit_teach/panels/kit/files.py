@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ..._support.checks import number, whole
+from ..._support.checks import InputError, MissingFile, number, whole
 from . import chromium
 from .stills import drawing_page
 
@@ -41,7 +41,7 @@ def save(
 
     if not isinstance(figure, go.Figure):
         kind = type(figure).__name__
-        raise ValueError(f"Give one plotly figure, such as a panel's plots[0], not a {kind}.")
+        raise InputError(f"Give one plotly figure, such as a panel's plots[0], not a {kind}.")
     sized = go.Figure(figure)
     for side, pixels, usual in [("width", width, 700), ("height", height, 450)]:
         pixels = round(sized.layout[side] or usual) if pixels is None else pixels
@@ -58,9 +58,9 @@ def write(as_svg: str, given: object, path: str | os.PathLike[str], scale: float
     """`as_svg` is JavaScript that draws what is `given`."""
     path = Path(path).expanduser()
     if (kind := path.suffix.lower()) not in (".svg", ".pdf", ".png"):
-        raise ValueError(f"The file's name must end in .svg, .pdf or .png, not {path.name!r}.")
+        raise InputError(f"The file's name must end in .svg, .pdf or .png, not {path.name!r}.")
     if not path.parent.is_dir():
-        raise FileNotFoundError(f"There is no folder {path.parent} to hold {path.name}.")
+        raise MissingFile(f"There is no folder {path.parent} to hold {path.name}.")
     chromium.require("Saving a picture")
 
     def drawn() -> bytes:

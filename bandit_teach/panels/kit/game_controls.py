@@ -10,7 +10,7 @@ import ipywidgets as widgets
 import numpy as np
 
 from ..._support.arrays import Array
-from ..._support.checks import show, whole
+from ..._support.checks import InputError, show, whole
 from ...environments import LossTable
 from .controls import Context, Control, Values
 from .words import exact
@@ -63,7 +63,7 @@ class Moves(Control):
 
     def set(self, value: Iterable[Any]) -> None:
         if isinstance(value, str) or not isinstance(value, Iterable):
-            raise ValueError(f"{self.name} must be a list of moves, not {show(value)}.")
+            raise InputError(f"{self.name} must be a list of moves, not {show(value)}.")
         self.moves: tuple[Any, ...] = tuple(value)
 
     def read(self, context: Context) -> Any:
@@ -119,7 +119,7 @@ def check_moves(moves: Sequence[Any], buttons: Callable[[Values], Mapping[str, l
     for t, move in enumerate(moves):
         allowed = [each for offer in buttons({"moves": moves[:t]}).values() for each in offer]
         if not isinstance(move, str) or move not in allowed:
-            raise ValueError(f"Move {t + 1} must be one of {allowed}, not {show(move)}.")
+            raise InputError(f"Move {t + 1} must be one of {allowed}, not {show(move)}.")
 
 
 @dataclass
@@ -148,7 +148,7 @@ class Paint(Control):
     def set(self, value: Any) -> None:
         grid = LossTable(value).losses.copy()
         if grid.shape != np.shape(self.start):
-            raise ValueError(
+            raise InputError(
                 f"{self.name} must have shape {np.shape(self.start)}, not {grid.shape}."
             )
         self.grid = grid

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._support.checks import show
+from ..._support.checks import InputError, show
 from ..._support.tables import Names, read_row
 from ...environments import Bernoulli, Gaussian, Stochastic, fixed
 from .controls import Context, Control, Numbers
@@ -25,7 +25,7 @@ def _shown_whole(arms: Stochastic) -> Stochastic:
     """Other arms would be played as coins with the same means."""
     if isinstance(arms, Bernoulli) or (isinstance(arms, Gaussian) and not np.ndim(arms.sigma)):
         return arms
-    raise ValueError(
+    raise InputError(
         f"This panel takes Bernoulli arms, or Gaussian arms with one σ, not {show(arms)}. "
         "panels.compare takes any arms."
     )
@@ -36,7 +36,7 @@ def _sibling(context: Context, name: str | None, default: str | None) -> Control
         return context.controls.get(name)
     if name in (None, default):
         return None
-    raise ValueError(f"Means is told of a control {name!r}, but none is declared before it.")
+    raise InputError(f"Means is told of a control {name!r}, but none is declared before it.")
 
 
 @dataclass
@@ -129,7 +129,7 @@ class Means(Numbers):
         asked, self._asked = self._asked, None
         if menu is None:
             if self._sigma is not None and self.widget.value in self._shown:
-                raise ValueError("This panel plays Bernoulli arms, not Gaussian ones.")
+                raise InputError("This panel plays Bernoulli arms, not Gaussian ones.")
             self._sigma = None
             return None
         if asked and menu.name not in context.changed:

@@ -15,8 +15,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ..._support.checks import show
-from ..._support.mistakes import raised_by
+from ..._support.checks import InputError, show
 from ...simulation import show_progress
 from . import calls
 from .controls import Context, Control
@@ -70,7 +69,7 @@ class Panel(widgets.VBox):
     def set(self, **values: Any) -> None:
         """Move controls from code, by the names of the panel's arguments, and draw once."""
         for name in values.keys() - self._controls.keys():
-            raise ValueError(f"This panel has no control {name!r}; it has {list(self._controls)}.")
+            raise InputError(f"This panel has no control {name!r}; it has {list(self._controls)}.")
         with self._lock:
             self._updating, changed = True, []
             try:
@@ -150,13 +149,13 @@ class Panel(widgets.VBox):
     def _update(self, changed: list[str]) -> None:
         self._updating = self._view.busy = True
         quiet, started = show_progress.set(False), time.monotonic()
-        self._failure: Exception | None = ValueError(_INTERRUPTED)
+        self._failure: Exception | None = InputError(_INTERRUPTED)
         picture = _NO_PICTURE | {"error": _INTERRUPTED}
         self._notices = {name: text for name, text in self._notices.items() if name not in changed}
         try:
             picture, self._failure = self._drawing(Context(self._controls, {*changed}, {})), None
         except Exception as error:  # Jupyter would put it in a log that nobody has open
-            picture, self._failure = _NO_PICTURE | _report(error, self._draw), error
+            picture, self._failure = _NO_PICTURE | _report(error), error
             for control in self._controls.values():
                 control.suspend()
         finally:
@@ -208,13 +207,14 @@ _NO_PICTURE |= {"error": "", "traceback": ""}
 _INTERRUPTED = "This was interrupted. Move a control to draw again."
 
 
-def _report(error: Exception, draw: Draw) -> dict[str, str]:
-    """A ValueError that the course or the panel raised on purpose means a bad setting.
+def _report(error: Exception) -> dict[str, str]:
+    """An InputError, or a ValueError that a reader's panel raises itself, means a bad setting.
 
     Any other error is a bug, even a ValueError from NumPy, and keeps its traceback.
     """
-    is_ours = raised_by(error) in ("bandit_teach", draw.__module__.partition(".")[0])
-    if isinstance(error, ValueError) and is_ours and str(error):
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    is_readers = "raise ValueError" in (last.line or "") and "-packages" not in last.filename
+    if (isinstance(error, InputError) or is_readers) and str(error):
         return {"error": str(error)}
     return {
         "error": f"This panel failed with {type(error).__name__}: {error}",
