@@ -20,16 +20,13 @@ _TAGS = """a b blockquote br code dd del div dl dt em h1 h2 h3 h4 h5 h6 hr i img
     mrow mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"""
 _STYLES = """background border border-left border-top color display font-size overflow-wrap
     overflow-x padding table-layout text-align vertical-align white-space word-break"""
-_ATTRIBUTES = {
+_ONE_WORD = "accent border colspan displaystyle fence form mathvariant rowspan stretchy width"
+_ATTRIBUTES = dict.fromkeys(_ONE_WORD.split(), r"[\w.]+") | {
     "style": r"[^(\\]*",  # so no url(…)
     "class": "bt-tex",
     "href": "https?://.*",
     "src": r"data:image/[\w+]+;base64,[\w+/=%\s]*|([\w-]+/)*[\w-]+\.\w+",  # none from the web
 }
-_ATTRIBUTES |= dict.fromkeys(
-    ["border", "colspan", "rowspan", "displaystyle", "mathvariant"], r"\w+"
-)
-_ATTRIBUTES |= dict.fromkeys(["stretchy", "fence", "form", "accent", "width"], r"[\w.]+")
 _HARMLESS = ("image/png", "image/jpeg", "image/svg+xml", "text/latex", "text/plain")
 
 

@@ -11,7 +11,7 @@ import sys
 from functools import cache
 from pathlib import Path
 from subprocess import PIPE, STDOUT, Popen
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 from .._support.shipped import PACKAGE
@@ -69,27 +69,22 @@ def fault() -> str:
 
 def start(command: list[str], scratch: Path, private: Path, sandbox: bool, errors: Any) -> Any:
     """Start a process that cannot see `private`, even if that is inside Python's own folders."""
-    home, descriptors = str(scratch), []
-    if sandbox and sys.platform == "darwin":
-        command = ["/usr/bin/sandbox-exec", "-p", _profile(scratch, private), *command]
-    elif sandbox:
-        rules, writer = os.pipe()
-        os.write(writer, _system_call_filter())
-        os.close(writer)
-        command = [*_bubblewrap(private), "--seccomp", str(rules), *command]
-        home, descriptors = "/tmp", [rules]
+    home = "/tmp" if sandbox and sys.platform == "linux" else str(scratch)
     variables = dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], home) | FEW_THREADS
     variables |= {"PYTHONUTF8": "1", "PYTHONPATH": os.pathsep.join(_LIBRARIES), "PATH": os.defpath}
     variables |= {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
     variables |= {"PLOTLY_RENDERER": "plotly_mimetype"}  # or each figure brings all of plotly.js
     passed = ["BANDIT_TEACH_PATH", "NBGRADER_EXECUTION", "SYSTEMROOT", "LD_LIBRARY_PATH"]
     variables |= {name: os.environ[name] for name in passed if name in os.environ}
-    options: Any = {"stdin": PIPE, "stdout": PIPE, "stderr": errors, "pass_fds": descriptors}
-    try:
-        return Popen(command, cwd=scratch, env=variables, start_new_session=True, **options)
-    finally:
-        for descriptor in descriptors:
-            os.close(descriptor)
+    options: Any = {"stdin": PIPE, "stdout": PIPE, "stderr": errors, "start_new_session": True}
+    with TemporaryFile() as rules:
+        if sandbox and sys.platform == "darwin":
+            command = ["/usr/bin/sandbox-exec", "-p", _profile(scratch, private), *command]
+        elif sandbox:
+            os.pwrite(rules.fileno(), _system_call_filter(), 0)
+            command = [*_bubblewrap(private), "--seccomp", str(rules.fileno()), *command]
+            options["pass_fds"] = [rules.fileno()]
+        return Popen(command, cwd=scratch, env=variables, **options)
 
 
 def _folders(private: Path) -> tuple[list[Path], list[Path]]:

@@ -54,6 +54,7 @@ class Assignment:
         if name not in names and (name or len(names) > 1):
             raise ValueError(f"Say which with --assignment. There are: {', '.join(names)}.")
         self.folder, self.name = folder, name or names[0]
+        self.sources = sorted((folder / "source" / self.name).glob("*.ipynb"))
         self.config = PyFileConfigLoader(str(folder / CONFIG)).load_config()
         self.log_file = folder / "marking.log"
         self.log = logging.Logger("nbgrader", logging.INFO)
@@ -69,7 +70,7 @@ class Assignment:
             require_sandbox()
 
     def release(self) -> Path:
-        for source in sorted((self.folder / "source" / self.name).glob("*.ipynb")):
+        for source in self.sources:
             self._try_solutions(source)
         if self._run(GenerateAssignment):
             raise ValueError(f"nbgrader cannot release {self.name}. {self.log_file} says why.")
@@ -77,10 +78,8 @@ class Assignment:
 
     def read(self, source: Path, class_list: Path | None) -> tuple[list[File], dict[str, Sender]]:
         """The files of a download, and whose they are. This writes nothing."""
-        if len(notebooks := list((self.folder / "source" / self.name).glob("*.ipynb"))) != 1:
-            raise ValueError(
-                f"--collect needs an assignment of one notebook, not {len(notebooks)}."
-            )
+        if (count := len(self.sources)) != 1:
+            raise ValueError(f"--collect needs an assignment of one notebook, not {count}.")
         files = Download(source, [self.folder, *(self.folder / step for step in STEPS)]).files
         theirs = [file for file in files if not file.hidden and file.problem != OUTSIDE]
         if not any(file.content for file in theirs):
@@ -91,7 +90,7 @@ class Assignment:
         if class_list:
             for id, *spellings in Table(class_list).students([x.typed_id for x in files]).values():
                 listed.setdefault(id, []).extend(spellings)
-        found = senders(theirs, notebooks[0].stem, listed, self._filed())
+        found = senders(theirs, self.sources[0].stem, listed, self._filed())
 
         sent = [sender for sender in found.values() if sender.files[0].content]
         unknown = [sender.files[0] for sender in sent if sender.note == UNKNOWN]
@@ -111,8 +110,7 @@ class Assignment:
 
     def collect(self, files: list[File], found: dict[str, Sender]) -> list[str]:
         """File the notebooks, say what is in doubt, and return the students to mark."""
-        [path] = (self.folder / "release" / self.name).glob("*.ipynb")
-        released = nbformat.read(path, 4)
+        released = nbformat.read(self.folder / "release" / self.name / self.sources[0].name, 4)
         for student, sender in sorted(found.items()):
             self._hand_ins(student).add(sender, released)
             record = self.records[student]
@@ -222,7 +220,7 @@ class Assignment:
                 yield from notebook.grades
 
     def _hand_ins(self, student: str) -> HandIns:
-        name = min((self.folder / "source" / self.name).glob("*.ipynb")).name
+        name = self.sources[0].name
         target, marked = (self._of(student, step) / name for step in ("submitted", "autograded"))
         record = self.records.setdefault(student, {})
         return HandIns(record, target, self._of(student, "earlier"), marked)
@@ -285,9 +283,7 @@ class Assignment:
         return ""
 
     def _course(self, student: str = "*") -> CourseDirectory:
-        return CourseDirectory(
-            config=self.config, root=str(self.folder), assignment_id=self.name, student_id=student
-        )
+        return CourseDirectory(config=self.config, assignment_id=self.name, student_id=student)
 
     def _of(self, student: str, step: str) -> Path:
         return self.folder / step / student / self.name
