@@ -47,6 +47,7 @@ def _readers_lines(error: BaseException, shell: Any) -> list[str]:
 def _show(shell: Any, kind: type, error: Any, trace: Any, tb_offset: int | None = None) -> None:
     if _is_recognised(error):
         message = "".join(traceback.format_exception_only(error))
+        message = message.removeprefix(f"{CourseError.__module__}.")
         lines = dict.fromkeys(_readers_lines(error, shell))  # a recursion repeats its lines
         error._render_traceback_ = lambda: [message, *lines, "\nFor the whole traceback, run %tb"]
     shell.showtraceback((kind, error, trace), tb_offset=tb_offset)
