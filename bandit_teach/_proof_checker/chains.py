@@ -113,7 +113,7 @@ class Proof:
         if self.chain and self.chain[0].relation:  # the claim's first side goes without saying
             backwards = {self.chain[0].relation[0], relation[0]} == {"<", ">"}
             self.chain.insert(0, ProofStep("", "", value=right if backwards else left))
-        undecided = any(step.blank and step.name in self.choose for step in self.steps)
+        undecided = any(step.value is None and step.name in self.choose for step in self.steps)
         pending, self.chains = [], [self.chain[:1]]
         for i, (above, step) in enumerate(itertools.pairwise(self.chain)):
             self.chains[-1].append(step)
@@ -178,8 +178,8 @@ class Proof:
             fewer = [other for other in needed if other != name]
             written.facts = needed = fewer if self._search(fewer).gives(step) else needed
         uses_rule = not self.at_once and any(self.setting.rules[x] for x in needed if x != ABOVE)
-        does_much = len(needed) > 1 or (found and found.skips_sums and not self.at_once)
-        if (uses_rule and self.claim.is_restated(step)) or (does_much and self._is_claim(written)):
+        is_long = len({*needed} - {ABOVE}) > 1 or (found and found.skips_sums and not self.at_once)
+        if (uses_rule and self.claim.is_restated(step)) or (is_long and self._is_claim(written)):
             return False, "True, but this is the whole claim in one step. Show the lines between."
         if not found:
             return False, self._not_given(step, facts, search)
@@ -200,6 +200,8 @@ class Proof:
         shown = [result for result in map(_result, sides) if result.relation]
         for name, statements in (ABOVE, shown), (SIGN, self.signs.of_terms(step.difference)):
             self.setting.rules = self.setting.rules | {name: [Rule(x, [], {}) for x in statements]}
+        if self.claim.between(*step[::2]) == step.relation and not all(map(self._ends, sides)):
+            return self._search([ABOVE])  # a closing line, which states what is already proved
         if search.gives(step) or self._rearranges(step, written.reason, search):
             return search
         # A limit that is not needed can hide what a rule does, so also try without each fact.

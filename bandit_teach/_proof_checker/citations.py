@@ -13,8 +13,8 @@ from .games import typical
 from .reading import read_statement, relations
 from .settings import PLACEHOLDERS, Setting, expanded
 
-_BETWEEN_CLAUSES = re.compile(r"[;:]|,(?![^()]*\))|\b(?:and|as|for|if|on|with|when|where|so)\b")
-_ENDING = re.compile(r"(?<=[a-z]{4})(?:edness|ness|ities|ity|ence|ent|ing|ion|ed|es|s|e)$")
+_BETWEEN_CLAUSES = re.compile(r"[;:]|,(?![^({]*[)}])|\b(?:and|as|for|if|on|with|when|where|so)\b")
+_ENDING = re.compile(r"(?<=\w{4})((?<!bound)ed(ness)?|ness|ities|ity|ence|ent|ing|ion|es|s|e)$")
 _EMPTY_WORDS = "a the this that here and for with from when which are not has also above inequality"
 
 
@@ -62,15 +62,16 @@ def cited(
 
 
 def _about(name: str, setting: Setting) -> set[str]:
-    """A fact's symbols, and the words of their meanings, of its note and of its other names."""
+    """A fact's symbols and functions, and the words of their meanings, its note and its names."""
     symbols = {x for said in setting.statements(name) for x in said.names()} & {*setting.symbols}
     fact, meanings = setting.facts[name], [setting.symbols[x].meaning for x in symbols]
     words = re.findall(r"[A-Za-z]{3,}", " ".join([*meanings, fact.note, *fact.also]))
+    words += re.findall(r"\b(?:max|min|log|exp)", fact.statements[0] * fact.shown)
     return {*_stems(" ".join([*symbols, *words])).split()} - {*_stems(_EMPTY_WORDS).split()}
 
 
 def _stems(text: str) -> str:
-    """The words without their endings, so that "independence" is "independent"."""
+    """Words without endings, so "independence" is "independent". A bound is not "bounded"."""
     text = re.sub(r"(?<=\d)\s*[-–]\s*(?=\d)", " to ", text.lower())
     return "".join(f"{_ENDING.sub('', word)} " for word in re.findall(r"[^\W\d_]+|\d+", text))
 

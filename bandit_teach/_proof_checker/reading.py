@@ -204,9 +204,8 @@ class Parser:
         if self.take(r"\\[td]?frac(?![A-Za-z])"):
             return ("/", self._argument(), self._argument())
         if self.take(r"\\sqrt(?![A-Za-z])"):
-            if self.sees(r"\["):
-                raise self.slip("Write another root as a power, such as x^(1/3).")
-            return ("sqrt", self._argument())
+            power = ("/", 1.0, self.atom()) if self.sees(r"\[") else None
+            return ("**", self._argument(), power) if power else ("sqrt", self._argument())
         start, name = self.place, self._name()
         if name not in self.symbols and name in {*FUNCTIONS, *REDUCTIONS}:
             return self._function(name, start)
@@ -337,10 +336,9 @@ class Parser:
     def _reduction(self, name: str, start: int) -> str:
         """A sum runs over all the arms or all the rounds, so no other limits can be written."""
         first = "2" if self.looks.get("t") == "t" else "1"  # an exercise's own t begins at 2
-        index = self.take(
-            rf"_([A-Za-z])|([ₖₜᵢⱼ])|_\{{\s*([A-Za-z])\s*(?:=\s*{first}\s*)?\}}(?:\^(?:[KTst]|\{{[KTst]\}}))?",
-            adjacent=True,
-        )
+        last = f"[KTst{self.indices[0].upper()}]"
+        limits = rf"_\{{\s*([A-Za-z])\s*(?:=\s*{first}\s*)?\}}(?:\^(?:{last}|\{{{last}\}}))?"
+        index = self.take(rf"_([A-Za-z])|([ₖₜᵢⱼ])|{limits}", adjacent=True)
         letter = "".join(filter(None, index.groups())).translate(_SMALL) if index else self.indices
         if not self.text.startswith("_", self.place):
             if not index and name in ("min", "max"):
@@ -369,7 +367,7 @@ def _pattern(look: str) -> str:
     for word in re.findall(r"\\?[A-Za-z]+|\\[{}]|[^\s\\]", re.sub(r"\\[,;! ]", " ", look)):
         name = SPELLINGS.get(word.lstrip("\\"), word.lstrip("\\"))
         forms = [re.escape(word), *(re.escape(x) for x, y in SPELLINGS.items() if y == name)]
-        forms += {r"\lt": ["<"], r"\ge": [r"\\geq", ">=", "≥"]}.get(word, [])
+        forms += {r"\lt": ["<"], r"\ge": [r"\\geq|>=|≥"], r"\frac": [r"\\[td]frac"]}.get(word, [])
         piece = "(?:" + "|".join(x + "(?![A-Za-z])" * x[-1].isalpha() for x in forms) + ")"
         is_letter = word[-1].isalnum() or word == "*"
         font = rf"(?:{_FONT}\s*)?"

@@ -187,7 +187,8 @@ class Search:
                         self.uses[key].append(Use(rule, values, old, way, new))
 
     def _rewrites(self, line: Expression) -> Iterator[tuple[Expression, Path, Use]]:
-        for form in dict.fromkeys([line, self._spread(line), self._factored(line)]):
+        spread = map(self._spread, [line, self._substituted(line)])
+        for form in dict.fromkeys([line, *spread, self._factored(line)]):
             self._offer([form])
             for part, path in places(form):
                 for use in self.uses.get(self.sample.fingerprint(part), []):

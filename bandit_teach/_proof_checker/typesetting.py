@@ -101,12 +101,10 @@ def typed(expression: Expression, notation: Mapping[str, Expression], indices: s
                 return part, ATOM
             case float():
                 return f"{part:.12g}", ATOM if part >= 0 else SIGNED
-            case ("negative", ("negative", a)) | ("*", 1.0, a):
+            case ("negative", ("negative", a)) | ("*", 1.0, a) | ("**", 1.0 as a, _):
                 return write(a)
             case ("exp", 1.0):
                 return "e", ATOM
-            case ("**", 1.0, _):
-                return write(1.0)
             case ("+", a, b) if held(b).startswith("-"):
                 return f"{held(a)} - {held(b)[1:]}", SUM
             case ("*", a, ("/", 1.0, b)):

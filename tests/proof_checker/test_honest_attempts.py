@@ -84,6 +84,23 @@ SOUND = [
     ("prove_bounded_pulls", "For one round: t q <= t^(1 - 4 alpha) # hoeffding;"
      "N <= u + 2 sum_t(t q) # counting, union; <= u + 2 sum_t(t^(1 - 4 alpha)) # line 2;"
      "<= u + 1/(2 alpha - 1) # integral; <= 8 alpha ln T/Δ² + 2α/(2α - 1) # rounding"),
+    ("prove_counting", r"N <= u + sum_t(late) # early;"
+     r"<= u + \sum_t (a_t + b_t) \mathbf{1}\{N_i \ge u\} # lemma, threshold;"
+     "<= u + sum_t(a + b) # drop"),
+    ("prove_counting", "late <= (a + b)(1 - few) # lemma, threshold; <= a + b # drop;"
+     "N <= u + sum_t(a + b) # early, see above"),
+    ("prove_divergence_positive", "exp(-KL) <= sum_h(q) # jensen; = 1; KL >= 0 # take logs"),
+    ("prove_commit_rate", r"let m = \sqrt[3]{T^2}; m + T/sqrt(2em) = (1 + 1/sqrt(2e)) T^(2/3)"),
+    ("prove_coins", r"\mathrm{KL}(\tfrac12, \dfrac{1}{2} + 2\Delta) = log(1/(1 - 16 Delta^2))/2;"
+     "<= log(1 + 32 Delta^2)/2 # reciprocal; <= 16 Delta^2 # logarithm"),
+    ("prove_exp3", "E(sum_t(paid)) - min_k(L) <= E(sum_t(m)) + eta TK/2 - min_k(L) # links 2, 6;"
+     "<= ln K/eta + eta TK/2 # links 3 to 5"),
+    ("prove_exp4_overhead", r"\sum_{n=1}^N q^n (y^n)^2 <= sum_n(q (xi/p)^2) # boundedness;"
+     "<= 1/p # probability"),
+    ("prove_commit", "R <= m + T Delta q # cost, bounded; <= m + T Delta e^(-m Δ²) # bound on q;"
+     "<= m + T/sqrt(2em) # peak"),
+    ("prove_union", "E(a) <= E(max_s(low)) # stack; <= E(sum_s(low)) # a max is at most a sum;"
+     "<= t q # definition of q"),
 ]  # fmt: skip
 
 
@@ -115,6 +132,9 @@ UNSOUND = [
     ("prove_overhead", "K - sum_k(1 - l^2) <= K # drop the sum", "needs a fact"),
     ("prove_mix_loss", "v + (3 - eta) >= v # drop a term", "needs a fact"),  # 3 ends eta's range
     ("prove_best_rate", "K + (eta - 1)^2 >= K", "Give the reason"),
+    (GIBBS, "sum_h(p) = 1; KL >= 0 # see above", "needs a fact"),
+    (GIBBS, "-KL <= 0 # logarithm; KL >= 0 # see above", "whole claim"),
+    ("prove_tuning", "let eta = x; ln K/eta + eta TK/2 = sqrt(2TK ln K)", "waits for your choice"),
 ]
 
 

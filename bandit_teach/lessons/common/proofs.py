@@ -19,7 +19,7 @@ def potential(loss: str, total: str, look: str, k: str = "k", prior: str = "") -
         "Lafter": (f"Lbefore + {loss}", f"{look}_t^{k}"),
         "Wbefore": (f"{weighted}exp(-eta * Lbefore))", "W_{t-1}"),
         "W": (f"{weighted}exp(-eta * Lafter))", "W_t"),
-        "W0": (f"{weighted}exp(0))", "W_0"),
+        "W0": (f"sum_{k}({prior or 1})", "W_0"),
         "WT": (f"{weighted}exp(-eta * {total}))", "W_T"),
     }
     notation, tex = ({name: entry[i] for name, entry in entries.items()} for i in (0, 1))

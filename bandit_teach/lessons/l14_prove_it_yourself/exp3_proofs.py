@@ -20,7 +20,16 @@ ESTIMATE = Fact(
     "p = w",
     note="Here drawn is 1 for the arm that is drawn, else 0. Give this reason also when you use "
     "that an arm is drawn with probability w, as in E(drawn / w) = 1.",
-    also=["unbiased", "link 5", "tower", "estimator", "importance", "probability", "I_t = k"],
+    also=[
+        "unbiased",
+        "link 5",
+        "tower",
+        "past",
+        "estimator",
+        "importance",
+        "probability",
+        "I_t = k",
+    ],
 )
 JENSEN = Fact(
     "E(min_k(X)) <= min_k(E(X))",

@@ -44,7 +44,7 @@ def _rewards(low: float, high: float, tail: str, exponent: str) -> dict[str, Any
                 f"log(E(exp(Y * (X - mu)))) <= {exponent}",
                 when="Y = E(Y)",
                 note="Y may have either sign.",
-                also=["moment generating", "mgf"],
+                also=["moment generating", "mgf", "condition"],
             ),
         },
     }
@@ -265,8 +265,12 @@ COUNT = Chain(
         "c": _indicator("case (c) holds in round t"),
         "u": Symbol("the threshold, a whole number", 0, 10, whole=True),
     },
-    notation={"N": "sum_t(pulled)", "late": "pulled * (1 - few)"},
-    tex={"N": "N_i(T)", "late": r"\mathbf{1}\{I_t = i, N_i \ge u\}"},
+    notation={"N": "sum_t(pulled)", "late": "pulled * (1 - few)", "many": "1 - few"},
+    tex={
+        "N": "N_i(T)",
+        "late": r"\mathbf{1}\{I_t = i, N_i \ge u\}",
+        "many": r"\mathbf{1}\{N_i \ge u\}",
+    },
     given=["pulled <= 1"],
     facts={
         "lemma": Fact(
@@ -320,12 +324,12 @@ UNION = Chain(
             "max_s(X) <= sum_s(X)",
             when="X >= 0",
             note="This gives the union bound.",
-            also="maximum",
+            also=["maximum", "Boole"],
         ),
         "largest": Fact(
             "sum_s(X) <= t * max_s(X)",
             "X <= max_s(X)",
-            also=["t terms", "t counts", "maximum", "at most q"],
+            also=["t terms", "t counts", "maximum", "at most q", "definition"],
         ),
     },
     solution="""

@@ -23,6 +23,8 @@ OVERHEAD = Chain(
     facts={
         "probability": Fact(
             "X**2 <= X",
+            "(X / p)**2 <= X / p**2",
+            "(X * l / p)**2 <= X * (l / p)**2",
             when=["X >= 0", "X <= 1"],
             note="A probability is at least its own square.",
             also=["square", "advice", "xi"],
