@@ -200,7 +200,7 @@ class Proof:
         shown = [result for result in map(_result, sides) if result.relation]
         for name, statements in (ABOVE, shown), (SIGN, self.signs.of_terms(step.difference)):
             self.setting.rules = self.setting.rules | {name: [Rule(x, [], {}) for x in statements]}
-        if self.claim.between(*step[::2]) == step.relation and not all(map(self._ends, sides)):
+        if not all(map(self._ends, sides)) and self.claim.between(*step[::2]) == step.relation:
             return self._search([ABOVE])  # a closing line, which states what is already proved
         if search.gives(step) or self._rearranges(step, written.reason, search):
             return search

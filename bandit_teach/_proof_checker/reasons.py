@@ -162,7 +162,6 @@ class Search:
 
     def _offer(self, lines: list[Expression]) -> None:
         """Try the parts of these lines as the rules' X and Y, and note what each side comes to."""
-        fingerprint = self.sample.fingerprint
         identity = self.loose_sample.fingerprint  # l and 1 differ, though l is 1 at its limit
         seen = [part for line in lines for part in parts(line)]
         seen += [("max", *x[1:]) for line in lines for x in calls(line, "min")]
@@ -182,8 +181,8 @@ class Search:
                 left, relation, right = rule.statement.substituted(values)
                 for old, way, new in (left, WAYS[relation], right), (right, -WAYS[relation], left):
                     # A side that is X itself, as is the largest of equal terms, would fit anywhere.
-                    key = fingerprint(old)
-                    if key not in map(fingerprint, [new, *choice[:1]]):
+                    key = self.sample.fingerprint(old)
+                    if key not in map(self.sample.fingerprint, [new, *choice[:1]]):
                         self.uses[key].append(Use(rule, values, old, way, new))
 
     def _rewrites(self, line: Expression) -> Iterator[tuple[Expression, Path, Use]]:
