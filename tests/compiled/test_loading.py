@@ -22,8 +22,8 @@ for _ in range(2):
 
 
 def environment(path="compiled", **variables):
-    if "NUMBA_CACHE_DIR" in variables:  # compiling afresh takes half as long without the optimiser
-        variables["NUMBA_OPT"] = 0
+    if "NUMBA_CACHE_DIR" in variables:  # compiling afresh is quicker with less optimising
+        variables["NUMBA_OPT"] = 1
     return os.environ | {"BANDIT_TEACH_PATH": path} | {k: str(v) for k, v in variables.items()}
 
 
@@ -150,7 +150,7 @@ def test_an_edited_file_changes_both_paths_though_the_old_one_is_cached(tmp_path
     package = shutil.copytree(Path(bt.__file__).parent, tmp_path / "bandit_teach")
     file = package / "learners" / "ucb.py"
     file.write_text(file.read_text("utf-8").replace("np.sqrt(2 *", "np.sqrt(0.2 *"), "utf-8")
-    plain, compiled = (run_python(PLAY, tmp_path, x, NUMBA_OPT=0) for x in ("numpy", "compiled"))
+    plain, compiled = (run_python(PLAY, tmp_path, x, NUMBA_OPT=1) for x in ("numpy", "compiled"))
     assert plain.stdout == compiled.stdout != right and compiled.stderr == ""
 
 
