@@ -14,7 +14,7 @@ from .._support.checks import InputError
 from ..primitives import BAD_INDEX, BAD_WEIGHTS, UNDERFLOW, Choice
 
 _INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-OPTIONS: dict[str, Any] = {"jit_options": _INNER, "strict": False}
+OPTIONS: dict[str, Any] = {"jit_options": _INNER | {"forceinline": True}, "strict": False}
 
 
 def replaces(original: Any) -> Callable[[Any], Any]:
