@@ -8,6 +8,7 @@ from numba import njit, types
 from numba.experimental import structref
 
 from ..learners.state import arguments
+from .borrowing import borrowed
 from .primitives import OPTIONS
 from .source import Source
 
@@ -15,8 +16,8 @@ _TRANSLATED = "bandit_teach.learners", "bandit_teach.simulation"  # the primitiv
 ENTRY = """
 def {key}(values, arguments):
     state = new(struct)
-    {attributes} = values
-    {arguments} = arguments
+    {attributes} = borrowed(values)
+    {arguments} = borrowed(arguments)
     loop(state, {arguments})
     return {attributes}
 """
@@ -35,6 +36,7 @@ def entry_point(source: Source, value_types: Any) -> Any:
     scope = {
         "__name__": __name__,
         "loop": inlined(_translated(source.loop, calls)),
+        "borrowed": borrowed,
         "new": structref.new,
         "struct": kind([*zip(source.attributes, value_types, strict=True)]),
     }
