@@ -21,7 +21,7 @@ def borrowed(typing_context: Any, values: Any) -> Any:
             if not isinstance(kind, types.BaseTuple):  # such as a generator
                 context.nrt.incref(builder, kind, value)
                 return value
-            for i, each in enumerate(kind):
+            for i, each in enumerate(kind.types):  # type: ignore[attr-defined]
                 value = builder.insert_value(
                     value, unowned(each, builder.extract_value(value, i)), i
                 )
