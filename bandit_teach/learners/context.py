@@ -12,7 +12,8 @@ MAX_FEATURES = 1000
 
 def read_advice(given: Any) -> Array:
     advice = _read(given, "advice", "rounds × experts × arms", (3,))
-    is_wrong = (advice < 0).any(axis=2) | (abs(advice.sum(axis=2) - 1) > 1e-6)
+    ones = np.ones(advice.shape[2])  # a product sums short rows much faster than `sum` does
+    is_wrong = (np.minimum(advice, 0) @ ones < 0) | (abs(advice @ ones - 1) > 1e-6)
     if is_wrong.any():
         t, n = np.argwhere(is_wrong)[0]
         raise InputError(
