@@ -8,7 +8,7 @@ CLONE = Path(__file__).parents[2]
 
 def missing_extra(extra: str, purpose: str) -> str:
     """A message that says how to add `extra` to this installation. `purpose` is its subject."""
-    needs, install = f"{purpose} needs the extra `{extra}`.", f'install "bandit-teach[{extra}]"'
+    needs, install = f"{purpose} needs the extra `{extra}`.", f'install -q "bandit-teach[{extra}]"'
     if sys.platform == "emscripten":
         return f"{needs} The website cannot run it: install the course on your own computer."
     if (ipython := sys.modules.get("IPython")) and ipython.get_ipython():

@@ -3,6 +3,7 @@
 To set one of your own, make a `Function`, a `Number`, a `Construction`, a `Chain` or an `Order`.
 """
 
+from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -135,4 +136,5 @@ def _find(name: str) -> Exercise:
     for lesson in _lessons():  # in order, so that an early lesson does not load the later ones
         if isinstance(name, str) and name in _exercises(lesson):
             return _exercises(lesson)[name]
-    raise InputError(f"There is no exercise {show(name)}. There are: {', '.join(names())}.")
+    near = ", ".join(get_close_matches(str(name), names(), cutoff=0))
+    raise InputError(f"There is no exercise {show(name)}. The nearest names are {near}.")

@@ -32,6 +32,12 @@ class Entry(NamedTuple):
     picture: str  # a PNG file in base64, or ""
     note: str = ""
 
+    @property
+    def words(self) -> str:
+        """What the website's gallery searches, besides the card's own text."""
+        text = " ".join([self.lesson, self.section, self.description, self.introduction])
+        return " ".join([text, *_words(f"{self.question} {text}")])
+
 
 class Gallery(tuple[Entry, ...]):
     """What `gallery` returns: its entries, which Jupyter shows with their pictures."""

@@ -89,6 +89,8 @@ def compare(
 
 
 def as_environment(given: Any) -> Any:
+    if isinstance(given, list | tuple | np.ndarray) and all(map(np.isscalar, given)):
+        raise InputError(f"Give arms, such as bt.Bernoulli(means), or a table, not {show(given)}.")
     return given if isinstance(given, Environment) or callable(given) else LossTable(given)
 
 

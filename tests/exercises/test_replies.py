@@ -326,6 +326,6 @@ def test_the_readers_text_stays_text():
     assert "<b>" not in exercises.check("estimate_variance", "<b>")._repr_html_()
 
 
-def test_an_unknown_exercise_lists_the_known_ones():
-    with pytest.raises(ValueError, match=r"'mixloss'.*mix_loss"):
+def test_an_unknown_exercise_suggests_near_ones():
+    with pytest.raises(ValueError, match=r"'mixloss'.* are mix_loss, \w+, \w+\.$"):
         exercises.hint("mixloss")

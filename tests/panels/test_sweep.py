@@ -23,6 +23,13 @@ def lines(result):
     return {trace.name: (list(trace.x), list(trace.y)) for trace in result.figure.data}
 
 
+def test_equal_runs_have_no_error():
+    def game(m):
+        return [bt.ExploreThenCommit(m)], bt.Gaussian([0.9, 0.6], 0.001), 200
+
+    assert sweep(game, [7, 50], runs=200).table["standard error"].tolist() == [0, 0]
+
+
 def test_the_table_and_the_plot_hold_the_simulations_numbers():
     def game(gap):
         return [bt.UCB(), bt.Thompson()], bt.Bernoulli([0.8, 0.8 - gap]), 60
@@ -136,6 +143,7 @@ def fine(m):
         (lambda m: None, [1], {}, "must return learners, environment, T"),
         (lambda m: (bt.UCB(), SURE, 9), [1], {}, "a list or a dict"),
         (lambda m: ([bt.UCB()] * m, SURE, 9), [1, 2], {}, "always return 1 learner"),
+        (lambda m: ([bt.UCB(m)], [0.5, 0.4], 9), [1], {}, r"such as bt\.Bernoulli"),
     ],
 )
 def test_bad_requests(game, values, options, message):

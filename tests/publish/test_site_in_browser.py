@@ -291,6 +291,8 @@ def test_the_gallery_links_to_every_panel(site, built, reader, axe):
         assert f'"name": "{name}"' in (built / file).read_text("utf-8")  # what links.js looks for
     assert broken_links(phone, site) == []
     assert phone.evaluate("document.documentElement.scrollWidth") == 390
+    phone.fill("#words", "lambda")  # the pages write λ
+    expect(phone.locator("article:visible")).to_have_count(len(panels.gallery("lambda")))
     phone.fill("#words", "Thompson_steps")
     assert violations(phone, axe) == []
     phone.locator("article:visible a").tap()

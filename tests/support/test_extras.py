@@ -11,7 +11,7 @@ import pytest
 
 from bandit_teach._support import extras
 
-SYNC, PIP = "sync --inexact --extra site`", 'pip install "bandit-teach[site]"`'
+SYNC, PIP = "sync --inexact --extra site`", 'pip install -q "bandit-teach[site]"`'
 
 
 @pytest.mark.parametrize(

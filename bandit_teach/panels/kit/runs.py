@@ -76,7 +76,8 @@ def lowest(names: Sequence[str], values: Array) -> list[str]:
 
 
 def standard_error(sample: Array) -> Any:
-    return np.std(sample, axis=0, ddof=1) / np.sqrt(len(sample))
+    shifted = np.subtract(sample, sample[0], dtype=float)  # so that equal runs give exactly 0
+    return np.std(shifted, axis=0, ddof=1) / np.sqrt(len(sample))
 
 
 def mean_and_error(sample: Array, digits: int = 1) -> str:
