@@ -691,10 +691,12 @@ def test_no_edit_is_lost_while_jupyterlite_opens_or_follows_another_tab(site, pa
     for tab in (page, other):
         lab.run_command(tab, "docmanager:open", path="notes.txt")
         tab.wait_for_selector("body[data-keeping='notes.txt']", state="attached")
-        tab.locator(".jp-FileEditor").click()
+    # By its path, since a JupyterLite that is still starting may bring the notebook to the front.
+    notes = "[...jupyterapp.shell.widgets('main')].find((w) => w.context?.path === 'notes.txt')"
+    notes += ".context.model.sharedModel"
     for writer, reader, text in [(page, other, "two\n"), (other, page, "three\n")]:
-        writer.evaluate(f"(text) => {NOTEBOOK}.setSource(text)", text)
-        reader.wait_for_function(f"(text) => {NOTEBOOK}.source === text", arg=text)
+        writer.evaluate(f"(text) => {notes}.setSource(text)", text)
+        reader.wait_for_function(f"(text) => {notes}.source === text", arg=text)
     saved = page.evaluate("jupyterapp.serviceManager.contents.get('notes.txt', {content: true})")
     assert saved["content"] == "three\r\n"
 
