@@ -147,7 +147,7 @@ from bandit_teach.panels import kit
     T=kit.Horizon(1000, high=10_000),
     eta=kit.Rate(lambda values: 3 / values["T"]),
     t=kit.Step(lambda values: values["T"]),
-    arms=kit.Means(start=(0.5, 0.4)),
+    arms=kit.Means(start=(0.5, 0.4), count="K"),
 )
 def given(T, eta, t, arms):
     while pathlib.Path("wait").exists():

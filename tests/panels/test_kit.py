@@ -260,7 +260,7 @@ def test_k_and_the_means_keep_in_step():
     "Which arms?",
     K=Slider("K", 2, 10, 3),
     rewards=kit.Choice("rewards", ["Bernoulli", "Gaussian"]),
-    means=kit.Means(start=(0.7, 0.5, 0.3)),
+    means=kit.Means(start=(0.7, 0.5, 0.3), count="K", rewards="rewards"),
 )
 def arms_played(means):
     return dots(0)[0], repr(means)
@@ -289,7 +289,7 @@ def test_means_follow_only_the_controls_that_they_are_told_of():
         return made(K=4, n=3, kind="Gaussian").sentence
 
     assert opened(count="n", rewards="kind") == repr(bt.Gaussian([0.5, 0.45, 0.4]))
-    assert opened(count=None) == repr(bt.Bernoulli([0.5, 0.4]))
+    assert opened() == repr(bt.Bernoulli([0.5, 0.4]))
     assert "'N', but none is declared" in opened(count="N")
 
 

@@ -113,7 +113,7 @@ def interval_misses(alpha: float, N: int, rewards: str, seed: int) -> kit.Pictur
     K=kit.Slider("arms K", 2, 10, 3),
     T=kit.Horizon(200, high=10**4),
     rewards=REWARDS,
-    means=kit.Means(start=(0.7, 0.5, 0.3)),
+    means=kit.Means(start=(0.7, 0.5, 0.3), count="K", rewards="rewards"),
     t=kit.Step(lambda v: v["T"], start=30),
     seed=kit.Seed(),
 )
@@ -153,7 +153,7 @@ def ucb_steps(alpha: float, T: int, means: Stochastic, t: int, seed: int) -> kit
     K=ARMS,
     T=kit.Horizon(10**4),
     rewards=REWARDS,
-    means=kit.Means(start=(0.9, 0.7, 0.5, 0.3, 0.1)),
+    means=kit.Means(start=(0.9, 0.7, 0.5, 0.3, 0.1), count="K", rewards="rewards"),
     log=kit.Toggle("logarithmic time axis"),
     seed=kit.Seed(),
 )
@@ -187,7 +187,7 @@ _TRIED_ALPHAS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.5]
     alpha=kit.Ladder("α", _TRIED_ALPHAS, 0.02),
     T=kit.Horizon(1000, low=100, high=10**4),
     rewards=REWARDS,
-    means=kit.Means(start=(0.6, 0.4)),
+    means=kit.Means(start=(0.6, 0.4), rewards="rewards"),
     seed=kit.Seed(),
 )
 def ucb_worst_runs(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Pictures:

@@ -25,7 +25,7 @@ def _worse_arms(means: Stochastic) -> list[int]:
     alpha=kit.Ladder("α", ALPHA.rungs, 0.05),
     T=kit.Horizon(200, high=5000),
     rewards=REWARDS,
-    means=kit.Means(start=(0.6, 0.4)),
+    means=kit.Means(start=(0.6, 0.4), rewards="rewards"),
     seed=kit.Seed(start=7),
 )
 def lemma_cases(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Picture:
@@ -174,7 +174,7 @@ def union_bound(alpha: float, t: int, seed: int) -> kit.Picture:
     alpha=ALPHA,
     T=kit.Horizon(10**4, low=100),
     rewards=REWARDS,
-    means=kit.Means(start=(0.9, 0.6, 0.4, 0.2)),
+    means=kit.Means(start=(0.9, 0.6, 0.4, 0.2), rewards="rewards"),
     seed=kit.Seed(),
 )
 def ucb_theorem(alpha: float, T: int, means: Stochastic, seed: int) -> kit.Picture:

@@ -31,12 +31,10 @@ def _shown_whole(arms: Stochastic) -> Stochastic:
     )
 
 
-def _sibling(context: Context, name: str | None, default: str | None) -> Control | None:
-    if name and name in context.values:
-        return context.controls.get(name)
-    if name in (None, default):
-        return None
-    raise InputError(f"Means is told of a control {name!r}, but none is declared before it.")
+def _sibling(context: Context, name: str | None) -> Control | None:
+    if name and name not in context.values.keys() & context.controls:
+        raise InputError(f"Means is told of a control {name!r}, but none is declared before it.")
+    return context.controls[name] if name else None
 
 
 @dataclass
@@ -49,9 +47,9 @@ class Means(Numbers):
     start : sequence of float
     most : int
         The box takes from 2 means to this many.
-    count : str or None
+    count : str, optional
         The name of a slider, declared before it, that shows and sets the number of means.
-    rewards : str or None
+    rewards : str, optional
         The name of a menu, declared before it, that chooses "Bernoulli" or "Gaussian" arms.
 
     Examples
@@ -63,8 +61,8 @@ class Means(Numbers):
     label: str = "means μ"
     start: Any = (0.5, 0.4, 0.3, 0.2, 0.1)
     most: int = MOST_ARMS
-    count: str | None = "K"
-    rewards: str | None = "rewards"
+    count: str | None = None
+    rewards: str | None = None
 
     def build(self, changed: Callable[..., None]) -> None:
         super().build(changed)
@@ -95,8 +93,8 @@ class Means(Numbers):
         self._shown, self.widget.value = {text: means}, text
 
     def read(self, context: Context) -> Stochastic:
-        slider = _sibling(context, self.count, Means.count)
-        sigma = self._noise(context, _sibling(context, self.rewards, Means.rewards))
+        slider = _sibling(context, self.count)
+        sigma = self._noise(context, _sibling(context, self.rewards))
         if self.widget.value not in self._shown:
             typed = super().read(context)
             arms_shown = [len(means) for means in self._shown.values()]
