@@ -16,11 +16,12 @@ from pathlib import Path
 
 import jupytext
 import nbformat
+from drawing import renderer
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 from PIL import Image
 
-from bandit_teach.panels.kit.stills import Still, renderer, still_of
+from bandit_teach.panels.kit.stills import Still, still_of
 
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}

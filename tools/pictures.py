@@ -9,12 +9,13 @@ import io
 from pathlib import Path
 
 import numpy as np
+from drawing import renderer
 from ipywidgets.embed import dependency_state
 from PIL import Image
 
 import bandit_teach as bt
 from bandit_teach import panels
-from bandit_teach.panels.kit.stills import renderer, still_of
+from bandit_teach.panels.kit.stills import still_of
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from drawing import renderer
 from panel_parts import short
 from PIL import Image
 from pypdf import PdfReader
@@ -15,7 +16,7 @@ import bandit_teach as bt
 from bandit_teach import lessons, panels
 from bandit_teach.panels import kit
 from bandit_teach.panels.kit.sliders import Sliding
-from bandit_teach.panels.kit.stills import drawing_page, renderer
+from bandit_teach.panels.kit.stills import drawing_page
 
 pytestmark = pytest.mark.browser
 

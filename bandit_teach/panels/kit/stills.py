@@ -72,25 +72,6 @@ def drawing_page(width: int = 900, dark: bool = False, scale: float = 1) -> Iter
         yield page
 
 
-@contextmanager
-def renderer(width: int = 900, dark: bool = False, scale: float = 1) -> Iterator[Any]:
-    """Start the browser once. Yield a function that draws a still and returns its element."""
-    with drawing_page(width, dark, scale) as page:
-
-        def draw(still: Still) -> Any:
-            page.evaluate(_DRAW, still)
-            page.locator(".bt-view[data-drawn]").wait_for(timeout=120_000)
-            return page.locator(".bt-panel")
-
-        yield draw
-
-
 _LOAD = """async (source) => {
   window.view = await import(`data:text/javascript,${encodeURIComponent(source)}`);
-}"""
-_DRAW = """({ html, picture }) => {
-  const panel = document.querySelector(".bt-panel");
-  window.forget?.();
-  panel.innerHTML = `${html}<div></div>`;
-  window.forget = view.showStill(panel.lastChild, picture, window.Plotly);
 }"""
