@@ -8,7 +8,6 @@ from numba import njit, types
 from numba.experimental import structref
 
 from ..learners.state import arguments
-from .borrowing import borrowed
 from .primitives import OPTIONS
 from .source import Source
 
@@ -16,8 +15,8 @@ _TRANSLATED = "bandit_teach.learners", "bandit_teach.simulation"  # the primitiv
 ENTRY = """
 def {key}(values, arguments):
     state = new(struct)
-    {attributes} = borrowed(values)
-    {arguments} = borrowed(arguments)
+    {attributes} = values
+    {arguments} = arguments
     loop(state, {arguments})
     return {attributes}
 """
@@ -36,7 +35,6 @@ def entry_point(source: Source, value_types: Any) -> Any:
     scope = {
         "__name__": __name__,
         "loop": inlined(_translated(source.loop, calls)),
-        "borrowed": borrowed,
         "new": structref.new,
         "struct": kind([*zip(source.attributes, value_types, strict=True)]),
     }
