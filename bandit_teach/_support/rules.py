@@ -56,7 +56,7 @@ class CheckedRule:
 
     def __call__(self, arrays: list[Array], t: int) -> Array:
         values = self._answer(arrays, t, self.rng)
-        if t in _TRIED_ALONE:
+        if t in _TRIED_ALONE:  # a game of one run must work too; this call draws from the seed
             self._answer([array[:, :1] for array in arrays], t, self.rng)
         if t in _TRIED_ALONE or t % _AUDIT_EVERY == 0:
             self._audit(arrays, t)

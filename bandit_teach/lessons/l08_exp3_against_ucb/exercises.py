@@ -66,12 +66,7 @@ EXERCISES: dict[str, Exercise] = {
             "That counts pulls. Multiply each arm's term by its gap.": (
                 lambda m: (1 / bernoulli_kl(_worse(m), m.max())).sum()
             ),
-            "That uses log₂. Use the natural logarithm.": lambda m: (
-                lai_robbins_slope(m) * np.log(2)
-            ),
-            "That uses log₁₀. Use the natural logarithm.": lambda m: (
-                lai_robbins_slope(m) * np.log(10)
-            ),
+            **wrong_bases(lambda log: lambda m: lai_robbins_slope(m) / log(math.e)),
         },
         hints=["Select the worse arms with means < means.max().", "Each adds Δ / KL(μ, μ*)."],
         why="A worse arm needs about ln T / KL pulls to be recognised, and each pull costs Δ.",
