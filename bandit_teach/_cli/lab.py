@@ -18,6 +18,7 @@ def open_lab(folder: Path, for_jupyter: list[str]) -> int:
         f"--ServerApp.root_dir={folder}",
         f"--LabApp.default_url=/lab/tree/{opening(folder)}",
         f"--LabApp.extra_labextensions_path={EXTENSIONS}",
+        "--ServerApp.kernel_websocket_connection_class=bandit_teach._publish.connection.WithoutDelay",
     ]
     if zmq.has("curve"):  # without this, every kernel warns that it could be overheard
         options.append("--KernelManager.transport_encryption=auto")

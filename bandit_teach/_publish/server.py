@@ -20,6 +20,8 @@ from traitlets import Set
 from traitlets.config import Config
 from voila.app import Voila
 
+from .connection import WithoutDelay
+
 TEMPLATES = [str(Path(__file__).parent / folder) for folder in ("", "slides", "handout")]
 
 
@@ -52,6 +54,7 @@ def serve(
     config.Voila.root_dir = str(path.parent)
     config.Voila.ip = "127.0.0.1"
     config.Voila.auto_token = True
+    config.Voila.kernel_websocket_connection_class = WithoutDelay
     # Only errors are logged. After a restart, an old page is refused once a second, and each
     # refusal would push the new address further off the screen.
     config.Voila.log_level = "ERROR"
