@@ -79,8 +79,10 @@ class Expert:
 
     def _histories(self, text: list[str], i: int) -> list[tuple[str, ...]]:
         """The last 0, 1, … words before position i. "" stands before the first word."""
-        before = [text[j] if j >= 0 else "" for j in range(i - self._order + 1, i)]
-        return [tuple(before[len(before) - n :]) for n in range(self._order)]
+        histories: list[tuple[str, ...]] = [()]
+        for j in range(i - 1, i - self._order, -1):
+            histories.append((text[j] if j >= 0 else "", *histories[-1]))
+        return histories
 
     def _ngram(self, text: list[str], without: Counts) -> list[float]:
         """Each word's probability, given those before it."""
@@ -88,8 +90,9 @@ class Expert:
         for i, word in enumerate(text):
             probability = 1 / len(self._vocabulary)
             for history in self._histories(text, i):
-                count = self.counts[history, word] - without[history, word]
-                total = self.counts[history, ANY_WORD] - without[history, ANY_WORD]
+                this, every = (history, word), (history, ANY_WORD)
+                count = self.counts.get(this, 0) - without.get(this, 0)  # quicker than [this]
+                total = self.counts.get(every, 0) - without.get(every, 0)
                 probability = (count + BACK_OFF * probability) / (total + BACK_OFF)
             probabilities.append(probability)
         return probabilities
