@@ -8,6 +8,7 @@ loop that is on disk as it opens, so that no move of a slider has to wait for th
 import importlib.util
 import logging
 import os
+import re
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -55,12 +56,20 @@ def compiled(
     except Exception as error:  # whatever it is, NumPy gives the same results
         if _works:
             _works = False
-            cause = f"{type(error).__name__}: {error}".splitlines()[0]  # the rest can fill pages
             logging.getLogger("bandit_teach").warning(
-                f"numba failed ({cause}). The course carries on in NumPy, with the same "
+                f"numba failed ({_cause(error)}). The course carries on in NumPy, with the same "
                 "results; long games will be slower."
             )
         return None
+
+
+def _cause(error: Exception) -> str:
+    """One line of numba's long report: its innermost complaint."""
+    text = re.sub(r"\x1b\[\d+m", "", str(error)).rpartition("Failed in nopython mode pipeline")[2]
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    lines = [line for line in lines if not line.startswith("(step")] or [""]
+    lines = lines[: 2 if lines[0].endswith(":") else 1]
+    return f"{type(error).__name__}: {' '.join(lines)}"
 
 
 @cache

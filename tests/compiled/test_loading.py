@@ -11,8 +11,9 @@ import psutil
 import pytest
 
 import bandit_teach as bt
+from bandit_teach import _compiled
 
-pytest.importorskip("numba")
+numba = pytest.importorskip("numba")
 COINS = bt.Bernoulli([0.5, 0.4])
 PLAY = """
 import bandit_teach as bt
@@ -235,3 +236,10 @@ print({name}(np.full((2, 2), 6.0), np.full((2, 2), 2.0))[0, 0])
     (tmp_path / "four.py").write_text(script)
     for _ in "compiled", "loaded":
         assert run_python("import four", tmp_path).stdout.split() == ["8.0", "4.0", "12.0", "3.0"]
+
+
+def test_a_failure_to_compile_is_told_by_its_cause():
+    with pytest.raises(numba.TypingError) as raised:
+        numba.njit(lambda x: x.nothing)(1.0)
+    cause = _compiled._cause(raised.value)
+    assert "nothing" in cause and "\n" not in cause and "\x1b" not in cause
